@@ -115,6 +115,9 @@ impl Scalar {
             (_, Number::Integer(value)) if (-1 << (width - 1)..1 << width).contains(&value) => {
                 Ok(value as u64 & u64::MAX >> (64 - width))
             }
+            (_, Number::Float(value)) if value.fract() == 0.0 => {
+                self.bits(Number::Integer(value as i128))
+            }
             _ => Err(Error::Failed(format!("{number} is not a {width}-bit integer"))),
         }
     }
