@@ -1,0 +1,85 @@
+//! The settings that the hardware starts a compute wave with: `COMPUTE_PGM_RSRC1` to `3`.
+
+use serde::{Deserialize, Serialize};
+
+/// The three registers, in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Registers(pub [u32; 3]);
+
+/// Some bits of one register.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    register: usize,
+    shift: u32,
+    width: u32,
+}
+
+const fn rsrc(number: usize, shift: u32, width: u32) -> Field {
+    Field { register: number - 1, shift, width }
+}
+
+/// VGPRs in steps of [`vgpr_step`], less one.
+pub const VGPR_BLOCKS: Field = rsrc(1, 0, 6);
+/// SGPRs in steps of 8, less one, on GPUs that allocate them.
+pub const SGPR_BLOCKS: Field = rsrc(1, 6, 4);
+/// Rounding and denormals, as in the low byte of the MODE register.
+pub const FLOAT_MODE: Field = rsrc(1, 12, 8);
+pub const DX10_CLAMP: Field = rsrc(1, 21, 1);
+pub const IEEE_MODE: Field = rsrc(1, 23, 1);
+pub const FP16_OVERFLOW: Field = rsrc(1, 26, 1);
+/// Whether a workgroup may spread over both compute units of a workgroup processor.
+pub const WGP_MODE: Field = rsrc(1, 29, 1);
+/// Whether loads and samples return in the order of issue.
+pub const MEMORY_ORDERED: Field = rsrc(1, 30, 1);
+pub const FORWARD_PROGRESS: Field = rsrc(1, 31, 1);
+
+pub const SCRATCH_ENABLE: Field = rsrc(2, 0, 1);
+pub const USER_SGPRS: Field = rsrc(2, 1, 5);
+/// Whether each of the workgroup's ids has an SGPR, after the user SGPRs.
+pub const WORKGROUP_ID_ENABLE: [Field; 3] = [rsrc(2, 7, 1), rsrc(2, 8, 1), rsrc(2, 9, 1)];
+/// Whether the next SGPR has the wave's place in its workgroup.
+pub const WORKGROUP_INFO_ENABLE: Field = rsrc(2, 10, 1);
+/// How many of the invocation's ids are given after X.
+pub const EXTRA_LOCAL_IDS: Field = rsrc(2, 11, 2);
+/// LDS in steps of [`LDS_STEP`]. An HSA queue fills this in from the dispatch packet.
+pub const LDS_BLOCKS: Field = rsrc(2, 15, 9);
+
+/// Code to fetch before the wave starts, in steps of [`PREFETCH_STEP`].
+pub const PREFETCH_BLOCKS: Field = rsrc(3, 4, 6);
+
+pub const LDS_STEP: u32 = 512;
+pub const PREFETCH_STEP: u32 = 128;
+
+/// The unit of [`VGPR_BLOCKS`].
+pub const fn vgpr_step(wave_size: u32) -> u32 {
+    const LANES_IN_A_BLOCK: u32 = 256;
+    LANES_IN_A_BLOCK / wave_size
+}
+
+impl Field {
+    pub const fn max(self) -> u32 {
+        (1 << self.width) - 1
+    }
+}
+
+impl Registers {
+    pub fn get(&self, field: Field) -> u32 {
+        self.0[field.register] >> field.shift & field.max()
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.get(field) != 0
+    }
+
+    pub fn set(&mut self, field: Field, value: impl Into<u32>) {
+        let value = value.into();
+        assert!(value <= field.max(), "{value} fits in {field:?}");
+        let register = &mut self.0[field.register];
+        *register = *register & !(field.max() << field.shift) | value << field.shift;
+    }
+
+    /// The VGPRs that a wave may use.
+    pub fn vgprs(&self, wave_size: u32) -> u32 {
+        (self.get(VGPR_BLOCKS) + 1) * vgpr_step(wave_size)
+    }
+}
