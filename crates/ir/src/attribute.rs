@@ -1,0 +1,264 @@
+//! What an instruction holds beside its operands: facts fixed at compile time.
+
+use bitflags::bitflags;
+
+use crate::abi::ArgumentId;
+use crate::{Op, Region, Value, VariableId};
+
+/// The constant part of an instruction. Each operation takes one kind, named in its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    None,
+    /// A constant's bits, zero-extended.
+    Bits(u64),
+    /// On `block`, `if` and `loop`: where the region's `else` and `end` are. Only an `if` has
+    /// an `otherwise` that differs from its `end`.
+    Extent {
+        otherwise: Value,
+        end: Value,
+        hint: Hint,
+    },
+    /// The region that an `else`, `end`, `exit` or `continue` belongs to or goes to.
+    Target(Region),
+    /// On `component`, `parameter` and `result`: the instruction whose `index`th value this is.
+    Part {
+        owner: Value,
+        index: u32,
+    },
+    /// The variable at the root of a deref, and its one address space.
+    Root {
+        variable: VariableId,
+        space: Spaces,
+    },
+    /// A member's distance in bytes from the start of its parent.
+    Offset(u32),
+    /// The bytes from one element to the next, and how many there are (zero if unknown).
+    Array {
+        stride: u32,
+        length: u32,
+    },
+    /// Where an address may point, and what is known of its low bits.
+    Pointer {
+        spaces: Spaces,
+        alignment: Alignment,
+    },
+    Memory(MemoryAccess),
+    Atomic(AtomicOp, MemoryAccess),
+    Barrier(Barrier),
+    /// A built-in value, and which of its components.
+    System(SystemValue, u8),
+    /// A row of the argument table, and the largest value that each of its dwords can have.
+    Argument {
+        argument: ArgumentId,
+        bound: u32,
+    },
+    /// The operation that combines lanes, and the size of a cluster (at most the subgroup's).
+    Reduction {
+        op: Op,
+        cluster: u8,
+    },
+}
+
+/// The author's wish for a region.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Hint {
+    #[default]
+    None,
+    /// Unroll the loop, or flatten the `if`.
+    Remove,
+    /// Keep the loop or the branch.
+    Keep,
+}
+
+bitflags! {
+    /// A set of address spaces. Ask [`Spaces::may_be`] or [`Spaces::must_be`], not for equality.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Spaces: u16 {
+        /// One invocation's own variables.
+        const PRIVATE = 1 << 0;
+        /// A workgroup's.
+        const SHARED = 1 << 1;
+        /// Storage buffers.
+        const STORAGE = 1 << 2;
+        /// Reached by a 64-bit address, which may also point into a storage buffer.
+        const GLOBAL = 1 << 3;
+        /// Uniform buffers.
+        const UNIFORM = 1 << 4;
+        const PUSH = 1 << 5;
+        /// Tables that are part of the shader.
+        const CONSTANT = 1 << 6;
+    }
+}
+
+impl Spaces {
+    /// The spaces that nothing writes while a shader runs.
+    pub const READ_ONLY: Self = Self::UNIFORM.union(Self::PUSH).union(Self::CONSTANT);
+    /// The two ways to reach writable device memory.
+    pub const DEVICE: Self = Self::STORAGE.union(Self::GLOBAL);
+
+    pub fn may_be(self, spaces: Self) -> bool {
+        self.intersects(spaces)
+    }
+
+    pub fn must_be(self, spaces: Self) -> bool {
+        spaces.contains(self)
+    }
+}
+
+bitflags! {
+    /// Promises and demands of an access, or of every access to a variable.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Access: u8 {
+        /// Nothing writes this memory while the shader runs, so a load may move anywhere that it
+        /// is still guarded by the same conditions, and may use the scalar cache.
+        const UNCHANGING = 1 << 0;
+        /// Goes to memory that the whole device sees, past the nearer caches.
+        const COHERENT = 1 << 1;
+        /// Never merged, removed, or reordered with another volatile access. Atomic loads and
+        /// stores are volatile and coherent.
+        const VOLATILE = 1 << 2;
+        /// No other variable reaches this memory.
+        const RESTRICT = 1 << 3;
+        const NON_TEMPORAL = 1 << 4;
+        /// The load cannot fault, whatever conditions guard it.
+        const SPECULATABLE = 1 << 5;
+        /// The bounds check of a buffer must see the offset modulo 2^32, as the shader wrote it.
+        const ROBUST = 1 << 6;
+    }
+}
+
+/// What is known of an address's low bits: it is `remainder` more than a multiple of `modulus`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Alignment {
+    log2_modulus: u8,
+    remainder: u8,
+}
+
+impl Alignment {
+    const MAX_LOG2: u32 = 8;
+
+    /// A multiple of `bytes`; zero is a multiple of everything.
+    pub fn of(bytes: u32) -> Self {
+        Self { log2_modulus: bytes.trailing_zeros().min(Self::MAX_LOG2) as u8, remainder: 0 }
+    }
+
+    pub fn modulus(self) -> u32 {
+        1 << self.log2_modulus
+    }
+
+    pub fn remainder(self) -> u32 {
+        self.remainder.into()
+    }
+
+    /// The largest power of two that is sure to divide the address.
+    pub fn bytes(self) -> u32 {
+        1 << (self.remainder() | self.modulus()).trailing_zeros()
+    }
+
+    /// Of the address `bytes` further on, modulo 2^32.
+    pub fn plus(self, bytes: u32) -> Self {
+        Self { remainder: (self.remainder().wrapping_add(bytes) % self.modulus()) as u8, ..self }
+    }
+
+    /// Of the address an unknown multiple of `stride` further on.
+    pub fn plus_multiple_of(self, stride: u32) -> Self {
+        let log2_modulus = self.log2_modulus.min(Self::of(stride).log2_modulus);
+        Self { log2_modulus, remainder: 0 }.plus(self.remainder())
+    }
+}
+
+/// How a load, store or atomic reaches memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemoryAccess {
+    /// Bytes added to the address that the operands give. Zero on a deref. With a 32-bit offset
+    /// operand, it promises that the sum does not wrap, since the hardware's would not (except in
+    /// shared memory, where it does).
+    pub offset: u32,
+    /// Of the whole address, `offset` included.
+    pub alignment: Alignment,
+    pub access: Access,
+}
+
+impl MemoryAccess {
+    pub fn new(alignment: Alignment, access: Access) -> Self {
+        Self { offset: 0, alignment, access }
+    }
+}
+
+/// What an atomic does to memory. Each gives the old value, and orders nothing by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    IAdd,
+    And,
+    Or,
+    Xor,
+    IMin,
+    UMin,
+    IMax,
+    UMax,
+    Exchange,
+    FAdd,
+    FMin,
+    FMax,
+    /// For the `*_atomic_swap` operations: compares bits.
+    CompareSwap,
+    /// Likewise, but compares as floats: -0 equals +0, and NaN equals nothing.
+    FCompareSwap,
+}
+
+/// A set of invocations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    Invocation,
+    Subgroup,
+    Workgroup,
+    Device,
+}
+
+/// A control barrier, a memory barrier, or both: release, then wait, then acquire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Barrier {
+    /// Who waits for each other; `Invocation` for no control barrier.
+    pub execution: Scope,
+    /// To whom accesses are ordered.
+    pub memory: Scope,
+    /// Which accesses are ordered.
+    pub spaces: Spaces,
+    pub acquire: bool,
+    pub release: bool,
+}
+
+/// A 32-bit value that the launch decides. Other built-ins are computed from these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SystemValue {
+    /// Three components.
+    LocalInvocationId,
+    /// Invocations fill subgroups in the order of this index.
+    LocalInvocationIndex,
+    /// Three components.
+    WorkgroupId,
+    /// Three components.
+    WorkgroupCount,
+    SubgroupId,
+}
+
+impl SystemValue {
+    /// Whether it can differ between the lanes of a subgroup.
+    pub fn is_divergent(self) -> bool {
+        matches!(self, Self::LocalInvocationId | Self::LocalInvocationIndex)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alignment_follows_members_and_elements() {
+        let member = Alignment::of(16).plus(20);
+        assert_eq!((member.modulus(), member.remainder(), member.bytes()), (16, 4, 4));
+        assert_eq!(member.plus(12).bytes(), 16);
+        let element = member.plus(2).plus_multiple_of(12);
+        assert_eq!((element.modulus(), element.remainder()), (4, 2));
+    }
+}

@@ -1,0 +1,103 @@
+//! A shader: its code, its variables, and what is known of its launch.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::abi::Interface;
+use crate::float::FloatModes;
+use crate::{Access, Function, Spaces, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Compute,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(u32);
+entity_impl!(VariableId, "@");
+
+/// Where a buffer's descriptors are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    /// How many descriptors; zero for an array of unknown size.
+    pub count: u32,
+}
+
+/// A named piece of memory. It has no type: derefs into it carry byte offsets and strides.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub name: Option<String>,
+    /// Just one.
+    pub space: Spaces,
+    /// In bytes, without any unsized array at its end.
+    pub size: u32,
+    pub alignment: u32,
+    /// Holds for every access; the accesses repeat it.
+    pub access: Access,
+    /// Of a storage or uniform buffer. Several variables may share one.
+    pub binding: Option<Binding>,
+    /// A shared variable that starts at the same address as all others so marked.
+    pub overlaid: bool,
+    /// The bytes of a `CONSTANT` variable. Other variables are initialised by stores.
+    pub contents: Vec<u8>,
+}
+
+impl Variable {
+    pub fn new(space: Spaces, size: u32, alignment: u32) -> Self {
+        Self {
+            name: None,
+            space,
+            size,
+            alignment,
+            access: Access::empty(),
+            binding: None,
+            overlaid: false,
+            contents: Vec::new(),
+        }
+    }
+}
+
+/// One entry point, with everything that it calls inlined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shader {
+    pub name: String,
+    pub stage: Stage,
+    pub workgroup_size: [u32; 3],
+    /// A power of two, at most 64.
+    pub subgroup_size: u32,
+    pub float_modes: FloatModes,
+    /// What the module declares, used or not, since descriptor layouts depend on it.
+    pub variables: PrimaryMap<VariableId, Variable>,
+    pub source_files: Vec<String>,
+    /// How it is launched. Lowering decides this; until then it is empty.
+    pub interface: Interface,
+    pub body: Function,
+}
+
+impl Shader {
+    /// A compute shader of one invocation, with no variables and no code yet.
+    pub fn new(name: impl Into<String>, subgroup_size: u32) -> Self {
+        Self {
+            name: name.into(),
+            stage: Stage::Compute,
+            workgroup_size: [1; 3],
+            subgroup_size,
+            float_modes: FloatModes::default(),
+            variables: PrimaryMap::new(),
+            source_files: Vec::new(),
+            interface: Interface::default(),
+            body: Function::default(),
+        }
+    }
+
+    /// The number of invocations in a workgroup.
+    pub fn invocations(&self) -> u32 {
+        self.workgroup_size.iter().product()
+    }
+
+    /// The type with a bit for each lane of a subgroup.
+    pub fn mask_type(&self) -> Type {
+        if self.subgroup_size > 32 { Type::B64 } else { Type::B32 }
+    }
+}

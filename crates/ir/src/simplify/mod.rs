@@ -1,0 +1,61 @@
+//! What a [`Builder`] does to an operation before it appends it.
+
+mod numbering;
+
+use smallvec::SmallVec;
+
+use self::numbering::Numbering;
+use crate::{Attribute, Builder, Evaluation, Op, Properties, Type, Value};
+
+/// What the builder remembers in order to simplify.
+#[derive(Debug, Default)]
+pub(crate) struct Simplifier {
+    numbering: Numbering,
+}
+
+impl Simplifier {
+    pub(crate) fn clear(&mut self) {
+        self.numbering.clear();
+    }
+
+    pub(crate) fn enter_arm(&mut self) {
+        self.numbering.enter_arm();
+    }
+
+    pub(crate) fn leave_arm(&mut self) {
+        self.numbering.leave_arm();
+    }
+}
+
+impl Builder {
+    pub(crate) fn simplified(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[Value],
+        attribute: Attribute,
+    ) -> Value {
+        let mut operands: SmallVec<[Value; 8]> = operands.into();
+        if op.is_arithmetic() {
+            if let Some(bits) = self.folded(op, ty, &operands) {
+                return self.int(ty, bits);
+            }
+            // One order for commuting operands, with a constant last.
+            let rank = |value| (self.constant(value).is_some(), value);
+            if op.has(Properties::COMMUTATIVE) && rank(operands[0]) > rank(operands[1]) {
+                operands.swap(0, 1);
+            }
+        }
+        self.numbered(op, ty, 1, &operands, attribute)
+    }
+
+    fn folded(&self, op: Op, result: Type, operands: &[Value]) -> Option<u64> {
+        let mut constants = [0; 3];
+        for (bits, &operand) in constants.iter_mut().zip(operands) {
+            *bits = self.constant(operand)?;
+        }
+        let ty = self.working_type(op, operands);
+        let evaluation = Evaluation { op, ty, result, float_modes: self.float_modes };
+        evaluation.fold(&constants[..operands.len()])
+    }
+}

@@ -1,0 +1,106 @@
+//! Value numbering: an operation is not appended if its twin is in scope.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Access, Attribute, Builder, Flags, Op, Properties, Type, Value};
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    hash: u32,
+    value: Value,
+    arm: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Numbering {
+    /// Entries outlive their arms, and are overwritten when they are next found.
+    table: HashTable<Entry>,
+    /// For each arm so far, whether it is still open.
+    is_open: Vec<bool>,
+    open_arms: Vec<u32>,
+    /// No load of an argument before this is reused.
+    last_argument_store: Option<Value>,
+}
+
+impl Numbering {
+    pub(super) fn clear(&mut self) {
+        self.table.clear();
+        self.is_open.clear();
+        self.open_arms.clear();
+        self.last_argument_store = None;
+    }
+
+    pub(super) fn enter_arm(&mut self) {
+        self.open_arms.push(self.is_open.len() as u32);
+        self.is_open.push(true);
+    }
+
+    pub(super) fn leave_arm(&mut self) {
+        let arm = self.open_arms.pop().expect("an arm is open");
+        self.is_open[arm as usize] = false;
+    }
+}
+
+/// The table takes some bits of a hash from its top and some from its bottom.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Builder {
+    /// Appends an operation with `count` results, or finds an equal one.
+    pub(crate) fn numbered(
+        &mut self,
+        op: Op,
+        ty: Type,
+        count: usize,
+        operands: &[Value],
+        attribute: Attribute,
+    ) -> Value {
+        let changes = matches!(attribute, Attribute::Memory(memory)
+            if !memory.access.contains(Access::UNCHANGING));
+        if changes || op.has(Properties::WRITES) {
+            let value = self.append_many(op, ty, count, operands, attribute);
+            if matches!(op, Op::store_scalar_arg | Op::store_vector_arg) {
+                self.simplifier.numbering.last_argument_store = Some(value);
+            }
+            return value;
+        }
+
+        let hash = FxBuildHasher.hash_one((op, ty, operands, attribute)) as u32;
+        let next = Value::from_u32(self.len() as u32);
+        let (function, numbering) = (&mut self.function, &mut self.simplifier.numbering);
+        let arm = *numbering.open_arms.last().expect("an arm is open");
+        let fresh = Entry { hash, value: next, arm };
+        let is_twin = |entry: &Entry| {
+            let twin = &function[entry.value];
+            (entry.hash, twin.op, twin.ty, twin.attribute) == (hash, op, ty, attribute)
+                && function.operands(entry.value) == operands
+                && (!op.has(Properties::MANY_RESULTS)
+                    || function.results(entry.value).len() == count)
+        };
+        let entry = numbering.table.entry(spread(hash), is_twin, |entry| spread(entry.hash));
+        let entry = entry.or_insert(fresh).into_mut();
+
+        let usable = numbering.is_open[entry.arm as usize]
+            && match attribute {
+                Attribute::Argument { .. } => Some(entry.value) > numbering.last_argument_store,
+                // Lanes may have left since, if any region has opened.
+                _ if op.has(Properties::CONVERGENT) => {
+                    entry.arm as usize + 1 == numbering.is_open.len()
+                }
+                _ => true,
+            };
+        if entry.value == next || !usable {
+            *entry = fresh;
+            return self.append_many(op, ty, count, operands, attribute);
+        }
+        // The one instruction now meets the demands of both, and makes only their common promises.
+        let flags = &mut function.instructions[entry.value.index()].flags;
+        let promises = Flags::NO_UNSIGNED_WRAP;
+        *flags = ((*flags | self.flags) - promises) | (*flags & self.flags & promises);
+        entry.value
+    }
+}
