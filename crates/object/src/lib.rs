@@ -9,6 +9,7 @@ mod container;
 pub mod hsa;
 mod image;
 pub mod registers;
+pub mod vulkan;
 
 pub use container::Code;
 pub use image::Image;
