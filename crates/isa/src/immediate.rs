@@ -1,0 +1,275 @@
+//! The 16-bit immediates of program control instructions, as types.
+
+use crate::{Family, Target};
+
+/// A field of an immediate.
+#[derive(Clone, Copy)]
+struct Field {
+    shift: u32,
+    bits: u32,
+}
+
+impl Field {
+    const fn new(shift: u32, bits: u32) -> Self {
+        Self { shift, bits }
+    }
+
+    const fn max(self) -> u8 {
+        ((1 << self.bits) - 1) as u8
+    }
+
+    fn get(self, immediate: u16) -> u8 {
+        (immediate >> self.shift) as u8 & self.max()
+    }
+
+    /// A value too large for the field saturates.
+    fn put(self, value: u8) -> u16 {
+        u16::from(value.min(self.max())) << self.shift
+    }
+}
+
+/// A counter of operations that have been issued and have not finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Counter {
+    /// `vmcnt`: vector memory loads, and atomics that return a value.
+    VectorLoad,
+    /// `vscnt`: vector memory stores, and other atomics.
+    VectorStore,
+    /// `lgkmcnt`: LDS, scalar loads and messages.
+    LdsAndScalar,
+    /// `expcnt`: exports that have not yet read their registers.
+    Export,
+}
+
+impl Counter {
+    pub const COUNT: usize = 4;
+    pub const ALL: [Self; Self::COUNT] =
+        [Self::VectorLoad, Self::VectorStore, Self::LdsAndScalar, Self::Export];
+
+    pub const fn name(self) -> &'static str {
+        ["vmcnt", "vscnt", "lgkmcnt", "expcnt"][self as usize]
+    }
+}
+
+/// For each [`Counter`], the value that a wait lets stand, or [`WaitCounts::NO_WAIT`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WaitCounts(pub [u8; Counter::COUNT]);
+
+impl WaitCounts {
+    pub const NO_WAIT: u8 = u8::MAX;
+    pub const NONE: Self = Self([Self::NO_WAIT; Counter::COUNT]);
+
+    /// Tightens the wait, so that at most `count` operations stay on `counter`.
+    pub fn with(mut self, counter: Counter, count: u8) -> Self {
+        self.0[counter as usize] = self.0[counter as usize].min(count);
+        self
+    }
+
+    pub fn get(self, counter: Counter) -> Option<u8> {
+        Some(self.0[counter as usize]).filter(|&count| count != Self::NO_WAIT)
+    }
+
+    /// The wait that satisfies both.
+    pub fn and(self, other: Self) -> Self {
+        Self(std::array::from_fn(|i| self.0[i].min(other.0[i])))
+    }
+
+    fn fields(target: Target) -> [(Counter, Field); 3] {
+        match target.gpu().family {
+            Family::Gfx11 => [
+                (Counter::VectorLoad, Field::new(10, 6)),
+                (Counter::Export, Field::new(0, 3)),
+                (Counter::LdsAndScalar, Field::new(4, 6)),
+            ],
+        }
+    }
+
+    /// The immediate of `s_waitcnt`. Stores are not in it: they need `s_waitcnt_vscnt`.
+    pub fn pack(self, target: Target) -> u16 {
+        Self::fields(target).iter().map(|&(counter, at)| at.put(self.0[counter as usize])).sum()
+    }
+
+    pub fn unpack(immediate: u16, target: Target) -> Self {
+        Self::fields(target)
+            .into_iter()
+            .filter(|(_, field)| field.get(immediate) != field.max())
+            .fold(Self::NONE, |wait, (counter, field)| wait.with(counter, field.get(immediate)))
+    }
+}
+
+impl Default for WaitCounts {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+macro_rules! dep_counters {
+    ($($(#[$doc:meta])* $name:ident: $shift:literal, $bits:literal;)*) => {
+        /// The immediate of `s_waitcnt_depctr`: how many register accesses of each kind may stay
+        /// outstanding. A field at its largest value, as in [`Self::NONE`], does not wait.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct DepCounters {
+            $($(#[$doc])* pub $name: u8,)*
+        }
+
+        impl DepCounters {
+            pub const NONE: Self = Self { $($name: Field::new($shift, $bits).max(),)* };
+
+            pub fn pack(self) -> u16 {
+                $(Field::new($shift, $bits).put(self.$name))|*
+            }
+
+            pub fn unpack(immediate: u16) -> Self {
+                Self { $($name: Field::new($shift, $bits).get(immediate),)* }
+            }
+
+            /// The wait that satisfies both.
+            pub fn and(self, other: Self) -> Self {
+                Self { $($name: self.$name.min(other.$name),)* }
+            }
+        }
+    };
+}
+
+dep_counters! {
+    hold_cnt: 7, 1;
+    /// Scalar ALU writes of SGPRs.
+    sa_sdst: 0, 1;
+    /// Vector ALU writes of VGPRs.
+    va_vdst: 12, 4;
+    /// Vector ALU writes of SGPRs.
+    va_sdst: 9, 3;
+    /// Vector ALU reads of SGPRs.
+    va_ssrc: 8, 1;
+    /// Vector ALU writes of VCC.
+    va_vcc: 1, 1;
+    /// Vector memory reads of VGPRs.
+    vm_vsrc: 2, 3;
+}
+
+/// What an instruction is held back for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Delay {
+    #[default]
+    None,
+    /// The result of the vector operation 1 to 4 back.
+    Valu(u8),
+    /// The result of the transcendental operation 1 to 3 back.
+    Trans(u8),
+    FmaAccumulator,
+    /// 1 to 3 cycles, for a scalar result.
+    Salu(u8),
+}
+
+impl Delay {
+    pub const MAX_VALU: u8 = 4;
+    pub const MAX_TRANS: u8 = 3;
+    pub const MAX_SALU: u8 = 3;
+    const FMA_CODE: u8 = Self::MAX_VALU + Self::MAX_TRANS + 1;
+
+    fn code(self) -> u8 {
+        match self {
+            Self::None => 0,
+            Self::Valu(back) => back,
+            Self::Trans(back) => Self::MAX_VALU + back,
+            Self::FmaAccumulator => Self::FMA_CODE,
+            Self::Salu(cycles) => Self::FMA_CODE + cycles,
+        }
+    }
+
+    fn from_code(code: u8) -> Self {
+        match code {
+            0 => Self::None,
+            1..=Self::MAX_VALU => Self::Valu(code),
+            Self::FMA_CODE => Self::FmaAccumulator,
+            _ if code < Self::FMA_CODE => Self::Trans(code - Self::MAX_VALU),
+            _ => Self::Salu(code - Self::FMA_CODE),
+        }
+    }
+}
+
+/// The immediate of `s_delay_alu`, which lets other waves issue while this one would stall.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AluDelay {
+    /// For the next instruction.
+    pub first: Delay,
+    /// How many instructions after that one `second` applies.
+    pub skip: u8,
+    pub second: Delay,
+}
+
+impl AluDelay {
+    pub const MAX_SKIP: u8 = 5;
+    const FIRST: Field = Field::new(0, 4);
+    const SKIP: Field = Field::new(4, 3);
+    const SECOND: Field = Field::new(7, 4);
+
+    pub fn pack(self) -> u16 {
+        Self::FIRST.put(self.first.code())
+            | Self::SKIP.put(self.skip)
+            | Self::SECOND.put(self.second.code())
+    }
+
+    pub fn unpack(immediate: u16) -> Self {
+        Self {
+            first: Delay::from_code(Self::FIRST.get(immediate)),
+            skip: Self::SKIP.get(immediate),
+            second: Delay::from_code(Self::SECOND.get(immediate)),
+        }
+    }
+}
+
+/// The immediate of `s_sendmsg` and `s_sendmsg_rtn`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Message {
+    Interrupt = 1,
+    /// Gives up the wave's VGPRs.
+    DeallocVgprs = 3,
+    /// Asks for room for a workgroup's vertices and primitives.
+    GsAllocReq = 9,
+    GetRealtime = 131,
+}
+
+impl Message {
+    pub fn pack(self) -> u16 {
+        self as u16
+    }
+
+    pub fn unpack(immediate: u16) -> Option<Self> {
+        [Self::Interrupt, Self::DeallocVgprs, Self::GsAllocReq, Self::GetRealtime]
+            .into_iter()
+            .find(|message| message.pack() == immediate)
+    }
+}
+
+/// The immediate of `s_getreg` and `s_setreg`: some bits of a hardware register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HardwareField {
+    pub register: u8,
+    pub offset: u8,
+    /// From 1 to 32.
+    pub bits: u8,
+}
+
+impl HardwareField {
+    /// The register that holds the rounding and denormal modes.
+    pub const MODE: u8 = 1;
+    pub const SHADER_CYCLES: u8 = 29;
+    const REGISTER: Field = Field::new(0, 6);
+    const OFFSET: Field = Field::new(6, 5);
+    const LAST_BIT: Field = Field::new(11, 5);
+
+    pub fn pack(self) -> u16 {
+        Self::REGISTER.put(self.register)
+            | Self::OFFSET.put(self.offset)
+            | Self::LAST_BIT.put(self.bits - 1)
+    }
+
+    pub fn unpack(immediate: u16) -> Self {
+        Self {
+            register: Self::REGISTER.get(immediate),
+            offset: Self::OFFSET.get(immediate),
+            bits: Self::LAST_BIT.get(immediate) + 1,
+        }
+    }
+}

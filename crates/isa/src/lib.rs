@@ -1,0 +1,26 @@
+//! AMD GPUs and their machine instructions. This crate is internal to realgar.
+//!
+//! A [`Target`] says what a GPU can do. An [`Opcode`] names an operation, whatever the generation,
+//! and its [`Info`] row says what it reads and writes. An [`Instruction`] is an opcode with
+//! physical registers and [`Modifiers`]. It says nothing of its encoding: whether a constant is
+//! inline, or whether the 32-bit form will do, is the encoder's business.
+
+mod constant;
+mod descriptor;
+mod immediate;
+mod instruction;
+mod modifiers;
+mod opcode;
+mod operand;
+mod target;
+
+pub use constant::{is_inline, is_literal};
+pub use descriptor::{BoundsCheck, BufferDescriptor, ChannelSelect};
+pub use immediate::{AluDelay, Counter, Delay, DepCounters, HardwareField, Message, WaitCounts};
+pub use instruction::{Bundle, Form, Instruction};
+pub use modifiers::{Control, Dpp, DppPattern, Modifiers, OutputScale};
+pub use opcode::{Class, Flags, Format, Info, Opcode, Predicate, Slot, Type};
+pub use operand::{Operand, Reg};
+pub use target::{
+    Family, Feature, Gpu, Hazard, Limits, Occupancy, Resource, Target, TargetError, Usage, WaveSize,
+};
