@@ -50,6 +50,16 @@ pub(crate) fn inline_code(value: u64, ty: Type) -> Option<u32> {
     }
 }
 
+/// The constant that an operand code stands for, if it is one.
+pub(crate) fn inline_value(code: u32, ty: Type) -> Option<u64> {
+    let integer = match i64::from(code.checked_sub(ZERO_CODE)?) {
+        small @ 0..=LARGEST_INTEGER => small,
+        large if LARGEST_INTEGER - large >= SMALLEST_INTEGER => LARGEST_INTEGER - large,
+        _ => return floats(ty).get(code.checked_sub(FIRST_FLOAT_CODE)? as usize).copied(),
+    };
+    Some(if ty.is_64_bit() { integer as u64 } else { u64::from(integer as u32) })
+}
+
 /// The literal word that stands for `value`, if there is one. It is the high half of a double, and
 /// the low half of a 64-bit integer.
 #[inline]

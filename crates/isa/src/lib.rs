@@ -7,15 +7,18 @@
 
 mod constant;
 mod descriptor;
+mod encoding;
 mod immediate;
 mod instruction;
 mod modifiers;
 mod opcode;
 mod operand;
+mod print;
 mod target;
 
 pub use constant::{is_inline, is_literal};
 pub use descriptor::{BoundsCheck, BufferDescriptor, ChannelSelect};
+pub use encoding::{DecodeError, can_pair, decode, encode, is_short};
 pub use immediate::{AluDelay, Counter, Delay, DepCounters, HardwareField, Message, WaitCounts};
 pub use instruction::{Bundle, Form, Instruction};
 pub use modifiers::{Control, Dpp, DppPattern, Modifiers, OutputScale};

@@ -20,6 +20,7 @@ pub enum Family {
 
 impl Family {
     pub const COUNT: usize = 1;
+    pub const ALL: [Self; Self::COUNT] = [Self::Gfx11];
 }
 
 bitflags::bitflags! {

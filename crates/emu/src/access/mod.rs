@@ -1,0 +1,173 @@
+//! Memory instructions. Their names are regular, so what each does is read from its name.
+
+mod address;
+mod atomic;
+mod exchange;
+
+use realgar_isa::{BufferDescriptor, Flags, Format, Instruction, Operand};
+use realgar_memory::Memory;
+
+use self::address::{Location, Storage, descriptor, locate};
+use self::atomic::Atomic;
+use crate::bits::ones;
+use crate::wave::Wave;
+use crate::{Result, Stop};
+
+/// How data lies in memory and in registers.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    bytes: usize,
+    signed: bool,
+    /// For the 16-bit forms, where the data is in its register. A load leaves the rest alone.
+    half_shift: Option<u32>,
+}
+
+pub enum Access {
+    ScalarLoad,
+    Load(Shape),
+    Store(Shape),
+    Atomic(Atomic),
+    /// Moves data between lanes, through no memory.
+    Exchange,
+    /// There are no caches here.
+    Invalidate,
+    Unsupported,
+}
+
+impl Access {
+    pub fn of(instruction: &Instruction) -> Self {
+        let info = instruction.info();
+        let words: Vec<&str> = info.name.split('_').collect();
+        let sized = words.iter().rev().find_map(|word| {
+            let bits: usize = word.strip_prefix(['b', 'u', 'i', 'f'])?.parse().ok()?;
+            Some((word.as_bytes()[0], bits / 8))
+        });
+        let Some((kind, bytes)) = sized else {
+            return if info.name.ends_with("_inv") { Self::Invalidate } else { Self::Unsupported };
+        };
+        let half_shift = words.contains(&"d16").then(|| u32::from(words.contains(&"hi")) * 16);
+        let shape = Shape { bytes, signed: kind == b'i', half_shift };
+        match info.format {
+            _ if words.contains(&"addtid") => Self::Unsupported,
+            Format::Smem => Self::ScalarLoad,
+            _ if info.has(Flags::PERMUTE) => Self::Exchange,
+            _ if info.has(Flags::LOAD) => Self::Load(shape),
+            _ if info.has(Flags::STORE) => Self::Store(shape),
+            _ if info.has(Flags::TWO_OFFSETS) => Self::Unsupported,
+            _ => Atomic::named(&words, kind, bytes).map_or(Self::Unsupported, Self::Atomic),
+        }
+    }
+
+    pub fn run(
+        &self,
+        instruction: &Instruction,
+        wave: &mut Wave,
+        lds: &mut [u8],
+        memory: &mut Memory,
+    ) -> Result {
+        let mut storage = Storage { lds, memory };
+        let mut lanes = ones(wave.exec());
+        match *self {
+            Self::ScalarLoad => scalar_load(instruction, wave, storage.memory),
+            Self::Load(shape) => {
+                lanes.try_for_each(|lane| load(instruction, shape, wave, lane, &mut storage))
+            }
+            Self::Store(shape) => {
+                lanes.try_for_each(|lane| store(instruction, shape, wave, lane, &mut storage))
+            }
+            Self::Atomic(atomic) => {
+                lanes.try_for_each(|lane| atomic.run(instruction, wave, lane, &mut storage))
+            }
+            Self::Exchange => exchange::run(instruction, wave),
+            Self::Invalidate => Ok(()),
+            Self::Unsupported => Err(Stop::Unsupported),
+        }
+    }
+}
+
+/// The operand that a store or an atomic takes its data from, or the first of two.
+fn data_operand(instruction: &Instruction) -> usize {
+    usize::from(instruction.info().format != Format::Mubuf)
+}
+
+/// The places that one lane's access reaches: two for some LDS instructions.
+fn locations(
+    instruction: &Instruction,
+    bytes: usize,
+    wave: &Wave,
+    lane: usize,
+) -> Result<[Option<Location>; 2]> {
+    let info = instruction.info();
+    if !info.has(Flags::TWO_OFFSETS) {
+        return Ok([Some(locate(instruction, instruction.modifiers.offset, wave, lane)?), None]);
+    }
+    let stride = bytes as i32 * if info.name.contains("stride64") { 64 } else { 1 };
+    let [first, second] = instruction.modifiers.offset_pair().map(|at| i32::from(at) * stride);
+    Ok([
+        Some(locate(instruction, first, wave, lane)?),
+        Some(locate(instruction, second, wave, lane)?),
+    ])
+}
+
+fn load(
+    instruction: &Instruction,
+    Shape { bytes, signed, half_shift }: Shape,
+    wave: &mut Wave,
+    lane: usize,
+    storage: &mut Storage,
+) -> Result {
+    let mut value = 0;
+    for (index, at) in locations(instruction, bytes, wave, lane)?.into_iter().flatten().enumerate()
+    {
+        value |= storage.read(at, bytes, wave)? << (8 * bytes * index);
+    }
+    if signed {
+        value = ((value << (128 - 8 * bytes)) as i128 >> (128 - 8 * bytes)) as u128;
+    }
+    let result = instruction.definitions[0];
+    if let Some(shift) = half_shift {
+        let kept = wave.lane(result, lane) & !(0xffff << shift);
+        value = (kept | u32::from(value as u16) << shift).into();
+    }
+    wave.set_tuple(result, instruction.info().definitions[0].ty.dwords(), lane, value);
+    Ok(())
+}
+
+fn store(
+    instruction: &Instruction,
+    Shape { bytes, half_shift, .. }: Shape,
+    wave: &mut Wave,
+    lane: usize,
+    storage: &mut Storage,
+) -> Result {
+    let data = &instruction.operands[data_operand(instruction)..];
+    for (at, &data) in locations(instruction, bytes, wave, lane)?.into_iter().flatten().zip(data) {
+        let value = wave.tuple(data, bytes.div_ceil(4) as u32, lane) >> half_shift.unwrap_or(0);
+        storage.write(at, bytes, value, wave)?;
+    }
+    Ok(())
+}
+
+fn scalar_load(instruction: &Instruction, wave: &mut Wave, memory: &Memory) -> Result {
+    let [base, register_offset, ..] = instruction.operands;
+    let offset = wave.scalar(register_offset, 1) as i64 + i64::from(instruction.modifiers.offset);
+    if offset < 0 && register_offset != Operand::Off {
+        return Err(Stop::Illegal("a scalar load's offsets have a negative sum"));
+    }
+    let (base, size) = match instruction.info().operands[0].ty.dwords() {
+        2 => (wave.scalar(base, 2), i64::MAX),
+        _ => {
+            let BufferDescriptor { base, stride, records, .. } = descriptor(base, wave);
+            (base, i64::from(records) * i64::from(stride.max(1)))
+        }
+    };
+    let result = instruction.definitions[0];
+    for index in 0..instruction.info().definitions[0].ty.dwords() {
+        // The low two bits of each part of the address are dropped.
+        let offset = (offset & !3) + 4 * i64::from(index);
+        let address = (base & !3).wrapping_add_signed(offset);
+        let word = if offset + 4 <= size { u32::from_le_bytes(memory.read(address)?) } else { 0 };
+        wave.set_scalar(result.offset(index), 1, word.into());
+    }
+    Ok(())
+}

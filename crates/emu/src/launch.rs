@@ -1,0 +1,133 @@
+//! Starts the waves of each workgroup, and lets them take turns.
+
+use std::ops::Range;
+
+use realgar_isa::{Hazard, Reg, Target};
+use realgar_memory::Memory;
+
+use crate::float::Mode;
+use crate::program::Program;
+use crate::wave::{Status, Wave, rubbish};
+use crate::{Error, Result, Stop};
+
+/// The instructions that a wave runs before the next has its turn, so that spin locks end.
+const TURN: u64 = 1000;
+const LOCAL_ID_BITS: u32 = 10;
+const INITIAL_SGPRS_NEEDED: usize = 16;
+/// Where a wave's number is in the workgroup's information; the count of waves is at the bottom.
+const WAVE_NUMBER_SHIFT: u32 = 20;
+
+/// What a driver tells the hardware.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub target: Target,
+    /// The addresses that may hold instructions.
+    pub code: Range<u64>,
+    pub entry: u64,
+    /// The MODE register.
+    pub mode: u32,
+    pub vgprs: u32,
+    pub lds_size: u32,
+    /// Bytes for each lane.
+    pub scratch_size: u32,
+    pub user_sgprs: Vec<u32>,
+    /// Which of the workgroup's ids follow the user SGPRs, and whether its information does.
+    pub workgroup_ids: [bool; 3],
+    pub workgroup_info: bool,
+    /// Whether an HSA queue starts it. Only there must the initial SGPRs be padded.
+    pub needs_initial_sgprs: bool,
+    /// How many of the invocation's three ids are given.
+    pub local_ids: u32,
+    pub workgroup_size: [u32; 3],
+    pub groups: [u32; 3],
+    /// The most instructions that all waves together may run.
+    pub step_limit: u64,
+}
+
+/// Runs every workgroup, one after another, and gives the number of instructions run.
+pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<u64, Error> {
+    let mut program = Program::new(launch);
+    let (mode, scratch) = (Mode(launch.mode), launch.scratch_size);
+    let blank = Wave::new(launch.target, launch.entry, mode, launch.vgprs, scratch);
+    let blank_lds: Vec<u8> = (0..launch.lds_size as usize).map(|at| rubbish(at) as u8).collect();
+    let invocations: u32 = launch.workgroup_size.iter().product();
+    let wave_count = invocations.div_ceil(launch.target.lanes());
+    let [columns, rows, layers] = launch.groups;
+    let planes = (0..layers).flat_map(|z| (0..rows).map(move |y| (y, z)));
+    let mut steps = 0;
+    for group in planes.flat_map(|(y, z)| (0..columns).map(move |x| [x, y, z])) {
+        let mut lds = blank_lds.clone();
+        let mut waves = vec![blank.clone(); wave_count as usize];
+        let mut run = || {
+            for (wave, number) in waves.iter_mut().zip(0..) {
+                start(launch, wave, group, number).map_err(|stop| (stop, number, wave.pc))?;
+            }
+            while waves.iter().any(|wave| wave.status != Status::Ended) {
+                for (wave, number) in waves.iter_mut().zip(0..) {
+                    let turn = take_turn(&mut program, wave, &mut lds, memory);
+                    steps += turn.map_err(|stop| (stop, number, wave.pc))?;
+                    if steps > launch.step_limit {
+                        return Err((Stop::StepLimit(launch.step_limit), number, wave.pc));
+                    }
+                }
+                release_barrier(&mut waves);
+            }
+            Ok(())
+        };
+        run().map_err(|(stop, wave, pc)| {
+            let offset = pc.wrapping_sub(launch.entry) as i64;
+            Error { stop, instruction: program.text(pc), offset, wave, group }
+        })?;
+    }
+    Ok(steps)
+}
+
+fn take_turn(
+    program: &mut Program,
+    wave: &mut Wave,
+    lds: &mut [u8],
+    memory: &mut Memory,
+) -> Result<u64> {
+    let mut steps = 0;
+    while wave.status == Status::Running && steps < TURN {
+        program.step(wave, lds, memory)?;
+        steps += 1;
+    }
+    Ok(steps)
+}
+
+/// A barrier waits only for the waves that have not ended.
+fn release_barrier(waves: &mut [Wave]) {
+    if waves.iter().all(|wave| wave.status != Status::Running) {
+        for wave in waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier) {
+            wave.status = Status::Running;
+        }
+    }
+}
+
+fn start(launch: &Launch, wave: &mut Wave, group: [u32; 3], number: u32) -> Result {
+    let lanes = launch.target.lanes();
+    let [width, height, depth] = launch.workgroup_size;
+    let invocations = width * height * depth;
+    let ids = group.into_iter().zip(launch.workgroup_ids).filter_map(|(id, on)| on.then_some(id));
+    let info = number << WAVE_NUMBER_SHIFT | invocations.div_ceil(lanes);
+    let initial: Vec<u32> = (launch.user_sgprs.iter().copied())
+        .chain(ids)
+        .chain(launch.workgroup_info.then_some(info))
+        .collect();
+    let too_few = initial.len() < INITIAL_SGPRS_NEEDED;
+    if too_few && launch.needs_initial_sgprs && launch.target.has(Hazard::FEW_INITIAL_SGPRS) {
+        return Err(Stop::Hazard("a wave32 kernel starts with fewer than 16 SGPRs"));
+    }
+    wave.scalars[..initial.len()].copy_from_slice(&initial);
+
+    let active = (invocations - number * lanes).min(lanes);
+    wave.set_mask(Reg::EXEC, u64::MAX >> (64 - active));
+    for lane in 0..active {
+        let index = number * lanes + lane;
+        let ids = [index % width, index / width % height, index / (width * height)];
+        let packed = (0..launch.local_ids).map(|axis| ids[axis as usize] << (LOCAL_ID_BITS * axis));
+        *wave.lane_mut(Reg::vgpr(0), lane as usize) = packed.sum();
+    }
+    Ok(())
+}

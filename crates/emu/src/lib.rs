@@ -1,0 +1,52 @@
+//! Runs AMD GPU machine code, strictly. Internal to realgar: no stable interface.
+//!
+//! The emulator knows nothing of the compiler: it decodes bytes, and starts waves as the hardware
+//! would. Where the hardware would go wrong only sometimes, the emulator always stops: at a read of
+//! a load that was not waited for, at a hazard, or at an access outside every buffer. Registers,
+//! LDS and scratch memory start as rubbish.
+
+mod access;
+mod bits;
+mod float;
+mod launch;
+mod program;
+mod scalar;
+mod strict;
+mod vector;
+mod wave;
+
+pub use launch::{Launch, dispatch};
+
+/// Why a run stopped, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{stop}, at `{instruction}` (offset {offset:#x}) in wave {wave} of workgroup {group:?}")]
+pub struct Error {
+    pub stop: Stop,
+    pub instruction: String,
+    /// From the entry point.
+    pub offset: i64,
+    pub wave: u32,
+    pub group: [u32; 3],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stop {
+    #[error(transparent)]
+    Memory(#[from] realgar_memory::Fault),
+    #[error(transparent)]
+    Decode(#[from] realgar_isa::DecodeError),
+    #[error("address {address:#x} is outside the {size} bytes of {memory}")]
+    OutOfBounds { memory: &'static str, address: u64, size: usize },
+    #[error("{0} is used before its load has been waited for")]
+    NotWaitedFor(realgar_isa::Reg),
+    #[error("hazard: {0}")]
+    Hazard(&'static str),
+    #[error("{0}")]
+    Illegal(&'static str),
+    #[error("the emulator does not support this instruction")]
+    Unsupported,
+    #[error("the limit of {0} instructions was reached")]
+    StepLimit(u64),
+}
+
+type Result<T = (), E = Stop> = std::result::Result<T, E>;

@@ -1,0 +1,162 @@
+//! Decodes each instruction once, when a wave first reaches it, and runs it.
+
+use std::ops::Range;
+
+use realgar_isa::{Bundle, Class, Flags, Format, Instruction, Reg, Target, can_pair, is_inline};
+use realgar_isa::{Operand, decode};
+use realgar_memory::Memory;
+
+use crate::access::Access;
+use crate::strict::{self, Footprint};
+use crate::vector::VectorOperation;
+use crate::wave::Wave;
+use crate::{Launch, Result, Stop, scalar};
+
+const LONGEST_INSTRUCTION: usize = 12;
+
+enum Action {
+    Scalar,
+    Vector(VectorOperation),
+    Dual(VectorOperation, VectorOperation),
+    Access(Access),
+}
+
+struct Step {
+    bundle: Bundle,
+    bytes: u64,
+    action: Action,
+    footprint: Footprint,
+}
+
+pub struct Program {
+    target: Target,
+    code: Range<u64>,
+    vgprs: u32,
+    /// For each word of the code.
+    steps: Vec<Option<Box<Step>>>,
+}
+
+impl Program {
+    pub fn new(launch: &Launch) -> Self {
+        let steps = launch.code.clone().step_by(4).map(|_| None).collect();
+        Self { target: launch.target, code: launch.code.clone(), vgprs: launch.vgprs, steps }
+    }
+
+    fn index(&self, pc: u64) -> Result<usize> {
+        match self.code.contains(&pc) && pc.is_multiple_of(4) {
+            true => Ok((pc - self.code.start) as usize / 4),
+            false => Err(Stop::Illegal("the program counter left the code")),
+        }
+    }
+
+    /// The instruction at `pc`, if it has been decoded.
+    pub fn text(&self, pc: u64) -> String {
+        let step = self.index(pc).ok().and_then(|index| self.steps[index].as_ref());
+        step.map_or("?".into(), |step| step.bundle.text(self.target, None).to_string())
+    }
+
+    /// Runs one instruction. If it stops the run, the wave's `pc` stays at it.
+    pub fn step(&mut self, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result {
+        let (pc, index) = (wave.pc, self.index(wave.pc)?);
+        let step = match &mut self.steps[index] {
+            Some(step) => step,
+            unseen => {
+                let step = unseen.insert(Box::new(Step::decode(memory.rest(pc)?, self.target)?));
+                step.check_legal(self.target, self.vgprs)?;
+                step
+            }
+        };
+        wave.pc += step.bytes;
+        step.run(wave, lds, memory).inspect_err(|_| wave.pc = pc)
+    }
+}
+
+impl Step {
+    fn decode(code: &[u8], target: Target) -> Result<Self> {
+        let (words, _) = code[..code.len().min(LONGEST_INSTRUCTION)].as_chunks();
+        let words: Vec<u32> = words.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let (bundle, length) = decode(&words, target)?;
+        let Bundle { first, second } = &bundle;
+        let action = match (first.info().format, second) {
+            (_, Some(second)) => {
+                Action::Dual(VectorOperation::of(first), VectorOperation::of(second))
+            }
+            (format, _) if format.is_valu() => Action::Vector(VectorOperation::of(first)),
+            (format, _) if format.is_memory() => Action::Access(Access::of(first)),
+            _ => Action::Scalar,
+        };
+        let footprint = Footprint::of(&bundle, target);
+        Ok(Self { bundle, bytes: 4 * length as u64, action, footprint })
+    }
+
+    /// What the hardware would not refuse, but would not do as written either.
+    fn check_legal(&self, target: Target, vgprs: u32) -> Result {
+        let refuse_if = |wrong: bool, why| if wrong { Err(Stop::Illegal(why)) } else { Ok(()) };
+        for each in self.bundle.iter() {
+            for (reg, dwords) in each.reads(target).chain(each.writes(target)) {
+                let past = reg.is_vgpr() && reg.number() + dwords > vgprs;
+                refuse_if(past, "a VGPR is beyond those that the wave has")?;
+                let is_tuple = reg.index() < Reg::SCALAR_COUNT && dwords > 1;
+                let fits = reg.number().is_multiple_of(dwords.min(4))
+                    && reg.index() + dwords as usize <= Reg::SCALAR_COUNT;
+                refuse_if(is_tuple && !fits, "a tuple of SGPRs is misaligned")?;
+            }
+            let past = each
+                .writes(target)
+                .any(|(reg, _)| reg.is_scalar() && reg.index() >= Reg::SCALAR_COUNT);
+            refuse_if(past, "a register that cannot be written")?;
+            let overloaded = each.info().format.is_valu()
+                && scalar_inputs(each, target) > target.constant_bus(each.opcode);
+            refuse_if(overloaded, "too many scalar operands")?;
+            for (operand, slot) in each.operands().iter().zip(each.info().operands) {
+                let fits = match slot.class {
+                    Class::Vgpr => operand.is_vgpr(),
+                    Class::Any | Class::VgprOrOff => true,
+                    _ => !operand.is_vgpr(),
+                };
+                refuse_if(!fits, "an operand is in the wrong register file")?;
+            }
+        }
+        let bad_pair = self
+            .bundle
+            .second
+            .is_some_and(|second| target.is_wave64() || !can_pair(&self.bundle.first, &second));
+        refuse_if(bad_pair, "these two cannot issue together")?;
+        strict::check_alone(&self.bundle.first, target)
+    }
+
+    fn run(&self, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result {
+        let Bundle { first, second } = &self.bundle;
+        let exec = wave.exec();
+        wave.waits.check(first, &self.footprint, exec)?;
+        wave.hazards.check(first, &self.footprint, wave.target)?;
+        match &self.action {
+            Action::Scalar => scalar::run(first, wave)?,
+            Action::Vector(operation) => operation.run(first, wave)?,
+            Action::Dual(x, y) => VectorOperation::run_pair([x, y], first, second, wave)?,
+            Action::Access(access) => access.run(first, wave, lds, memory)?,
+        }
+        wave.waits.record(first, &self.footprint, exec, wave.target);
+        Ok(())
+    }
+}
+
+/// The distinct SGPRs and literals that a vector instruction reads.
+fn scalar_inputs(instruction: &Instruction, target: Target) -> u32 {
+    let info = instruction.info();
+    if info.has(Flags::IGNORES_EXEC) && info.format == Format::Vop3 {
+        return 0;
+    }
+    let mut inputs = Vec::new();
+    for (index, &operand) in instruction.operands().iter().enumerate() {
+        let counts = match operand {
+            Operand::Constant(bits) => !is_inline(bits, instruction.operand_type(index, target)),
+            Operand::Reg(reg) => reg.is_scalar() && reg != Reg::NULL,
+            Operand::Off => false,
+        };
+        if counts && !inputs.contains(&operand) {
+            inputs.push(operand);
+        }
+    }
+    inputs.len() as u32
+}

@@ -1,0 +1,259 @@
+//! The vector ALU: reads operands through their modifiers, and writes the active lanes.
+
+mod compare;
+mod convert;
+mod crosslane;
+mod floating;
+mod integer;
+mod lanewise;
+
+use half::f16;
+use realgar_isa::Opcode::{self, *};
+use realgar_isa::{Control, Dpp, Flags, Format, Instruction, Modifiers, Operand, OutputScale, Reg};
+
+use self::lanewise::{Inputs, LANE_BITS, Operation, Outputs, Type};
+pub use self::lanewise::{LANES, Lanes};
+use crate::float::{Float, Mode, Rounding};
+use crate::wave::Wave;
+use crate::{Result, Stop};
+
+/// How to run one vector instruction.
+pub enum VectorOperation {
+    Plain(Operation),
+    /// A 16-bit operation, on each half of the result.
+    Packed(Operation),
+    /// Reaches other lanes or other registers, or is not supported.
+    Special,
+}
+
+/// What 32 lanes of an instruction gave, before it is written.
+struct Computed {
+    outputs: Outputs,
+    written: u32,
+}
+
+impl VectorOperation {
+    pub fn of(instruction: &Instruction) -> Self {
+        let (opcode, modifiers) = (instruction.opcode, instruction.modifiers);
+        let clamp = modifiers.has(Control::CLAMP);
+        let find = |opcode: Opcode| {
+            let integer = if clamp { integer::saturating } else { integer::operation };
+            integer(opcode)
+                .or_else(|| floating::operation(opcode))
+                .or_else(|| convert::operation(opcode))
+                .or_else(|| compare::operation(opcode.name()))
+        };
+        let signed = [1, 2].map(|bit| modifiers.neg & bit != 0);
+        match unpacked(opcode) {
+            Some(half) => find(half).map_or(Self::Special, Self::Packed),
+            None => (integer::dot_product(opcode, signed, clamp).or_else(|| find(opcode)))
+                .map_or(Self::Special, Self::Plain),
+        }
+    }
+
+    pub fn run(&self, instruction: &Instruction, wave: &mut Wave) -> Result {
+        let (Self::Plain(operation) | Self::Packed(operation)) = self else {
+            return crosslane::run(instruction, wave);
+        };
+        let mut flags = 0;
+        for half in 0..wave.target.mask_dwords() as usize {
+            let computed = self.compute(instruction, wave, half)?;
+            flags |= u64::from(computed.outputs.flags & computed.written) << (LANES * half);
+            self.write(instruction, wave, half, &computed);
+        }
+        if operation.writes_flag {
+            let named = instruction.definitions().last().copied();
+            wave.set_mask(named.unwrap_or(Reg::EXEC), flags);
+        }
+        Ok(())
+    }
+
+    /// Both of a pair read before either writes.
+    pub fn run_pair(
+        [x, y]: [&Self; 2],
+        first: &Instruction,
+        second: &Option<Instruction>,
+        wave: &mut Wave,
+    ) -> Result {
+        let second = second.as_ref().expect("a pair has two halves");
+        let results = [x.compute(first, wave, 0)?, y.compute(second, wave, 0)?];
+        x.write(first, wave, 0, &results[0]);
+        y.write(second, wave, 0, &results[1]);
+        Ok(())
+    }
+
+    fn compute(&self, instruction: &Instruction, wave: &Wave, half: usize) -> Result<Computed> {
+        let modifiers = instruction.modifiers;
+        match self {
+            Self::Plain(operation) => Ok(evaluate(operation, instruction, modifiers, wave, half)),
+            Self::Packed(operation) => {
+                // The accumulating form has no modifiers, and takes its halves in order.
+                let short = instruction.info().format != Format::Vop3p;
+                let opsel_hi = if short { 0b111 } else { modifiers.opsel_hi };
+                let low = Modifiers { abs: 0, ..modifiers };
+                let high = Modifiers { opsel: opsel_hi, neg: modifiers.neg_hi(), ..low };
+                let mut both = evaluate(operation, instruction, low, wave, half);
+                let upper = evaluate(operation, instruction, high, wave, half);
+                for (lane, upper) in both.outputs.low.iter_mut().zip(upper.outputs.low) {
+                    *lane = *lane & 0xffff | upper << 16;
+                }
+                Ok(both)
+            }
+            Self::Special => Err(Stop::Unsupported),
+        }
+    }
+
+    fn write(&self, instruction: &Instruction, wave: &mut Wave, half: usize, computed: &Computed) {
+        let bits = match self {
+            Self::Plain(operation) => operation.result.map_or(0, Type::bits),
+            _ => 32,
+        };
+        let high = instruction.opcode == v_fma_mixhi_f16
+            || instruction.modifiers.opsel & Modifiers::DEFINITION_HIGH != 0;
+        let (field, shift) = match (bits, high) {
+            (16, false) => (0xffff, 0),
+            (16, true) => (0xffff_0000, 16),
+            _ => (u32::MAX, 0),
+        };
+        let words = [&computed.outputs.low, &computed.outputs.high];
+        for (at, word) in words.into_iter().enumerate().take(bits.div_ceil(32) as usize) {
+            let lanes = &mut wave.vectors[instruction.definitions[0].number() as usize + at][half];
+            for lane in 0..LANES {
+                let field = if computed.written & LANE_BITS[lane] != 0 { field } else { 0 };
+                lanes[lane] = lanes[lane] & !field | word[lane] << shift & field;
+            }
+        }
+    }
+}
+
+fn unpacked(opcode: Opcode) -> Option<Opcode> {
+    Some(match opcode {
+        v_pk_mad_i16 => v_mad_i16,
+        v_pk_mad_u16 => v_mad_u16,
+        v_pk_mul_lo_u16 => v_mul_lo_u16,
+        v_pk_add_i16 => v_add_nc_i16,
+        v_pk_sub_i16 => v_sub_nc_i16,
+        v_pk_add_u16 => v_add_nc_u16,
+        v_pk_sub_u16 => v_sub_nc_u16,
+        v_pk_lshlrev_b16 => v_lshlrev_b16,
+        v_pk_lshrrev_b16 => v_lshrrev_b16,
+        v_pk_ashrrev_i16 => v_ashrrev_i16,
+        v_pk_max_i16 => v_max_i16,
+        v_pk_min_i16 => v_min_i16,
+        v_pk_max_u16 => v_max_u16,
+        v_pk_min_u16 => v_min_u16,
+        v_pk_fma_f16 | v_pk_fmac_f16 => v_fma_f16,
+        v_pk_add_f16 => v_add_f16,
+        v_pk_mul_f16 => v_mul_f16,
+        v_pk_min_f16 => v_min_f16,
+        v_pk_max_f16 => v_max_f16,
+        _ => return None,
+    })
+}
+
+fn evaluate(
+    operation: &Operation,
+    instruction: &Instruction,
+    modifiers: Modifiers,
+    wave: &Wave,
+    half: usize,
+) -> Computed {
+    let mut written = (wave.exec() >> (LANES * half)) as u32;
+    let mut sources = [[[0; LANES]; 2]; 3];
+    for (index, kind) in operation.sources.iter().enumerate() {
+        let Some(kind) = *kind else { break };
+        let source = &mut sources[index];
+        fetch(instruction.operands[index], kind.bits().div_ceil(32), wave, half, source);
+        if index == 0 && modifiers.dpp != Dpp::None {
+            written =
+                crosslane::apply_dpp(crosslane::for_half(modifiers, half), written, &mut source[0]);
+        }
+        modify(instruction, modifiers, index, kind, wave.mode, source);
+    }
+    let mask = instruction.operands().last().filter(|_| operation.reads_flag);
+    let inputs = Inputs {
+        low: sources.each_ref().map(|source| &source[0]),
+        high: sources.each_ref().map(|source| &source[1]),
+        flags: mask.map_or(0, |&mask| (wave.mask(mask) >> (LANES * half)) as u32),
+        first_lane: (LANES * half) as u32,
+        mode: wave.mode,
+    };
+    let mut outputs = Outputs::default();
+    let nearest = wave.mode.rounding::<f32>() == Rounding::NearestEven;
+    let quick = operation.shortcut.as_ref().filter(|_| nearest).is_some_and(|shortcut| {
+        shortcut(&inputs, &mut outputs);
+        !outputs.low.iter().any(|&bits| f32::from_bits(bits).is_nan())
+    });
+    if !quick {
+        (operation.kernel)(&inputs, &mut outputs);
+    }
+    if modifiers.has(Control::CLAMP) || modifiers.scale != OutputScale::None {
+        match operation.result {
+            Some(Type::Float16) => scale_and_clamp::<f16>(modifiers, wave.mode, &mut outputs),
+            Some(Type::Float32) => scale_and_clamp::<f32>(modifiers, wave.mode, &mut outputs),
+            Some(Type::Float64) => scale_and_clamp::<f64>(modifiers, wave.mode, &mut outputs),
+            _ => {}
+        }
+    }
+    Computed { outputs, written }
+}
+
+fn fetch(operand: Operand, dwords: u32, wave: &Wave, half: usize, source: &mut [Lanes; 2]) {
+    for (at, lanes) in source.iter_mut().enumerate().take(dwords as usize) {
+        *lanes = match operand {
+            Operand::Reg(reg) if reg.is_vgpr() => wave.vectors[reg.number() as usize + at][half],
+            _ => [(wave.scalar(operand, dwords) >> (32 * at)) as u32; LANES],
+        };
+    }
+}
+
+/// Picks an operand's half, and applies its sign modifiers.
+fn modify(
+    instruction: &Instruction,
+    modifiers: Modifiers,
+    index: usize,
+    kind: Type,
+    mode: Mode,
+    source: &mut [Lanes; 2],
+) {
+    let info = instruction.info();
+    let has = |mask: u8| mask >> index & 1 != 0;
+    let is_tied = info.tied_operand() == Some(index);
+    let high = has(modifiers.opsel) || is_tied && modifiers.opsel & Modifiers::DEFINITION_HIGH != 0;
+    let widens = info.has(Flags::MIX) && has(modifiers.opsel_hi);
+    if high && (kind.bits() == 16 || widens) {
+        source[0] = source[0].map(|bits| bits >> 16);
+    }
+    if widens {
+        source[0] =
+            source[0].map(|bits| mode.input(f16::from_bits(bits as u16)).to_f32().to_bits());
+    }
+    let sign = 1 << ((kind.bits() - 1) % 32);
+    let (clear, flip) = match kind {
+        // An integer dot product's bits say which operands are signed.
+        Type::Int32 if info.format == Format::Vop3p => (0, 0),
+        Type::FloatPair if info.format == Format::Vop3p => {
+            (0, u32::from(has(modifiers.neg)) << 15 | u32::from(has(modifiers.neg_hi())) << 31)
+        }
+        _ => (sign * u32::from(has(modifiers.abs)), sign * u32::from(has(modifiers.neg))),
+    };
+    if clear | flip != 0 {
+        let top = &mut source[usize::from(kind.bits() == 64)];
+        *top = top.map(|bits| bits & !clear ^ flip);
+    }
+}
+
+fn scale_and_clamp<F: Float>(modifiers: Modifiers, mode: Mode, outputs: &mut Outputs) {
+    for (low, high) in outputs.low.iter_mut().zip(&mut outputs.high) {
+        let value = F::from_pattern(u64::from(*high) << 32 | u64::from(*low));
+        let scaled = match modifiers.scale {
+            OutputScale::None => value,
+            OutputScale::Times2 => mode.scale(value, 2.0),
+            OutputScale::Times4 => mode.scale(value, 4.0),
+            OutputScale::Half => mode.scale(value, 0.5),
+        };
+        let bits =
+            if modifiers.has(Control::CLAMP) { mode.clamp(scaled) } else { scaled }.pattern();
+        (*low, *high) = (bits as u32, (bits >> 32) as u32);
+    }
+}

@@ -1,0 +1,95 @@
+//! Dual issue (VOPD): which two operations can share an instruction, and its bits.
+
+use super::decode::Decoder;
+use super::encode::Encoder;
+use super::layout::{Field, Place, bits, operand_place};
+use crate::{Bundle, Class, Dpp, Format, Instruction, Opcode, Operand, Reg, is_inline, is_short};
+
+pub(super) const MARK: (Field, u32) = (bits(31, 26), 0b11_0010);
+const OPCODES: [Field; 2] = [bits(25, 22), bits(21, 17)];
+const FIRST_SOURCES: [Field; 2] = [bits(8, 0), bits(40, 32)];
+const SECOND_SOURCES: [Field; 2] = [bits(16, 9), bits(48, 41)];
+const X_RESULT: Field = bits(63, 56);
+/// Without its lowest bit, which is the opposite of X's.
+const Y_RESULT: Field = bits(55, 49);
+
+const BANKS: u32 = 4;
+const SCALARS: usize = 2;
+
+/// Whether `x` and `y`, as they stand, can be encoded as a pair. It does not ask whether one
+/// depends on the other.
+pub fn can_pair(x: &Instruction, y: &Instruction) -> bool {
+    let plain = |each: &Instruction| each.modifiers.dpp == Dpp::None && is_short(each);
+    // `v_fmamk` reads its addend through the third port, as `v_fmac` does.
+    let port = |each: &Instruction, index: usize| {
+        each.operands[index].reg().filter(|reg| reg.is_vgpr()).map(Reg::number)
+    };
+    let clash = |index, banks| match (port(x, index), port(y, index)) {
+        (Some(a), Some(b)) => a % banks == b % banks,
+        _ => false,
+    };
+    x.opcode.is_dual_x()
+        && y.opcode.is_dual_y()
+        && x.definitions[0].number() % 2 != y.definitions[0].number() % 2
+        && !(clash(0, BANKS) || clash(1, BANKS) || clash(2, 2))
+        && plain(x)
+        && plain(y)
+        && scalars_fit(x, y)
+}
+
+fn scalars_fit(x: &Instruction, y: &Instruction) -> bool {
+    let (mut scalars, mut count) = ([Operand::Off; 2 * Instruction::MAX_OPERANDS], 0);
+    for each in [x, y] {
+        for (&operand, slot) in each.operands().iter().zip(each.info().operands) {
+            let is_scalar = match operand {
+                Operand::Constant(bits) => {
+                    slot.class == Class::Literal || !is_inline(bits, slot.ty)
+                }
+                other => !other.is_vgpr(),
+            };
+            if is_scalar && !scalars[..count].contains(&operand) {
+                scalars[count] = operand;
+                count += 1;
+            }
+        }
+    }
+    count <= SCALARS && !matches!(scalars, [Operand::Constant(_), Operand::Constant(_), ..])
+}
+
+pub(super) fn encode(encoder: &mut Encoder, x: &Instruction, y: &Instruction) -> u64 {
+    let mut bits = MARK.0.put(MARK.1)
+        | X_RESULT.put(x.definitions[0].number())
+        | Y_RESULT.put(y.definitions[0].number() >> 1);
+    for (side, each) in [x, y].into_iter().enumerate() {
+        bits |= OPCODES[side].put(each.opcode.dual_number().expect("the opcode can be paired"));
+        for index in 0..each.operands().len() {
+            let code = encoder.code(each, index);
+            bits |= match operand_place(each.info(), Format::Vop2, index) {
+                Place::Code(_) => FIRST_SOURCES[side].put(code),
+                Place::Vgpr(_) => SECOND_SOURCES[side].put(code),
+                _ => 0,
+            };
+        }
+    }
+    bits
+}
+
+pub(super) fn decode(decoder: &mut Decoder) -> Option<Bundle> {
+    let x_result = X_RESULT.get(decoder.bits);
+    let results = [x_result, Y_RESULT.get(decoder.bits) << 1 | !x_result & 1];
+    let mut side = |side: usize| {
+        let number = Some(OPCODES[side].get(decoder.bits));
+        let opcode = *Opcode::ALL.iter().find(|opcode| opcode.dual_number() == number)?;
+        let mut each = Instruction::new(opcode, &[Reg::vgpr(results[side])], &[]);
+        for index in 0..opcode.info().operands.len() {
+            let place = match operand_place(opcode.info(), Format::Vop2, index) {
+                Place::Code(_) => Place::Code(FIRST_SOURCES[side]),
+                Place::Vgpr(_) => Place::Vgpr(SECOND_SOURCES[side]),
+                other => other,
+            };
+            each.operands[index] = decoder.operand(&mut each, index, place)?;
+        }
+        Some(each)
+    };
+    Some(Bundle::dual(side(0)?, side(1)?))
+}

@@ -1,0 +1,286 @@
+//! Instructions as text that `llvm-mc` assembles to the same bytes.
+
+use std::fmt::{self, Formatter, Write};
+
+use crate::constant::inline_code;
+use crate::{
+    AluDelay, Bundle, Class, Control, Counter, Delay, Dpp, DppPattern, Flags, Format, Instruction,
+    Modifiers, Opcode, Operand, OutputScale, Reg, Target, Type, WaitCounts, is_inline, is_short,
+};
+
+impl Bundle {
+    /// The assembly text. A branch shows `label`, or else its distance in words.
+    pub fn text<'a>(&'a self, target: Target, label: Option<&'a str>) -> impl fmt::Display + 'a {
+        fmt::from_fn(move |out| {
+            let dual = self.second.is_some();
+            for (index, instruction) in self.iter().enumerate() {
+                out.write_str(if index > 0 { " :: " } else { "" })?;
+                Printer { out, instruction, target, label, separator: " " }.print(dual)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+struct Printer<'a, 'f> {
+    out: &'a mut Formatter<'f>,
+    instruction: &'a Instruction,
+    target: Target,
+    label: Option<&'a str>,
+    /// What comes before the next operand.
+    separator: &'static str,
+}
+
+impl Printer<'_, '_> {
+    fn print(&mut self, dual: bool) -> fmt::Result {
+        let instruction = self.instruction;
+        let (info, modifiers) = (instruction.info(), instruction.modifiers);
+        if dual {
+            write!(self.out, "v_dual_{}", &info.name["v_".len()..])?;
+        } else {
+            write!(self.out, "{}{}", info.name, self.suffix())?;
+        }
+        let immediate_first = info.name.starts_with("s_setreg");
+        if immediate_first {
+            self.immediate()?;
+        }
+        let is_buffer = matches!(info.format, Format::Mubuf | Format::Mtbuf);
+        if !(is_buffer && info.has(Flags::ATOMIC)) {
+            for (index, &reg) in instruction.definitions().iter().enumerate() {
+                self.next()?;
+                let high = if index == 0 { Modifiers::DEFINITION_HIGH } else { 1 << index };
+                let ty = instruction.definition_type(index, self.target);
+                self.register(reg, ty, modifiers.opsel & high != 0)?;
+            }
+        }
+        let implied = |index: usize| {
+            let class = info.operands[index].class;
+            info.has(Flags::SWAP) || class == Class::Vcc || (dual && class == Class::Sgpr)
+        };
+        for index in (0..info.sources().len()).filter(|&index| !implied(index)) {
+            self.next()?;
+            self.operand(index)?;
+        }
+        match info.format {
+            _ if dual || immediate_first => Ok(()),
+            Format::Sopk | Format::Sopp if !info.has(Flags::NO_IMMEDIATE) => self.immediate(),
+            Format::Sop1 if info.has(Flags::MESSAGE) => self.immediate(),
+            format if format.is_valu() => self.vector_modifiers(),
+            format if format.is_memory() => self.memory_modifiers(),
+            _ => Ok(()),
+        }
+    }
+
+    fn suffix(&self) -> &'static str {
+        let info = self.instruction.info();
+        let has_two_forms = matches!(info.format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+        match (self.instruction.modifiers.dpp, is_short(self.instruction)) {
+            (Dpp::None, _) if !has_two_forms || info.has(Flags::SHORT_ONLY) => "",
+            (Dpp::None, true) => "_e32",
+            (Dpp::None, false) => "_e64",
+            (_, true) => "_dpp",
+            (_, false) => "_e64_dpp",
+        }
+    }
+
+    fn next(&mut self) -> fmt::Result {
+        self.out.write_str(std::mem::replace(&mut self.separator, ", "))
+    }
+
+    fn register(&mut self, reg: Reg, ty: Type, high: bool) -> fmt::Result {
+        let (file, first) = reg.file_and_number();
+        let has_halves = reg.is_vgpr() && self.instruction.info().format != Format::Vop3p;
+        match (reg, ty.dwords()) {
+            (_, 1) if ty.is_16_bit() && has_halves => {
+                write!(self.out, "{reg}.{}", if high { 'h' } else { 'l' })
+            }
+            (Reg::VCC, 2) => self.out.write_str("vcc"),
+            (Reg::EXEC, 2) => self.out.write_str("exec"),
+            (_, count) if count == 1 || reg.special_name().is_some() => write!(self.out, "{reg}"),
+            (_, count) => write!(self.out, "{file}[{first}:{}]", first + count - 1),
+        }
+    }
+
+    fn operand(&mut self, index: usize) -> fmt::Result {
+        let (info, modifiers) = (self.instruction.info(), self.instruction.modifiers);
+        let operand = self.instruction.operands[index];
+        let has_signs = info.format != Format::Vop3p || info.has(Flags::MIX);
+        let has = |mask: u8| has_signs && mask >> index & 1 != 0;
+        let (minus, close) = match (has(modifiers.neg), operand) {
+            (false, _) => ("", ""),
+            (true, Operand::Constant(_)) if !has(modifiers.abs) => ("neg(", ")"),
+            (true, _) => ("-", ""),
+        };
+        let bar = if has(modifiers.abs) { "|" } else { "" };
+        write!(self.out, "{minus}{bar}")?;
+        let ty = self.instruction.operand_type(index, self.target);
+        match operand {
+            Operand::Off if info.format == Format::Smem => self.out.write_str("null")?,
+            Operand::Off => self.out.write_str("off")?,
+            Operand::Reg(reg) => self.register(reg, ty, has(modifiers.opsel))?,
+            Operand::Constant(value) => self.constant(value, ty, index)?,
+        }
+        write!(self.out, "{bar}{close}")
+    }
+
+    fn constant(&mut self, value: u64, ty: Type, index: usize) -> fmt::Result {
+        const FLOATS: [&str; 9] =
+            ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
+        let word = if ty == Type::F64 { value >> 32 } else { value & u64::from(u32::MAX) };
+        match inline_code(value, ty) {
+            _ if self.instruction.form.literals >> index & 1 != 0 => {
+                write!(self.out, "lit({word:#x})")
+            }
+            Some(_) if self.instruction.info().operands[index].class == Class::Literal => {
+                write!(self.out, "{word:#x}")
+            }
+            // LLVM would take it for an inline half.
+            None if self.instruction.info().has(Flags::MIX) && is_inline(value, Type::F16) => {
+                write!(self.out, "lit({word:#x})")
+            }
+            Some(248) if ty.is_64_bit() => self.out.write_str("0.15915494309189532"),
+            Some(code @ 240..) => self.out.write_str(FLOATS[code as usize - 240]),
+            Some(code @ 193..) => write!(self.out, "-{}", code - 192),
+            Some(code) => write!(self.out, "{}", code - 128),
+            None if ty == Type::I64 => write!(self.out, "{}", value as i64),
+            None => write!(self.out, "{word:#x}"),
+        }
+    }
+
+    fn immediate(&mut self) -> fmt::Result {
+        let immediate = self.instruction.modifiers.immediate();
+        self.next()?;
+        match (self.instruction.opcode, self.label) {
+            (opcode, Some(label)) if opcode.has(Flags::BRANCH) => self.out.write_str(label),
+            (opcode, None) if opcode.has(Flags::BRANCH) => write!(self.out, "{}", immediate as i16),
+            (Opcode::s_waitcnt, _) => {
+                let wait = WaitCounts::unpack(immediate, self.target);
+                if wait == WaitCounts::NONE || wait.pack(self.target) != immediate {
+                    return write!(self.out, "{immediate:#x}");
+                }
+                let named = |counter: Counter| {
+                    wait.get(counter).map(|count| format!("{}({count})", counter.name()))
+                };
+                let names: Vec<String> = Counter::ALL.into_iter().filter_map(named).collect();
+                self.out.write_str(&names.join(" "))
+            }
+            (Opcode::s_delay_alu, _) if immediate != 0 => self.delay(AluDelay::unpack(immediate)),
+            _ => write!(self.out, "{immediate:#x}"),
+        }
+    }
+
+    fn delay(&mut self, delay: AluDelay) -> fmt::Result {
+        let name = |delay| match delay {
+            Delay::None => "NO_DEP".to_owned(),
+            Delay::Valu(back) => format!("VALU_DEP_{back}"),
+            Delay::Trans(back) => format!("TRANS32_DEP_{back}"),
+            Delay::FmaAccumulator => "FMA_ACCUM_CYCLE_1".to_owned(),
+            Delay::Salu(cycles) => format!("SALU_CYCLE_{cycles}"),
+        };
+        write!(self.out, "instid0({})", name(delay.first))?;
+        match delay.skip {
+            0 => {}
+            1 => self.out.write_str(" | instskip(NEXT)")?,
+            skip => write!(self.out, " | instskip(SKIP_{})", skip - 1)?,
+        }
+        match delay.second {
+            Delay::None => Ok(()),
+            second => write!(self.out, " | instid1({})", name(second)),
+        }
+    }
+
+    fn list(&mut self, name: &str, items: impl IntoIterator<Item = u8>) -> fmt::Result {
+        let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+        write!(self.out, " {name}:[{}]", items.join(","))
+    }
+
+    /// A list of the first `count` bits of `mask`, unless it is the `usual` one.
+    fn mask(&mut self, name: &str, mask: u8, usual: u8, count: usize) -> fmt::Result {
+        if mask == usual { Ok(()) } else { self.list(name, (0..count).map(|at| mask >> at & 1)) }
+    }
+
+    fn vector_modifiers(&mut self) -> fmt::Result {
+        let (info, modifiers) = (self.instruction.info(), self.instruction.modifiers);
+        let count = info.sources().len();
+        let [fetches, bounded] =
+            [Control::FETCH_INACTIVE, Control::BOUND_CTRL].map(|each| modifiers.has(each));
+        let is_scalar_half = |index: usize| {
+            modifiers.opsel >> index & 1 != 0 && !self.instruction.operands[index].is_vgpr()
+        };
+        if info.format == Format::Vop3p {
+            self.mask("op_sel", modifiers.opsel, 0, count)?;
+            let usual = Modifiers::plain(self.instruction.opcode).opsel_hi;
+            self.mask("op_sel_hi", modifiers.opsel_hi, usual, count)?;
+            if !info.has(Flags::MIX) {
+                self.mask("neg_lo", modifiers.neg, 0, count)?;
+                self.mask("neg_hi", modifiers.neg_hi(), 0, count)?;
+            }
+        } else if info.has(Flags::PERMUTE) {
+            self.mask("op_sel", u8::from(fetches) | u8::from(bounded) << 1, 0, 2)?;
+        } else if (0..count).any(is_scalar_half) {
+            let result = (info.format != Format::Vopc).then_some(3);
+            let tied = info.has(Flags::TIED).then_some(3);
+            self.list(
+                "op_sel",
+                (0..count).chain(tied).chain(result).map(|at| modifiers.opsel >> at & 1),
+            )?;
+        }
+        self.out.write_str(if modifiers.has(Control::CLAMP) { " clamp" } else { "" })?;
+        self.out.write_str(match modifiers.scale {
+            OutputScale::None => "",
+            OutputScale::Times2 => " mul:2",
+            OutputScale::Times4 => " mul:4",
+            OutputScale::Half => " div:2",
+        })?;
+        match modifiers.dpp {
+            Dpp::None => return Ok(()),
+            Dpp::Octets(lanes) => self.list("dpp8", Dpp::octet_sources(lanes))?,
+            Dpp::Rows { pattern, row_mask, bank_mask } => {
+                self.pattern(pattern)?;
+                write!(self.out, " row_mask:{row_mask:#x} bank_mask:{bank_mask:#x}")?;
+                self.out.write_str(if bounded { " bound_ctrl:1" } else { "" })?;
+            }
+        }
+        self.out.write_str(if fetches { " fi:1" } else { "" })
+    }
+
+    fn pattern(&mut self, pattern: DppPattern) -> fmt::Result {
+        match pattern {
+            DppPattern::QuadPerm(lanes) => {
+                self.list("quad_perm", (0..4).map(|lane| lanes >> (2 * lane) & 3))
+            }
+            DppPattern::RowShl(count) => write!(self.out, " row_shl:{count}"),
+            DppPattern::RowShr(count) => write!(self.out, " row_shr:{count}"),
+            DppPattern::RowRor(count) => write!(self.out, " row_ror:{count}"),
+            DppPattern::RowMirror => self.out.write_str(" row_mirror"),
+            DppPattern::RowHalfMirror => self.out.write_str(" row_half_mirror"),
+            DppPattern::RowShare(lane) => write!(self.out, " row_share:{lane}"),
+            DppPattern::RowXmask(mask) => write!(self.out, " row_xmask:{mask}"),
+        }
+    }
+
+    fn memory_modifiers(&mut self) -> fmt::Result {
+        let (info, modifiers) = (self.instruction.info(), self.instruction.modifiers);
+        if info.format == Format::Mtbuf {
+            write!(self.out, " format:{}", modifiers.format)?;
+        }
+        self.switches(&[(Control::IDXEN, "idxen"), (Control::OFFEN, "offen")])?;
+        let [first, second] = modifiers.offset_pair().map(i32::from);
+        let offsets: &[_] = match info.has(Flags::TWO_OFFSETS) {
+            true => &[("offset0", first), ("offset1", second)],
+            false => &[("offset", modifiers.offset)],
+        };
+        for (name, offset) in offsets.iter().filter(|(_, offset)| *offset != 0) {
+            write!(self.out, " {name}:{offset}")?;
+        }
+        self.switches(&[(Control::GLC, "glc"), (Control::SLC, "slc"), (Control::DLC, "dlc")])
+    }
+
+    fn switches(&mut self, names: &[(Control, &str)]) -> fmt::Result {
+        for (_, name) in names.iter().filter(|(each, _)| self.instruction.modifiers.has(*each)) {
+            self.out.write_char(' ')?;
+            self.out.write_str(name)?;
+        }
+        Ok(())
+    }
+}
