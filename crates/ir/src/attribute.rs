@@ -122,7 +122,7 @@ bitflags! {
         const NON_TEMPORAL = 1 << 4;
         /// The load cannot fault, whatever conditions guard it.
         const SPECULATABLE = 1 << 5;
-        /// The bounds check of a buffer must see the offset modulo 2^32, as the shader wrote it.
+        /// The access may be out of its buffer's bounds, and is then defined.
         const ROBUST = 1 << 6;
     }
 }
@@ -170,9 +170,8 @@ impl Alignment {
 /// How a load, store or atomic reaches memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemoryAccess {
-    /// Bytes added to the address that the operands give. Zero on a deref. With a 32-bit offset
-    /// operand, it promises that the sum does not wrap, since the hardware's would not (except in
-    /// shared memory, where it does).
+    /// Bytes added to the address that the operands give. Zero on a deref. In a buffer, in
+    /// shared memory and in scratch memory, the sum is taken modulo 2^32.
     pub offset: u32,
     /// Of the whole address, `offset` included.
     pub alignment: Alignment,

@@ -5,7 +5,7 @@ use std::ops::Index;
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 
-use crate::{Attribute, Hint, MemoryAccess, Op, Spaces, Type};
+use crate::{Attribute, Facts, Hint, MemoryAccess, Op, Slot, Spaces, Type};
 
 /// An instruction, and the value that it defines. Values compare in program order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -140,6 +140,7 @@ impl Instruction {
 pub struct Function {
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) operands: Vec<Value>,
+    pub(crate) facts: Vec<Facts>,
 }
 
 impl Index<Value> for Function {
@@ -184,6 +185,28 @@ impl Function {
             Attribute::Bits(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    /// The type of the operands whose width `op` leaves open.
+    pub fn working_type(&self, op: Op, operands: &[Value]) -> Type {
+        let open = op.info().operands.iter().position(|slot| !matches!(slot, Slot::Exactly(_)));
+        self[operands[open.unwrap_or(0)]].ty
+    }
+
+    pub fn float_constant(&self, value: Value) -> Option<f64> {
+        Some(crate::float::to_host(self[value].ty, self.constant(value)?))
+    }
+
+    /// What range analysis knows of a value.
+    #[inline]
+    pub fn facts(&self, value: Value) -> Facts {
+        self.facts[value.index()]
+    }
+
+    /// The instruction that ends each arm of a region. All but an `if` have one arm, given twice.
+    pub fn terminators(&self, region: Region) -> [Value; 2] {
+        // Constants are not made after a terminator, so it is directly before the boundary.
+        [self.otherwise(region), self.end(region)].map(|boundary| Value(boundary.0 - 1))
     }
 
     /// The values that an instruction defines: itself and its `component`s, the `parameter`s of

@@ -32,20 +32,26 @@
 //! reads one function and builds another. What each operation means is in [`Op`].
 
 pub mod abi;
+pub mod analysis;
 mod attribute;
 mod build;
+mod facts;
 pub mod float;
 mod function;
 mod op;
 mod shader;
-mod simplify;
+pub mod simplify;
+pub mod text;
 mod types;
+mod verify;
 
 pub use attribute::{
     Access, Alignment, AtomicOp, Attribute, Barrier, Hint, MemoryAccess, Scope, Spaces, SystemValue,
 };
-pub use build::{Builder, Mode};
+pub use build::{Builder, List, Mode};
+pub use facts::Facts;
 pub use function::{Flags, Function, Instruction, Region, SourceLine, Value, Values};
 pub use op::{Evaluation, Op, OpInfo, Properties, Slot};
 pub use shader::{Binding, Shader, Stage, Variable, VariableId};
 pub use types::Type;
+pub use verify::{VerifyError, verify, verify_loose};

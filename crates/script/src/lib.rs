@@ -8,6 +8,7 @@ mod amber;
 pub mod data;
 pub mod expect;
 pub mod model;
+mod run;
 pub mod shader;
 mod vkscript;
 mod words;
@@ -15,6 +16,7 @@ mod words;
 use std::path::Path;
 
 pub use model::Script;
+pub use run::{Engine, program, run};
 
 /// Why a script did not pass.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -63,7 +63,8 @@ pub fn locate(
                 false => (0, vector),
             };
             let buffer = descriptor(instruction.operands[at + 1], wave);
-            in_buffer(buffer, index, within + offset as u64, wave.scalar(scalar, 1))?
+            let within = (within as u32).wrapping_add_signed(offset);
+            in_buffer(buffer, index, within.into(), wave.scalar(scalar, 1))?
         }
     })
 }

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::abi::{ArgumentId, Interface, RegisterFile};
-use crate::{Attribute, Builder, Op, Type, Value, Values};
+use crate::{
+    Attribute, Barrier, Builder, List, MemoryAccess, Op, Scope, SystemValue, Type, Value, Values,
+};
 
 impl Builder {
     /// `choices[index]`, for an index of any width known only at run time: a vector's component,
@@ -52,6 +54,98 @@ impl Builder {
         };
         let b = self.int(ty, bits);
         self.arithmetic(op, &[a, b])
+    }
+
+    /// A binary operation whose second operand is a float constant.
+    pub fn with_float(&mut self, op: Op, a: Value, number: f64) -> Value {
+        let b = self.float(self.type_of(a), number);
+        self.arithmetic(op, &[a, b])
+    }
+
+    pub fn clamp(
+        &mut self,
+        value: Value,
+        (max, low): (Op, Value),
+        (min, high): (Op, Value),
+    ) -> Value {
+        let raised = self.arithmetic(max, &[value, low]);
+        self.arithmetic(min, &[raised, high])
+    }
+
+    pub fn bool_to_int(&mut self, ty: Type, condition: Value) -> Value {
+        let (one, zero) = (self.int(ty, 1), self.int(ty, 0));
+        self.select(condition, one, zero)
+    }
+
+    pub fn test_bit(&mut self, bits: Value, index: Value) -> Value {
+        let moved = self.ushr(bits, index);
+        let low = self.resize(Type::B32, moved, false);
+        let bit = self.with_constant(Op::iand, low, 1);
+        self.with_constant(Op::ine, bit, 0)
+    }
+
+    /// The same bits as values of another width, the lowest first. What is left over is dropped.
+    pub fn regroup(&mut self, values: &[Value], to: Type) -> List {
+        let mut values = List::from_slice(values);
+        while let Some(from) =
+            values.first().map(|&first| self.type_of(first)).filter(|&from| from != to)
+        {
+            let bits = if from < to { from.bits() * 2 } else { from.bits() / 2 };
+            values = match Type::from_bits(bits) {
+                Some(ty) if from < to => {
+                    values.chunks_exact(2).map(|pair| self.pack(ty, pair[0], pair[1])).collect()
+                }
+                Some(ty) => values
+                    .iter()
+                    .flat_map(|&each| [self.trunc(ty, each), self.high_half(ty, each)])
+                    .collect(),
+                None => List::new(),
+            };
+        }
+        values
+    }
+
+    pub fn deref_member(&mut self, parent: Value, offset: u32) -> Value {
+        if offset == 0 {
+            parent
+        } else {
+            self.emit(Op::deref_member, Type::Deref, &[parent], Attribute::Offset(offset))
+        }
+    }
+
+    pub fn store_deref(&mut self, place: Value, values: &[Value], memory: MemoryAccess) {
+        let operands: List = [place].iter().chain(values).copied().collect();
+        self.emit(Op::store_deref, Type::Void, &operands, Attribute::Memory(memory));
+    }
+
+    /// Emits nothing for a barrier that neither waits nor orders.
+    pub fn barrier(&mut self, barrier: Barrier) {
+        let orders = (barrier.acquire || barrier.release) && !barrier.spaces.is_empty();
+        if barrier.execution > Scope::Invocation || (orders && barrier.memory > Scope::Invocation) {
+            self.emit(Op::barrier, Type::Void, &[], Attribute::Barrier(barrier));
+        }
+    }
+
+    pub fn system_value(&mut self, value: SystemValue, component: u8) -> Value {
+        self.emit(Op::system_value, Type::B32, &[], Attribute::System(value, component))
+    }
+
+    pub fn lane_index(&mut self) -> Value {
+        self.emit(Op::lane_index, Type::B32, &[], Attribute::None)
+    }
+
+    pub fn count_below_lane(&mut self, mask: Value) -> Value {
+        self.emit(Op::count_below_lane, Type::B32, &[mask], Attribute::None)
+    }
+
+    pub fn ballot(&mut self, ty: Type, condition: Value) -> Value {
+        self.emit(Op::ballot, ty, &[condition], Attribute::None)
+    }
+
+    /// One of the operations that read `value` from another lane.
+    pub fn exchange(&mut self, op: Op, value: Value, lane: Option<Value>) -> Value {
+        let operands: List = [value].into_iter().chain(lane).collect();
+        self.emit(op, self.type_of(value), &operands, Attribute::None)
     }
 
     /// The dwords of an argument, of which range analysis may assume that none exceeds `bound`.

@@ -11,8 +11,12 @@ use self::regions::OpenRegion;
 use crate::float::{self, FloatModes};
 use crate::simplify::Simplifier;
 use crate::{
-    Attribute, Flags, Function, Instruction, Op, Region, Slot, SourceLine, Type, Value, Values,
+    Attribute, Flags, Function, Instruction, Op, Region, Shader, Slot, SourceLine, Type, Value,
+    Values,
 };
+
+/// A few values, in any order.
+pub type List = smallvec::SmallVec<[Value; 8]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -36,6 +40,8 @@ pub struct Builder {
     pub(crate) function: Function,
     pub(crate) mode: Mode,
     pub(crate) float_modes: FloatModes,
+    pub(crate) workgroup_size: [u32; 3],
+    pub(crate) subgroup_size: u32,
     pub(crate) simplifier: Simplifier,
     open: Vec<OpenRegion>,
     reachable: bool,
@@ -53,22 +59,30 @@ impl Deref for Builder {
 
 impl Builder {
     /// A builder that has [started](Self::start) a function.
-    pub fn new(mode: Mode, float_modes: FloatModes) -> Self {
+    pub fn new(mode: Mode, shader: &Shader) -> Self {
         let mut builder = Self::default();
-        builder.start(mode, float_modes);
+        builder.start(mode, shader);
         builder
     }
 
-    /// Starts an empty function, with [`Region::FUNCTION`] open.
-    pub fn start(&mut self, mode: Mode, float_modes: FloatModes) {
+    /// Starts an empty function for `shader`, with [`Region::FUNCTION`] open.
+    pub fn start(&mut self, mode: Mode, shader: &Shader) {
+        self.function.facts.clear();
         self.function.instructions.clear();
         self.function.operands.clear();
         self.simplifier.clear();
         self.open.clear();
         self.constants.clear();
         (self.flags, self.line) = Default::default();
-        (self.mode, self.float_modes, self.reachable) = (mode, float_modes, true);
+        self.reachable = true;
+        self.configure(mode, shader);
         self.begin_block();
+    }
+
+    /// Changes the mode, and takes note again of what `shader` says of its floats and its launch.
+    pub fn configure(&mut self, mode: Mode, shader: &Shader) {
+        (self.mode, self.float_modes) = (mode, shader.float_modes);
+        (self.workgroup_size, self.subgroup_size) = (shader.workgroup_size, shader.subgroup_size);
     }
 
     /// Closes the function and puts it in `body`, whose old buffers serve for the next one.
@@ -136,12 +150,6 @@ impl Builder {
         self.emit(op, ty, operands, Attribute::None)
     }
 
-    /// The type of the operands whose width `op` leaves open.
-    pub fn working_type(&self, op: Op, operands: &[Value]) -> Type {
-        let open = op.info().operands.iter().position(|slot| !matches!(slot, Slot::Exactly(_)));
-        self.type_of(operands[open.unwrap_or(0)])
-    }
-
     /// Any operation with at most one result, but for constants and structure. The value that
     /// comes back may be an earlier one.
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value], attribute: Attribute) -> Value {
@@ -192,6 +200,8 @@ impl Builder {
         attribute: Attribute,
     ) -> Value {
         let value = Value::from_u32(self.function.len() as u32);
+        let facts = self.infer(op, ty, operands, attribute);
+        self.function.facts.push(facts);
         self.function.instructions.push(Instruction {
             op,
             ty,

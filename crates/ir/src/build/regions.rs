@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Builder, Hint, Op, Region, Type, Value, Values};
+use crate::{Attribute, Builder, Facts, Hint, Op, Region, Type, Value, Values};
 
 #[derive(Debug)]
 pub(super) struct OpenRegion {
@@ -11,6 +11,8 @@ pub(super) struct OpenRegion {
     arm: Value,
     /// Its operands give the types of the region's results.
     first_exit: Option<Value>,
+    /// What holds of each result, by every exit so far.
+    facts: SmallVec<[Facts; 2]>,
 }
 
 impl Builder {
@@ -52,7 +54,12 @@ impl Builder {
         let unknown = Region::FUNCTION.0;
         let extent = Attribute::Extent { otherwise: unknown, end: unknown, hint };
         let region = Region(self.append(op, Type::Void, operands, extent));
-        self.open.push(OpenRegion { region, arm: region.0, first_exit: None });
+        self.open.push(OpenRegion {
+            region,
+            arm: region.0,
+            first_exit: None,
+            facts: SmallVec::new(),
+        });
         self.simplifier.enter_arm();
         region
     }
@@ -72,7 +79,8 @@ impl Builder {
     /// nothing exits to it there are none, and the enclosing arm is terminated too.
     pub fn end(&mut self) -> Values {
         debug_assert!(!self.reachable, "an arm ends with a terminator");
-        let OpenRegion { region, arm, first_exit } = self.open.pop().expect("a region is open");
+        let OpenRegion { region, arm, first_exit, facts } =
+            self.open.pop().expect("a region is open");
         self.simplifier.leave_arm();
         let end = self.append(Op::end, Type::Void, &[], Attribute::Target(region));
         let otherwise = if arm == region.0 { end } else { arm };
@@ -81,7 +89,11 @@ impl Builder {
             Attribute::Extent { otherwise, end, hint };
         self.reachable = true;
         match first_exit {
-            Some(exit) => return self.append_parts(Op::result, end, exit),
+            Some(exit) => {
+                let results = self.append_parts(Op::result, end, exit);
+                results.clone().zip(facts).for_each(|(result, facts)| self.assume(result, facts));
+                return results;
+            }
             None if region != Region::FUNCTION => self.unreachable(),
             None => {}
         }
@@ -102,7 +114,12 @@ impl Builder {
     pub fn exit(&mut self, region: Region, results: &[Value]) {
         let exit = self.terminate(Op::exit, results, Attribute::Target(region));
         let depth = self.open.binary_search_by_key(&region, |open| open.region);
-        self.open[depth.expect("an exit names an open region")].first_exit.get_or_insert(exit);
+        let open = &mut self.open[depth.expect("an exit names an open region")];
+        open.first_exit.get_or_insert(exit);
+        open.facts.resize(results.len(), Facts::exactly(0));
+        for (facts, &result) in open.facts.iter_mut().zip(results) {
+            *facts = facts.or(self.function.facts(result));
+        }
     }
 
     /// Goes to the start of an open loop.

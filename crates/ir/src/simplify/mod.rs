@@ -1,16 +1,23 @@
 //! What a [`Builder`] does to an operation before it appends it.
 
+mod matching;
 mod numbering;
+mod rule;
+mod rules;
 
 use smallvec::SmallVec;
 
 use self::numbering::Numbering;
+pub use self::rule::{Match, Node, Rule};
+pub use self::rules::RULES;
 use crate::{Attribute, Builder, Evaluation, Op, Properties, Type, Value};
 
 /// What the builder remembers in order to simplify.
 #[derive(Debug, Default)]
 pub(crate) struct Simplifier {
     numbering: Numbering,
+    /// How many rules are being applied, one inside another.
+    depth: u32,
 }
 
 impl Simplifier {
@@ -45,8 +52,16 @@ impl Builder {
             if op.has(Properties::COMMUTATIVE) && rank(operands[0]) > rank(operands[1]) {
                 operands.swap(0, 1);
             }
+            if let Some(value) = self.rewritten(op, ty, &operands) {
+                return value;
+            }
         }
-        self.numbered(op, ty, 1, &operands, attribute)
+        let value = self.numbered(op, ty, 1, &operands, attribute);
+        if op.is_pure() && ty.bits() > 0 && self.facts(value).max == 0 {
+            self.int(ty, 0)
+        } else {
+            value
+        }
     }
 
     fn folded(&self, op: Op, result: Type, operands: &[Value]) -> Option<u64> {

@@ -70,3 +70,30 @@ impl Argument {
         self.value_kind.starts_with("hidden_")
     }
 }
+
+/// What an argument is, in a kernel that was a shader. Its name says so. A buffer is known by its
+/// set, its binding and its index in the array there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShaderArgument {
+    Address([u32; 3]),
+    Size([u32; 3]),
+    PushConstants,
+}
+
+impl ShaderArgument {
+    pub fn name(self) -> String {
+        match self {
+            Self::Address([set, binding, index]) => format!("buffer_{set}_{binding}_{index}"),
+            Self::Size([set, binding, index]) => format!("size_{set}_{binding}_{index}"),
+            Self::PushConstants => "push_constants".into(),
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let numbers: Vec<u32> = name.split('_').filter_map(|word| word.parse().ok()).collect();
+        let buffer = numbers.try_into().unwrap_or_default();
+        [Self::Address(buffer), Self::Size(buffer), Self::PushConstants]
+            .into_iter()
+            .find(|each| each.name() == name)
+    }
+}

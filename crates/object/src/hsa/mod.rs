@@ -4,7 +4,7 @@ mod descriptor;
 mod metadata;
 
 pub use descriptor::{KernelDescriptor, UserSgpr};
-pub use metadata::{Argument, Metadata};
+pub use metadata::{Argument, Metadata, ShaderArgument};
 
 use crate::container::{self, Code, Flavour};
 use crate::image::File;

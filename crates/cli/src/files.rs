@@ -1,0 +1,121 @@
+//! Finding, reading and writing files.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use realgar_script::shader::{Language, Source, SpirvVersion};
+
+use crate::table::printable;
+
+/// Stands for standard input or output.
+pub const STANDARD: &str = "-";
+
+/// What went wrong with one file.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    place: String,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(path: &Path, message: impl ToString) -> Self {
+        Self { place: path.display().to_string(), message: message.to_string() }
+    }
+
+    pub fn of_compile(path: &Path, error: &realgar::Error) -> Self {
+        let place = error.line().map_or_else(
+            || path.display().to_string(),
+            |line| format!("{}:{line}:1", path.display()),
+        );
+        Self { place, message: error.to_string() }
+    }
+
+    pub fn report(&self) {
+        // There is nowhere left to say that this failed.
+        let _ = writeln!(
+            std::io::stderr(),
+            "{}: error: {}",
+            printable(&self.place),
+            printable(&self.message)
+        );
+    }
+}
+
+/// The paths, with each folder replaced by its files that have one of `suffixes`, in order.
+pub fn expand(paths: &[PathBuf], suffixes: &[&str]) -> Result<Vec<PathBuf>, Failure> {
+    let mut found = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            found.push(path.clone());
+            continue;
+        }
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            let entry = entry.map_err(|error| Failure::new(path, error))?.into_path();
+            found.extend(
+                (suffixes.iter().any(|suffix| has_suffix(&entry, suffix)) && entry.is_file())
+                    .then_some(entry),
+            );
+        }
+    }
+    Ok(found)
+}
+
+pub fn has_suffix(path: &Path, suffix: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(suffix))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let outcome = if path == STANDARD {
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        std::fs::read(path)
+    };
+    outcome.map_err(|error| Failure::new(path, error))
+}
+
+/// A shader in a form that the compiler takes. SPIR-V assembly goes through `spirv-as`.
+pub fn read_shader(path: &Path) -> Result<Vec<u8>, Failure> {
+    let bytes = read(path)?;
+    if !has_suffix(path, "spvasm") || realgar::entry_points(&bytes).is_ok() {
+        return Ok(bytes);
+    }
+    let assemble = |text| {
+        Source { language: Language::SpirvAssembly, version: SpirvVersion::LATEST, text }.to_spirv()
+    };
+    realgar_script::read_text(path).and_then(assemble).map_err(|error| Failure::new(path, error))
+}
+
+/// Writes all of `bytes` or, if that fails, leaves the file as it was.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    if path == STANDARD {
+        return print(bytes);
+    }
+    let replace = || {
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let existing = std::fs::metadata(&path).ok();
+        // A device or a pipe cannot be replaced.
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        let create = |path: &Path| std::fs::File::create_new(path);
+        let mut file =
+            tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
+        file.write_all(bytes)?;
+        existing
+            .map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    replace().map_err(|error| Failure::new(path, error))
+}
+
+/// A reader that has gone away wanted no more, which is no failure.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(Path::new("standard output"), error))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,69 @@
+//! The `realgar` program.
+
+mod compile;
+mod data;
+mod files;
+mod run;
+mod settings;
+mod stats;
+mod table;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::files::Failure;
+
+/// Compiles shaders to AMD GPU machine code, says what they cost, and runs them on an emulator
+#[derive(Parser)]
+#[command(name = "realgar", version)]
+enum Command {
+    /// Compiles shaders to code objects or assembly
+    Compile(compile::Arguments),
+    /// Shows what shaders cost
+    Stats(stats::Arguments),
+    /// Runs a shader or a code object
+    Run(run::Arguments),
+    /// Runs AmberScript and VkScript tests
+    Test(test::Arguments),
+    /// Lists the GPUs
+    Gpus,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Compile(arguments) => compile::main(&arguments),
+        Command::Stats(arguments) => stats::main(&arguments),
+        Command::Run(arguments) => run::main(&arguments),
+        Command::Test(arguments) => test::main(&arguments),
+        Command::Gpus => gpus(),
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(failure) => {
+            failure.report();
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Whether everything went well. What did not has been reported, unless it is the error.
+type Outcome = Result<bool, Failure>;
+
+fn gpus() -> Outcome {
+    let row = |gpu: realgar::Gpu| {
+        let sizes: Vec<String> = gpu.wave_sizes().map(|size| size.to_string()).collect();
+        vec![
+            gpu.name().into(),
+            gpu.chips().join(", "),
+            gpu.architecture().into(),
+            sizes.join(", "),
+            gpu.products().into(),
+        ]
+    };
+    let rows: Vec<Vec<String>> = realgar::Gpu::all().map(row).collect();
+    files::print(table::format(&["gpu", "chips", "architecture", "waves", "products"], &rows))
+        .map(|()| true)
+}

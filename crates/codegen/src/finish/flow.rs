@@ -1,0 +1,56 @@
+//! Forward data flow along the wave's path, for the passes that insert waits.
+
+use realgar_isa::Instruction;
+
+use super::{Block, Item};
+
+/// Changes to a block's code, by the indices of its items, in order.
+#[derive(Clone, Default)]
+pub(super) struct Edits {
+    /// Each goes before the item.
+    pub inserted: Vec<(usize, Instruction)>,
+    pub removed: Vec<usize>,
+}
+
+impl Edits {
+    pub fn apply(mut self, code: &mut Vec<Item>) {
+        for &index in self.removed.iter().rev() {
+            code.remove(index);
+        }
+        self.inserted
+            .iter_mut()
+            .for_each(|(at, _)| *at -= self.removed.partition_point(|&gone| gone < *at));
+        let mut end = code.len();
+        code.extend(self.inserted.iter().map(|&(_, new)| Item::from(new)));
+        for (before, &(at, new)) in self.inserted.iter().enumerate().rev() {
+            code.copy_within(at..end, at + before + 1);
+            (code[at + before], end) = (new.into(), at);
+        }
+    }
+}
+
+pub(super) trait State: Clone + Default {
+    /// Takes in another way of getting here, and gives whether that changed anything.
+    fn join(&mut self, other: &Self) -> bool;
+}
+
+/// `transfer` is given a block and the state at its start, which it brings to its end. A loop is gone
+/// through again only if its back edge has news for its header.
+pub(super) fn solve<S: State>(
+    blocks: &mut [Block],
+    mut transfer: impl FnMut(&Block, &mut S, &mut Edits),
+) {
+    let mut states = vec![S::default(); blocks.len()];
+    let mut edits = vec![Edits::default(); blocks.len()];
+    let mut id = 0;
+    while let Some(block) = blocks.get(id) {
+        let (mut state, mut next) = (states[id].clone(), id + 1);
+        edits[id] = Edits::default();
+        transfer(block, &mut state, &mut edits[id]);
+        for to in block.branch.map(|branch| branch.1).into_iter().chain(block.next) {
+            next = if states[to].join(&state) { next.min(to) } else { next };
+        }
+        id = next;
+    }
+    blocks.iter_mut().zip(edits).for_each(|(block, edits)| edits.apply(&mut block.code));
+}

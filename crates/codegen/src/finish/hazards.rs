@@ -1,0 +1,165 @@
+//! Cures the dependencies that the hardware does not track. They reach across branches.
+
+use realgar_isa::{DepCounters, Flags, Format, Hazard, Instruction, Opcode, Reg, Target, Type};
+use smallvec::SmallVec;
+
+use super::flow::{self, Edits, State};
+use super::{Block, Item};
+
+/// A transcendental's result is safe after more than this many vector instructions, or more than
+/// one further transcendental.
+const TRANS_SHADOW: u8 = 5;
+/// A result is no longer forwarded wrongly after more than this many vector instructions.
+const FORWARDING_SHADOW: u8 = 7;
+
+/// A VGPR that the vector ALU may not have written yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Write {
+    reg: Reg,
+    /// The vector instructions since.
+    age: u8,
+    /// If a transcendental wrote it: how many have followed.
+    trans_age: Option<u8>,
+    precedes_exec_write: bool,
+}
+
+#[derive(Clone, Default)]
+struct Recent {
+    writes: SmallVec<[Write; 8]>,
+    /// The SGPRs that may still be being read as a lane mask.
+    masks: u128,
+    follows_cmpx: bool,
+}
+
+impl State for Recent {
+    fn join(&mut self, other: &Self) -> bool {
+        let before = (self.writes.len(), self.masks, self.follows_cmpx);
+        for write in &other.writes {
+            if !self.writes.contains(write) {
+                self.writes.push(*write);
+            }
+        }
+        (self.masks, self.follows_cmpx) =
+            (self.masks | other.masks, self.follows_cmpx || other.follows_cmpx);
+        before != (self.writes.len(), self.masks, self.follows_cmpx)
+    }
+}
+
+fn scalar_set(ranges: impl Iterator<Item = (Reg, u32)>) -> u128 {
+    ranges
+        .filter(|&(reg, _)| reg <= Reg::VCC_HI)
+        .fold(0, |set, (reg, dwords)| set | ((1 << dwords) - 1) << reg.index())
+}
+
+fn wait(counters: DepCounters) -> Instruction {
+    Instruction::with_immediate(Opcode::s_waitcnt_depctr, counters.pack())
+}
+
+pub(super) fn cure(blocks: &mut [Block], target: Target) {
+    flow::solve(blocks, |block, recent: &mut Recent, edits| {
+        let mut index = 0;
+        for issue in block.issues() {
+            recent.issue(issue, index, edits, target);
+            index += issue.len();
+        }
+    });
+}
+
+impl Recent {
+    fn issue(&mut self, issue: &[Item], index: usize, edits: &mut Edits, target: Target) {
+        let first = &issue[0].instruction;
+        let info = first.info();
+        if info.format.is_valu() {
+            if self.follows_cmpx && info.has(Flags::PERMUTE) && target.has(Hazard::CMPX_PERMLANE) {
+                // The hardware would drop a `v_nop`.
+                let source = first.operands[0];
+                edits.inserted.push((
+                    index,
+                    Instruction::new(
+                        Opcode::v_mov_b32,
+                        &[source.reg().expect("it is a VGPR")],
+                        &[source],
+                    ),
+                ));
+            }
+            if !self.writes.is_empty() && self.is_too_early(issue, target) {
+                edits.inserted.push((index, wait(DepCounters { va_vdst: 0, ..DepCounters::NONE })));
+                self.writes.clear();
+            }
+            self.follows_cmpx = info.has(Flags::WRITES_EXEC);
+            self.record(issue, target);
+        } else if info.format.is_vector_memory() || info.format == Format::Ds {
+            // These wait for every earlier vector result by themselves.
+            self.writes.clear();
+        } else if info.has(Flags::WRITES_EXEC) || first.definitions[0] >= Reg::EXEC {
+            self.writes.iter_mut().for_each(|write| write.precedes_exec_write = true);
+        }
+        if target.has(Hazard::LANE_MASK_WRITE) && (info.format.is_valu() || info.format.is_salu()) {
+            edits.inserted.extend(self.lane_masks(first, target).map(|cure| (index + 1, cure)));
+        }
+    }
+
+    fn is_too_early(&self, issue: &[Item], target: Target) -> bool {
+        let is_read = |write: &&Write| {
+            let mut reads = issue.iter().flat_map(|item| item.instruction.reads(target));
+            reads.any(|(first, dwords)| {
+                (first.index()..first.index() + dwords as usize).contains(&write.reg.index())
+            })
+        };
+        let read: SmallVec<[&Write; 4]> = self.writes.iter().filter(is_read).collect();
+        let straddles = |first: &&Write| {
+            first.precedes_exec_write
+                && read.iter().any(|second| second.reg != first.reg && second.age < first.age)
+        };
+        (target.has(Hazard::TRANSCENDENTAL_USE)
+            && read.iter().any(|write| {
+                write.trans_age.is_some_and(|later| later <= 1) && write.age <= TRANS_SHADOW
+            }))
+            || (target.has(Hazard::PARTIAL_FORWARDING) && read.iter().any(straddles))
+    }
+
+    fn record(&mut self, issue: &[Item], target: Target) {
+        let (is_trans, forwards) =
+            (issue[0].instruction.opcode.has(Flags::TRANS), target.has(Hazard::PARTIAL_FORWARDING));
+        self.writes.retain(|write| {
+            (write.age, write.trans_age) =
+                (write.age + 1, write.trans_age.map(|later| later + u8::from(is_trans)));
+            write.age <= if forwards { FORWARDING_SHADOW } else { TRANS_SHADOW }
+        });
+        if is_trans || forwards {
+            for (first, dwords) in
+                issue[0].instruction.writes(target).filter(|(reg, _)| reg.is_vgpr())
+            {
+                let write = |at| Write {
+                    reg: first.offset(at),
+                    age: 0,
+                    trans_age: is_trans.then_some(0),
+                    precedes_exec_write: false,
+                };
+                self.writes.extend((0..dwords).map(write));
+            }
+        }
+    }
+
+    /// The wait that must follow an instruction which overwrites a mask that is still being read.
+    fn lane_masks(&mut self, instruction: &Instruction, target: Target) -> Option<Instruction> {
+        let (info, written) = (instruction.info(), scalar_set(instruction.writes(target)));
+        let overwritten = written & self.masks;
+        self.masks &= !written;
+        if info.format.is_valu() {
+            let masks = instruction
+                .operands()
+                .iter()
+                .zip(info.operands)
+                .filter(|(_, slot)| slot.ty == Type::Mask);
+            self.masks |= scalar_set(
+                masks.filter_map(|(operand, _)| Some((operand.reg()?, target.mask_dwords()))),
+            );
+        }
+        (overwritten != 0).then(|| match (info.format.is_salu(), overwritten >> Reg::VCC.index()) {
+            (true, _) => wait(DepCounters { sa_sdst: 0, ..DepCounters::NONE }),
+            (false, 0) => wait(DepCounters { va_sdst: 0, ..DepCounters::NONE }),
+            (false, _) => wait(DepCounters { va_vcc: 0, ..DepCounters::NONE }),
+        })
+    }
+}

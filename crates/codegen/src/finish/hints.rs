@@ -1,0 +1,108 @@
+//! Hints that change only speed: clauses of loads, and delays that let other waves issue.
+
+use realgar_isa::{AluDelay, Delay, Feature, Flags, Format, Instruction, Opcode, Reg, Target};
+
+use super::flow::Edits;
+use super::{Block, Item};
+
+pub(super) fn add(block: &mut Block, target: Target) {
+    let mut edits = Edits::default();
+    if target.has(Feature::DELAY_HINTS) {
+        delays(block, target, &mut edits);
+    }
+    if target.has(Feature::CLAUSES) {
+        clauses(&block.code, target, &mut edits);
+    }
+    edits.inserted.sort_by_key(|&(at, _)| at);
+    edits.apply(&mut block.code);
+}
+
+/// Loads of one kind in a row issue together, so that they meet in the cache.
+fn clauses(code: &[Item], target: Target, edits: &mut Edits) {
+    let kind = |item: &Item| {
+        Some(item.instruction.info())
+            .filter(|info| info.has(Flags::LOAD) && info.format != Format::Ds)
+            .map(|info| info.format)
+    };
+    let mut index = 0;
+    for run in code
+        .chunk_by(|a, b| kind(a).is_some() && kind(a) == kind(b))
+        .flat_map(|run| run.chunks(target.limits().clause_length as usize))
+    {
+        if run.len() > 1 {
+            edits
+                .inserted
+                .push((index, Instruction::with_immediate(Opcode::s_clause, run.len() as u16 - 1)));
+        }
+        index += run.len();
+    }
+}
+
+/// The results of the last few instructions of one unit, the latest first.
+#[derive(Default)]
+struct InFlight<const N: usize>(smallvec::SmallVec<[[(usize, usize); 2]; N]>);
+
+impl<const N: usize> InFlight<N> {
+    fn push(&mut self, results: [(usize, usize); 2]) {
+        self.0.truncate(N - 1);
+        self.0.insert(0, results);
+    }
+
+    /// How far back the latest result is that `reads` needs. That and all earlier ones are then done.
+    fn wait_for(&mut self, reads: &[(Reg, u32)]) -> Option<u8> {
+        let is_read = |&(start, end): &(usize, usize)| {
+            reads
+                .iter()
+                .any(|&(reg, dwords)| reg.index() < end && start < reg.index() + dwords as usize)
+        };
+        let back = self.0.iter().position(|results| results.iter().any(is_read))?;
+        self.0.truncate(back);
+        Some(back as u8 + 1)
+    }
+}
+
+fn delays(block: &Block, target: Target, edits: &mut Edits) {
+    let mut valu = InFlight::<{ Delay::MAX_VALU as usize }>::default();
+    let mut trans = InFlight::<{ Delay::MAX_TRANS as usize }>::default();
+    // The last hint, if it has room for another, and the instruction that it stands before.
+    let mut open: Option<(AluDelay, usize)> = None;
+    let mut index = 0;
+    for (count, issue) in block.issues().enumerate() {
+        let (info, at) = (issue[0].instruction.info(), index);
+        index += issue.len();
+        if !info.format.is_valu() {
+            if info.format.is_memory() || info.format == Format::Sopp {
+                (valu, trans) = Default::default();
+            }
+            continue;
+        }
+        let reads: smallvec::SmallVec<[_; 8]> =
+            issue.iter().flat_map(|item| item.instruction.reads(target)).collect();
+        let needed =
+            [trans.wait_for(&reads).map(Delay::Trans), valu.wait_for(&reads).map(Delay::Valu)];
+        for delay in needed.into_iter().flatten() {
+            let hint =
+                |delay: AluDelay| Instruction::with_immediate(Opcode::s_delay_alu, delay.pack());
+            match (open.take(), edits.inserted.last_mut()) {
+                (Some((earlier, since)), Some(last))
+                    if count - since <= AluDelay::MAX_SKIP.into() =>
+                {
+                    last.1 =
+                        hint(AluDelay { skip: (count - since) as u8, second: delay, ..earlier });
+                }
+                _ => {
+                    let new = AluDelay { first: delay, ..AluDelay::default() };
+                    edits.inserted.push((at, hint(new)));
+                    open = Some((new, count));
+                }
+            }
+        }
+        let mut writes = issue.iter().flat_map(|item| item.instruction.writes(target));
+        let results = [(); 2].map(|()| {
+            writes
+                .next()
+                .map_or((0, 0), |(reg, dwords)| (reg.index(), reg.index() + dwords as usize))
+        });
+        if info.has(Flags::TRANS) { trans.push(results) } else { valu.push(results) }
+    }
+}

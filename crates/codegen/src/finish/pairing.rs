@@ -1,0 +1,103 @@
+//! Pairs vector instructions for dual issue: each looks a little ahead for one that can join it.
+
+use realgar_isa::{Flags, Format, Instruction, Reg, Target, can_pair, is_short};
+
+use super::Item;
+
+const WINDOW: usize = 24;
+
+/// Sets of registers. VGPRs that are 128 apart share a bit, which only ever loses a pair.
+#[derive(Clone, Copy, Default)]
+struct Touched {
+    reads: [u128; 2],
+    writes: [u128; 2],
+    is_barrier: bool,
+    can_be_paired: bool,
+}
+
+fn set_of(ranges: impl Iterator<Item = (Reg, u32)>) -> [u128; 2] {
+    let mut set = [0; 2];
+    for (reg, dwords) in ranges {
+        set[usize::from(reg.is_vgpr())] |= ((1u128 << dwords) - 1).rotate_left(reg.number());
+    }
+    set
+}
+
+fn meet(a: [u128; 2], b: [u128; 2]) -> bool {
+    (a[0] & b[0]) | (a[1] & b[1]) != 0
+}
+
+impl Touched {
+    fn of(instruction: &Instruction, target: Target) -> Self {
+        let info = instruction.info();
+        Self {
+            reads: set_of(instruction.reads(target)),
+            writes: set_of(instruction.writes(target)),
+            is_barrier: info.format == Format::Sopp
+                || info.has(Flags::WRITES_EXEC)
+                || instruction.definitions[0] == Reg::EXEC,
+            can_be_paired: instruction.opcode.is_dual_y() && is_short(instruction),
+        }
+    }
+}
+
+/// The two as a pair, in whichever order and with whichever operands exchanged.
+fn as_pair(a: &Instruction, b: &Instruction) -> Option<[Instruction; 2]> {
+    if a.definitions[0].number() % 2 == b.definitions[0].number() % 2 {
+        return None;
+    }
+    let (x, y) = if a.opcode.is_dual_x() { (a, b) } else { (b, a) };
+    if can_pair(x, y) {
+        return Some([*x, *y]);
+    }
+    let turned_x = x.swapped().filter(|turned| can_pair(turned, y)).map(|turned| [turned, *y]);
+    turned_x.or_else(|| y.swapped().filter(|turned| can_pair(x, turned)).map(|turned| [*x, turned]))
+}
+
+pub(super) fn pair(code: &mut [Item], target: Target) {
+    let mut touched: Vec<Touched> =
+        code.iter().map(|item| Touched::of(&item.instruction, target)).collect();
+    let mut index = 0;
+    while index < code.len() {
+        if let Some((partner, both)) = find_partner(code, &touched, index) {
+            code[index + 1..=partner].rotate_right(1);
+            touched[index + 1..=partner].rotate_right(1);
+            code[index] = Item { instruction: both[0], is_paired: true };
+            index += 1;
+            code[index] = both[1].into();
+        }
+        index += 1;
+    }
+}
+
+fn find_partner(
+    code: &[Item],
+    touched: &[Touched],
+    index: usize,
+) -> Option<(usize, [Instruction; 2])> {
+    if !touched[index].can_be_paired {
+        return None;
+    }
+    // Both of a pair read before either writes, so the partner may overwrite what the first reads.
+    let (mut reads, mut writes) = ([0; 2], touched[index].writes);
+    for (other, own) in touched
+        .iter()
+        .enumerate()
+        .skip(index + 1)
+        .take(WINDOW)
+        .take_while(|(_, own)| !own.is_barrier)
+    {
+        let is_free = own.can_be_paired
+            && !meet(own.reads, writes)
+            && !meet(own.writes, writes)
+            && !meet(own.writes, reads);
+        if let Some(both) =
+            is_free.then(|| as_pair(&code[index].instruction, &code[other].instruction)).flatten()
+        {
+            return Some((other, both));
+        }
+        reads = [0, 1].map(|bank| reads[bank] | own.reads[bank]);
+        writes = [0, 1].map(|bank| writes[bank] | own.writes[bank]);
+    }
+    None
+}

@@ -1,0 +1,101 @@
+//! Takes the shorter forms that the registers turn out to allow, and drops what repeats.
+
+use realgar_isa::Opcode::*;
+use realgar_isa::{Flags, Format, Instruction, Modifiers, Operand, Reg, Target, Type, is_inline};
+
+use super::Item;
+
+pub(super) fn run(code: &[Instruction], target: Target) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::with_capacity(code.len() + code.len() / 2);
+    // The comparison whose outcome is still in SCC.
+    let mut compared: Option<&Instruction> = None;
+    for instruction in code {
+        let is_move = matches!(instruction.opcode, s_mov_b32 | s_mov_b64 | v_mov_b32)
+            && instruction.modifiers == Modifiers::default();
+        if compared == Some(instruction)
+            || (is_move && instruction.operands[0] == instruction.definitions[0].into())
+        {
+            continue;
+        }
+        let clobbers = |compare: &&Instruction| {
+            let overlaps = |(a, m): (Reg, u32)| {
+                compare.reads(target).any(|(b, n)| a < b.offset(n) && b < a.offset(m))
+            };
+            instruction.opcode.has(Flags::WRITES_SCC) || instruction.writes(target).any(overlaps)
+        };
+        compared = if instruction.info().format == Format::Sopc {
+            Some(instruction)
+        } else {
+            compared.filter(|compare| !clobbers(compare))
+        };
+        match items.last_mut() {
+            Some(last) if let Some(both) = joined(&last.instruction, instruction) => {
+                last.instruction = both
+            }
+            _ => items.push(shortened(instruction).unwrap_or(*instruction).into()),
+        }
+    }
+    items
+}
+
+/// One move for two halves of a pair.
+fn joined(first: &Instruction, second: &Instruction) -> Option<Instruction> {
+    let to = first.definitions[0];
+    if (first.opcode, second.opcode) != (s_mov_b32, s_mov_b32)
+        || !to.index().is_multiple_of(2)
+        || second.definitions[0] != to.offset(1)
+    {
+        return None;
+    }
+    let from = match (first.operands[0], second.operands[0]) {
+        (Operand::Reg(low), Operand::Reg(high))
+            if low.is_sgpr() && low.index().is_multiple_of(2) && high == low.offset(1) =>
+        {
+            low.into()
+        }
+        (Operand::Constant(low), Operand::Constant(high))
+            if is_inline(high << 32 | low, Type::B64) =>
+        {
+            Operand::Constant(high << 32 | low)
+        }
+        _ => return None,
+    };
+    Some(Instruction::new(s_mov_b64, &[to], &[from]))
+}
+
+fn shortened(instruction: &Instruction) -> Option<Instruction> {
+    let (result, [a, b, c, _]) = (instruction.definitions[0], instruction.operands);
+    let literal = |operand, ty| match operand {
+        Operand::Constant(bits) if !is_inline(bits, ty) => Some(bits),
+        _ => None,
+    };
+    let small = |operand| {
+        i16::try_from(literal(operand, Type::B32)? as i32)
+            .ok()
+            .map(|small| Modifiers::from_immediate(small as u16))
+    };
+    match instruction.opcode {
+        s_mov_b32 => Some(Instruction::new(s_movk_i32, &[result], &[]).with(small(a)?)),
+        s_mul_i32 if a == result.into() => {
+            Some(Instruction::new(s_mulk_i32, &[result], &[a]).with(small(b)?))
+        }
+        v_fma_f32 if instruction.modifiers == Modifiers::default() => {
+            let (opcode, operands) = match (literal(a, Type::F32), literal(c, Type::F32)) {
+                _ if !b.is_vgpr() => return None,
+                _ if c == result.into() => (v_fmac_f32, [a, b, c]),
+                (None, Some(_)) => (v_fmaak_f32, [a, b, c]),
+                (Some(_), _) if c.is_vgpr() => (v_fmamk_f32, [b, a, c]),
+                _ => return None,
+            };
+            Some(Instruction::new(opcode, &[result], &operands))
+        }
+        v_fma_f16
+            if instruction.modifiers == Modifiers::default()
+                && b.is_vgpr()
+                && c == result.into() =>
+        {
+            Some(Instruction { opcode: v_fmac_f16, ..*instruction })
+        }
+        _ => None,
+    }
+}

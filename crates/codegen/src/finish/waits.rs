@@ -1,0 +1,156 @@
+//! Waits for each load as late, and for as little, as is sound.
+//!
+//! Vector loads finish in order, and so do LDS operations, so a wait can let the later ones stand.
+//! Scalar loads do not, and they share their counter with LDS.
+
+use realgar_isa::{Counter, Format, Instruction, Opcode, Reg, Target, WaitCounts};
+
+use super::Block;
+use super::flow::{self, Edits, State};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Queue {
+    Vector,
+    Lds,
+    Scalar,
+    Store,
+}
+
+/// The registers of a load that may not have finished.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Load {
+    first: Reg,
+    dwords: u32,
+    queue: Queue,
+    /// The fewest operations that have followed it in its queue.
+    later: u8,
+}
+
+#[derive(Clone, Default)]
+struct Pending {
+    loads: Vec<Load>,
+    /// For each queue, whether anything may be in it.
+    is_busy: [bool; 4],
+}
+
+impl State for Pending {
+    fn join(&mut self, other: &Self) -> bool {
+        let before = self.is_busy;
+        self.is_busy = std::array::from_fn(|queue| before[queue] || other.is_busy[queue]);
+        other.loads.iter().fold(self.is_busy != before, |changed, load| {
+            match self.loads.iter_mut().find(|own| Load { later: load.later, ..**own } == *load) {
+                Some(own) if own.later <= load.later => return changed,
+                Some(own) => *own = *load,
+                None => self.loads.push(*load),
+            }
+            true
+        })
+    }
+}
+
+fn queue_of(instruction: &Instruction) -> Option<Queue> {
+    match instruction.info().format {
+        Format::Smem => Some(Queue::Scalar),
+        Format::Ds => Some(Queue::Lds),
+        format if !format.is_vector_memory() || instruction.operands().is_empty() => None,
+        _ if instruction.definitions().is_empty() => Some(Queue::Store),
+        _ => Some(Queue::Vector),
+    }
+}
+
+impl Pending {
+    fn needed(&self, instruction: &Instruction, target: Target) -> WaitCounts {
+        let mut wait = WaitCounts::NONE;
+        let mut touch = |(first, dwords): (Reg, u32), overtakes: bool| {
+            let (start, end) = (first.index(), first.index() + dwords as usize);
+            for load in self.loads.iter().filter(|load| {
+                load.first.index() < end && start < load.first.index() + load.dwords as usize
+            }) {
+                wait = match load.queue {
+                    Queue::Vector if !overtakes => wait,
+                    Queue::Vector => wait.with(Counter::VectorLoad, load.later),
+                    _ if self.is_busy[Queue::Scalar as usize] => {
+                        wait.with(Counter::LdsAndScalar, 0)
+                    }
+                    _ => wait.with(Counter::LdsAndScalar, load.later),
+                };
+            }
+        };
+        instruction.reads(target).for_each(|read| touch(read, true));
+        instruction
+            .writes(target)
+            .for_each(|write| touch(write, queue_of(instruction) != Some(Queue::Vector)));
+        wait
+    }
+
+    /// Takes note of a wait, and gives the part of it that may have anything to wait for.
+    fn wait(&mut self, wait: WaitCounts) -> WaitCounts {
+        let mut useful = WaitCounts::NONE;
+        for (queue, counter) in [
+            (Queue::Vector, Counter::VectorLoad),
+            (Queue::Lds, Counter::LdsAndScalar),
+            (Queue::Scalar, Counter::LdsAndScalar),
+        ] {
+            let Some(count) = wait.get(counter).filter(|_| self.is_busy[queue as usize]) else {
+                continue;
+            };
+            self.loads.retain(|load| load.queue != queue || load.later < count);
+            self.is_busy[queue as usize] = count > 0;
+            useful = useful.with(counter, count);
+        }
+        useful
+    }
+
+    fn issue(&mut self, instruction: &Instruction, queue: Queue, target: Target) {
+        self.is_busy[queue as usize] = true;
+        // The largest value of a counter means no wait.
+        let most = target.counter_max(if queue == Queue::Vector {
+            Counter::VectorLoad
+        } else {
+            Counter::LdsAndScalar
+        }) - 1;
+        for load in
+            self.loads.iter_mut().filter(|load| load.queue == queue && queue != Queue::Scalar)
+        {
+            load.later = most.min(load.later + 1);
+        }
+        for (first, dwords) in instruction.writes(target) {
+            self.loads
+                .retain(|load| (load.first, load.dwords, load.queue) != (first, dwords, queue));
+            self.loads.push(Load { first, dwords, queue, later: 0 });
+        }
+    }
+
+    fn transfer(&mut self, block: &Block, edits: &mut Edits, target: Target) {
+        for (index, item) in block.code.iter().enumerate() {
+            let instruction = &item.instruction;
+            let wanted = match instruction.opcode {
+                Opcode::s_waitcnt => {
+                    edits.removed.push(index);
+                    WaitCounts::unpack(instruction.modifiers.immediate(), target)
+                }
+                Opcode::s_waitcnt_vscnt => {
+                    let was_busy = std::mem::take(&mut self.is_busy[Queue::Store as usize]);
+                    edits.removed.extend((!was_busy).then_some(index));
+                    continue;
+                }
+                _ if self.loads.is_empty() => WaitCounts::NONE,
+                _ => self.needed(instruction, target),
+            };
+            if wanted != WaitCounts::NONE {
+                let useful = Some(self.wait(wanted)).filter(|&wait| wait != WaitCounts::NONE);
+                edits.inserted.extend(useful.map(|wait| {
+                    (index, Instruction::with_immediate(Opcode::s_waitcnt, wait.pack(target)))
+                }));
+            }
+            queue_of(instruction).inspect(|&queue| self.issue(instruction, queue, target));
+        }
+    }
+}
+
+/// The waits that are in the code already are only requests: each is replaced by what it needs.
+pub(super) fn insert(blocks: &mut [Block], target: Target) {
+    flow::solve(blocks, |block, pending: &mut Pending, edits| {
+        pending.transfer(block, edits, target)
+    });
+}

@@ -1,0 +1,93 @@
+//! Turns lowered IR into machine code. Internal to realgar: no stable interface.
+//!
+//! [`generate`] lists the passes. Code generation knows nothing of any API: it sees arguments in
+//! registers, and asks the target for features and limits.
+
+mod allocate;
+mod finish;
+mod mir;
+mod schedule;
+mod select;
+mod spill;
+mod statistics;
+
+use realgar_ir::Shader;
+use realgar_ir::float::{Denormals, FloatModes, Rounding};
+use realgar_isa::{Target, Usage};
+
+use self::mir::{Bank, Demand, Liveness};
+pub use self::statistics::{Counts, Statistics};
+
+/// Something that the GPU cannot do.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0} is not supported")]
+pub struct Unsupported(&'static str);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Whether to schedule, pair and give hints.
+    pub optimize: bool,
+    /// Shrinks the register files, so that tests reach spilling and splitting.
+    pub stress: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Binary {
+    /// Instructions, then padding. The shader's constant data must come directly after.
+    pub words: Vec<u32>,
+    /// The bytes that are not padding.
+    pub size: usize,
+    /// The low byte of the MODE register.
+    pub float_mode: u8,
+    pub statistics: Statistics,
+}
+
+/// Registers that allocation may need beyond the demand, to bring the groups of one instruction
+/// together.
+const SLACK: Demand = Demand([8, 8]);
+const STRESSED: Demand = Demand([40, 28]);
+
+pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Binary, Unsupported> {
+    check_float_modes(shader.float_modes)?;
+    let mut program = select::select(shader, target);
+    mir::remove_dead_code(&mut program);
+    let mut liveness = Liveness::new(&program);
+
+    let usage =
+        Usage { vgprs: 0, lds: shader.interface.shared_size, workgroup_size: shader.invocations() };
+    let all = Demand([
+        target.limits().sgprs as i32,
+        target.vgprs_for_waves(target.min_waves(usage.workgroup_size)) as i32,
+    ]);
+    let all = if options.stress { STRESSED } else { all };
+    let spilled = spill::spill(&mut program, &mut liveness, all - SLACK)?;
+
+    // As many VGPRs as cost no wave are there to be used.
+    let reserved = Demand([0, program.whole_wave_vgprs as i32]);
+    let vgprs = (liveness.max_demand() + reserved)[Bank::Vector] as u32;
+    let free = target.vgprs_for_waves(target.occupancy(Usage { vgprs, ..usage }).waves) as i32;
+    let budget = Demand([all[Bank::Scalar], free.min(all[Bank::Vector])]) - reserved;
+    if options.optimize {
+        schedule::schedule(&mut program, &mut liveness, budget - SLACK);
+    }
+    let allocated = allocate::allocate(&program, &liveness, budget);
+    finish::finish(allocated, shader, spilled, options)
+}
+
+fn check_float_modes(FloatModes { f16, f64, .. }: FloatModes) -> Result<(), Unsupported> {
+    let denormals = [f16.denormals, f64.denormals];
+    match denormals.contains(&Denormals::Flush) && denormals.contains(&Denormals::Preserve) {
+        true => Err(Unsupported("keeping denormals in only one of 16- and 64-bit floats")),
+        false => Ok(()),
+    }
+}
+
+/// The hardware has one setting for singles, and one for both halves and doubles.
+fn float_mode(modes: FloatModes) -> u8 {
+    let fields = [[modes.f32; 2], [modes.f16, modes.f64]].map(|sharing| {
+        let truncates = sharing.iter().any(|mode| mode.rounding == Rounding::TowardZero);
+        let flushes = sharing.iter().any(|mode| mode.denormals == Denormals::Flush);
+        (if truncates { 0b11 } else { 0 }) | (if flushes { 0 } else { 0b11 << 4 })
+    });
+    fields[0] | fields[1] << 2
+}

@@ -1,0 +1,473 @@
+//! Loads, stores, atomics and barriers.
+
+use realgar_ir::{
+    Access, AtomicOp, Attribute, Barrier, MemoryAccess, Op, Scope, Spaces, Type, Value,
+};
+use realgar_isa::Opcode::{self, *};
+use realgar_isa::{Control, Counter, Modifiers, Reg, WaitCounts};
+use smallvec::SmallVec;
+
+use super::Selector;
+use super::emit::{Pair, sources};
+use crate::mir::{Arg, Bank, Order};
+
+type Args = SmallVec<[Arg; 4]>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Buffer,
+    Global,
+    Scratch,
+    Shared,
+}
+
+/// By [`Kind`], and then by size: a byte, a half, and one to four dwords.
+#[rustfmt::skip]
+const LOADS: [[Opcode; 6]; 4] = [
+    [buffer_load_u8, buffer_load_u16, buffer_load_b32, buffer_load_b64, buffer_load_b96, buffer_load_b128],
+    [global_load_u8, global_load_u16, global_load_b32, global_load_b64, global_load_b96, global_load_b128],
+    [scratch_load_u8, scratch_load_u16, scratch_load_b32, scratch_load_b64, scratch_load_b96, scratch_load_b128],
+    [ds_load_u8, ds_load_u16, ds_load_b32, ds_load_b64, ds_load_b96, ds_load_b128],
+];
+#[rustfmt::skip]
+const STORES: [[Opcode; 6]; 4] = [
+    [buffer_store_b8, buffer_store_b16, buffer_store_b32, buffer_store_b64, buffer_store_b96, buffer_store_b128],
+    [global_store_b8, global_store_b16, global_store_b32, global_store_b64, global_store_b96, global_store_b128],
+    [scratch_store_b8, scratch_store_b16, scratch_store_b32, scratch_store_b64, scratch_store_b96, scratch_store_b128],
+    [ds_store_b8, ds_store_b16, ds_store_b32, ds_store_b64, ds_store_b96, ds_store_b128],
+];
+/// By the logarithm of the number of dwords.
+const SCALAR_LOADS: [[Opcode; 5]; 2] = [
+    [
+        s_buffer_load_b32,
+        s_buffer_load_b64,
+        s_buffer_load_b128,
+        s_buffer_load_b256,
+        s_buffer_load_b512,
+    ],
+    [s_load_b32, s_load_b64, s_load_b128, s_load_b256, s_load_b512],
+];
+
+/// For 32 and for 64 bits: on a buffer, on a global address, in LDS, and in LDS with a result.
+/// Lowering has replaced those that are `v_nop` here.
+#[rustfmt::skip]
+fn atomic_opcodes(op: AtomicOp) -> [[Opcode; 4]; 2] {
+    match op {
+        AtomicOp::IAdd => [
+            [buffer_atomic_add_u32, global_atomic_add_u32, ds_add_u32, ds_add_rtn_u32],
+            [buffer_atomic_add_u64, global_atomic_add_u64, ds_add_u64, ds_add_rtn_u64],
+        ],
+        AtomicOp::And => [
+            [buffer_atomic_and_b32, global_atomic_and_b32, ds_and_b32, ds_and_rtn_b32],
+            [buffer_atomic_and_b64, global_atomic_and_b64, ds_and_b64, ds_and_rtn_b64],
+        ],
+        AtomicOp::Or => [
+            [buffer_atomic_or_b32, global_atomic_or_b32, ds_or_b32, ds_or_rtn_b32],
+            [buffer_atomic_or_b64, global_atomic_or_b64, ds_or_b64, ds_or_rtn_b64],
+        ],
+        AtomicOp::Xor => [
+            [buffer_atomic_xor_b32, global_atomic_xor_b32, ds_xor_b32, ds_xor_rtn_b32],
+            [buffer_atomic_xor_b64, global_atomic_xor_b64, ds_xor_b64, ds_xor_rtn_b64],
+        ],
+        AtomicOp::IMin => [
+            [buffer_atomic_min_i32, global_atomic_min_i32, ds_min_i32, ds_min_rtn_i32],
+            [buffer_atomic_min_i64, global_atomic_min_i64, ds_min_i64, ds_min_rtn_i64],
+        ],
+        AtomicOp::UMin => [
+            [buffer_atomic_min_u32, global_atomic_min_u32, ds_min_u32, ds_min_rtn_u32],
+            [buffer_atomic_min_u64, global_atomic_min_u64, ds_min_u64, ds_min_rtn_u64],
+        ],
+        AtomicOp::IMax => [
+            [buffer_atomic_max_i32, global_atomic_max_i32, ds_max_i32, ds_max_rtn_i32],
+            [buffer_atomic_max_i64, global_atomic_max_i64, ds_max_i64, ds_max_rtn_i64],
+        ],
+        AtomicOp::UMax => [
+            [buffer_atomic_max_u32, global_atomic_max_u32, ds_max_u32, ds_max_rtn_u32],
+            [buffer_atomic_max_u64, global_atomic_max_u64, ds_max_u64, ds_max_rtn_u64],
+        ],
+        AtomicOp::Exchange => [
+            [buffer_atomic_swap_b32, global_atomic_swap_b32, ds_storexchg_rtn_b32, ds_storexchg_rtn_b32],
+            [buffer_atomic_swap_b64, global_atomic_swap_b64, ds_storexchg_rtn_b64, ds_storexchg_rtn_b64],
+        ],
+        AtomicOp::CompareSwap => [
+            [buffer_atomic_cmpswap_b32, global_atomic_cmpswap_b32, ds_cmpstore_b32, ds_cmpstore_rtn_b32],
+            [buffer_atomic_cmpswap_b64, global_atomic_cmpswap_b64, ds_cmpstore_b64, ds_cmpstore_rtn_b64],
+        ],
+        AtomicOp::FCompareSwap => [
+            [buffer_atomic_cmpswap_f32, global_atomic_cmpswap_f32, ds_cmpstore_f32, ds_cmpstore_rtn_f32],
+            [v_nop, v_nop, ds_cmpstore_f64, ds_cmpstore_rtn_f64],
+        ],
+        AtomicOp::FAdd => [
+            [buffer_atomic_add_f32, global_atomic_add_f32, ds_add_f32, ds_add_rtn_f32],
+            [v_nop; 4],
+        ],
+        AtomicOp::FMin => [
+            [buffer_atomic_min_f32, global_atomic_min_f32, ds_min_f32, ds_min_rtn_f32],
+            [v_nop, v_nop, ds_min_f64, ds_min_rtn_f64],
+        ],
+        AtomicOp::FMax => [
+            [buffer_atomic_max_f32, global_atomic_max_f32, ds_max_f32, ds_max_rtn_f32],
+            [v_nop, v_nop, ds_max_f64, ds_max_rtn_f64],
+        ],
+    }
+}
+
+/// The operands and the modifiers that say where an access goes.
+struct Address {
+    kind: Kind,
+    vector: Args,
+    /// A descriptor or a base.
+    scalar: Args,
+    scalar_offset: Arg,
+    modifiers: Modifiers,
+    order: Order,
+}
+
+impl Selector<'_> {
+    pub(super) fn access(&mut self, value: Value, memory: MemoryAccess) {
+        let (kind, count) = match self.f[value].op {
+            Op::load_buffer | Op::store_buffer | Op::buffer_atomic | Op::buffer_atomic_swap => {
+                (Kind::Buffer, 5)
+            }
+            Op::load_global | Op::store_global | Op::global_atomic | Op::global_atomic_swap => {
+                (Kind::Global, 2)
+            }
+            Op::load_scratch | Op::store_scratch => (Kind::Scratch, 1),
+            _ => (Kind::Shared, 1),
+        };
+        let (place, data) = self.f.operands(value).split_at(count);
+        let is_scalar =
+            memory.access.contains(Access::UNCHANGING) && !self.divergence.is_divergent(value);
+        match self.f[value].attribute {
+            Attribute::Atomic(op, _) => self.atomic(value, op, kind, place, data, memory),
+            _ if !data.is_empty() => self.store(kind, place, data, memory),
+            _ if is_scalar
+                && self.f[value].ty == Type::B32
+                && matches!(kind, Kind::Buffer | Kind::Global) =>
+            {
+                self.scalar_load(value, kind, place, memory)
+            }
+            _ => self.load(value, kind, place, memory),
+        }
+    }
+
+    /// The hardware adds an SGPR and a constant without wrapping, so they are added first if it matters.
+    fn scalar_offset(&mut self, offset: Value, constant: u32, limit: i32) -> (Arg, i32) {
+        let arg = self.e.scalar(self.get(offset)[0]);
+        match arg {
+            Arg::Constant(bits) if bits.wrapping_add(constant) < limit as u32 => {
+                (Arg::Constant(0), bits.wrapping_add(constant) as i32)
+            }
+            _ if constant == 0
+                || (self.f.facts(offset).max + u64::from(constant) <= u32::MAX.into()
+                    && constant < limit as u32) =>
+            {
+                (arg, constant as i32)
+            }
+            _ => (self.e.dword(s_add_u32, sources![arg, constant]), 0),
+        }
+    }
+
+    fn scalar_base(&mut self, values: &[Value]) -> Args {
+        let dwords = values
+            .iter()
+            .flat_map(|&each| self.get(each).into_iter().take(self.dwords(self.f[each].ty)));
+        self.e.group(Bank::Scalar, &dwords.collect::<Args>())
+    }
+
+    fn scalar_load(&mut self, value: Value, kind: Kind, place: &[Value], memory: MemoryAccess) {
+        let (&offset, base) = place.split_last().expect("an address has an offset");
+        let (base, mut results) = (self.scalar_base(base), self.f.results(value));
+        let limit = self.e.target.limits().scalar_buffer_offset.end - 4 * results.len() as i32;
+        let (register, mut constant) = self.scalar_offset(offset, memory.offset, limit);
+        let register = if register == Arg::Constant(0) {
+            Args::new()
+        } else {
+            self.e.group(Bank::Scalar, &[register])
+        };
+        while results.len() > 0 {
+            // Reading past the end is harmless only where bounds are checked.
+            let rounds_up =
+                kind == Kind::Buffer && 4 * results.len() >= 3 * results.len().next_power_of_two();
+            let size = if rounds_up {
+                results.len().next_power_of_two()
+            } else {
+                1 << results.len().ilog2()
+            };
+            let loaded: SmallVec<[Arg; 16]> =
+                (0..size).map(|_| self.e.temp(Bank::Scalar)).collect();
+            self.e.push(
+                SCALAR_LOADS[kind as usize][size.ilog2() as usize],
+                &[&loaded],
+                &[&base, &register],
+                Modifiers::from_offset(constant),
+            );
+            loaded
+                .into_iter()
+                .zip(results.by_ref())
+                .for_each(|(arg, result)| self.values[result.index()][0] = arg);
+            constant += 4 * size as i32;
+        }
+    }
+
+    fn address(
+        &mut self,
+        kind: Kind,
+        place: &[Value],
+        memory: MemoryAccess,
+        writes: bool,
+    ) -> Address {
+        let (&offset, base) = place.split_last().expect("an address has an offset");
+        let (arg, limits) = (self.get(offset)[0], self.e.target.limits());
+        let spaces =
+            [Spaces::DEVICE, Spaces::DEVICE, Spaces::PRIVATE, Spaces::SHARED][kind as usize];
+        let order = match writes || memory.access.contains(Access::VOLATILE) {
+            true => Order::Store(spaces),
+            false if memory.access.contains(Access::UNCHANGING) => Order::Free,
+            false => Order::Load(spaces),
+        };
+        let mut modifiers = Modifiers::from_offset(memory.offset as i32);
+        if spaces == Spaces::DEVICE {
+            modifiers
+                .control
+                .set(Control::GLC, !writes && memory.access.contains(Access::COHERENT));
+            modifiers.control.set(Control::SLC, memory.access.contains(Access::NON_TEMPORAL));
+        }
+        let mut address = Address {
+            kind,
+            vector: Args::new(),
+            scalar: Args::new(),
+            scalar_offset: Arg::Constant(0),
+            modifiers,
+            order,
+        };
+        let fits = |limit: i32| memory.offset < limit as u32;
+        match kind {
+            Kind::Buffer => {
+                address.scalar = self.scalar_base(base);
+                // The bounds check does not see the scalar offset.
+                let is_checked = memory.access.contains(Access::ROBUST)
+                    && (arg != Arg::Constant(0) || !fits(limits.buffer_offset.end));
+                if arg.is_vector() || is_checked {
+                    address.vector.push(self.vector_offset(
+                        arg,
+                        &mut address.modifiers,
+                        limits.buffer_offset.end,
+                    ));
+                    address.modifiers.control |= Control::OFFEN;
+                } else {
+                    (address.scalar_offset, address.modifiers.offset) =
+                        self.scalar_offset(offset, memory.offset, limits.buffer_offset.end);
+                    if address.scalar_offset.constant().is_some_and(|bits| {
+                        !realgar_isa::is_inline(bits.into(), realgar_isa::Type::B32)
+                    }) {
+                        address.scalar_offset =
+                            self.e.group(Bank::Scalar, &[address.scalar_offset])[0];
+                    }
+                }
+            }
+            Kind::Global => self.global_address(base[0], offset, &mut address),
+            Kind::Scratch if arg == Arg::Constant(0) => {}
+            Kind::Scratch if !arg.is_vector() => {
+                address.scalar = self.e.group(Bank::Scalar, &[arg])
+            }
+            Kind::Scratch | Kind::Shared => address.vector.push(self.e.vgpr(arg)),
+        }
+        address
+    }
+
+    /// Moves what is too much of the constant offset into the VGPR.
+    fn vector_offset(&mut self, arg: Arg, modifiers: &mut Modifiers, limit: i32) -> Arg {
+        let excess = modifiers.offset - modifiers.offset.rem_euclid(limit);
+        modifiers.offset -= excess;
+        if excess == 0 { self.e.vgpr(arg) } else { self.e.offset(arg, excess as u32) }
+    }
+
+    fn global_address(&mut self, base: Value, offset: Value, address: &mut Address) {
+        let limit = self.e.target.limits().global_offset.end;
+        let (mut base_args, mut offset_arg) = (self.get(base), self.get(offset)[0]);
+        let is_split = |&(inner, other): &(Value, Value)| {
+            !self.is_vector(other) && self.f.facts(inner).fits_bits(32)
+        };
+        if let Some((inner, other)) = self
+            .orders(base)
+            .filter(|_| self.f[base].op == Op::iadd && offset_arg == Arg::Constant(0))
+            .find(is_split)
+        {
+            (base_args, offset_arg) = (self.get(other), self.get(inner)[0]);
+        }
+        let is_scalar = !base_args.iter().any(|arg| arg.is_vector());
+        let excess = address.modifiers.offset - address.modifiers.offset.rem_euclid(limit);
+        address.modifiers.offset -= excess;
+        let mut add = |dword| {
+            if dword != Arg::Constant(0) {
+                base_args =
+                    self.e.binary64(Op::iadd, base_args, [dword, Arg::Constant(0)], is_scalar);
+            }
+        };
+        add(Arg::Constant(excess as u32));
+        if is_scalar {
+            (address.scalar, address.vector) =
+                (self.e.group(Bank::Scalar, &base_args), self.e.group(Bank::Vector, &[offset_arg]));
+        } else {
+            add(offset_arg);
+            address.vector = self.e.group(Bank::Vector, &base_args);
+        }
+    }
+
+    fn emit_access(&mut self, opcode: Opcode, results: &[Arg], address: &Address, data: &[&[Arg]]) {
+        let scalar_offset = [address.scalar_offset];
+        let mut operands: SmallVec<[&[Arg]; 4]> = data.into();
+        operands.insert(if address.kind == Kind::Buffer { data.len() } else { 0 }, &address.vector);
+        operands.extend((address.kind != Kind::Shared).then_some(&address.scalar[..]));
+        operands.extend((address.kind == Kind::Buffer).then_some(&scalar_offset[..]));
+        self.e.push(opcode, &[results], &operands, address.modifiers).order = address.order;
+    }
+
+    /// Where an LDS access is less aligned than its size, each half gets an offset of its own.
+    fn split_in_two(
+        &mut self,
+        address: &mut Address,
+        memory: MemoryAccess,
+        dwords: usize,
+    ) -> Option<usize> {
+        let half = 2 * dwords as i32;
+        if address.kind != Kind::Shared || dwords < 2 || memory.alignment.bytes() > half as u32 {
+            return None;
+        }
+        let offset = address.modifiers.offset;
+        let near = offset % (half << 7) - offset % half;
+        let excess =
+            if offset == offset - offset % half && offset / half < 255 { 0 } else { offset - near };
+        if excess != 0 {
+            address.vector[0] = self.e.offset(address.vector[0], excess as u32);
+        }
+        let first = ((offset - excess) / half) as u8;
+        address.modifiers = Modifiers::from_offset_pair(first, first + 1);
+        Some(dwords / 4)
+    }
+
+    fn load(&mut self, value: Value, kind: Kind, place: &[Value], mut memory: MemoryAccess) {
+        let (ty, mut results) = (self.f[value].ty, self.f.results(value));
+        while results.len() > 0 {
+            let loaded: Args = results
+                .by_ref()
+                .take(4)
+                .map(|result| {
+                    self.values[result.index()][0] = self.e.temp(Bank::Vector);
+                    self.values[result.index()][0]
+                })
+                .collect();
+            let mut address = self.address(kind, place, memory, false);
+            let opcode = match self.split_in_two(&mut address, memory, loaded.len()) {
+                Some(size) => [ds_load_2addr_b32, ds_load_2addr_b64][size],
+                None => LOADS[kind as usize][ty.bytes().ilog2() as usize + loaded.len() - 1],
+            };
+            self.emit_access(opcode, &loaded, &address, &[]);
+            memory.offset += 4 * loaded.len() as u32;
+        }
+        self.narrow_loads.extend((ty < Type::B32).then(|| (value, self.e.code.len() - 1)));
+    }
+
+    fn store(&mut self, kind: Kind, place: &[Value], data: &[Value], memory: MemoryAccess) {
+        let (ty, first) = (self.f[data[0]].ty, self.half(data[0]));
+        let dwords: Args = data.iter().map(|&each| self.half(each).args[0]).collect();
+        let mut address = self.address(kind, place, memory, true);
+        if let Some(size) = self.split_in_two(&mut address, memory, dwords.len()) {
+            let (low, high) = dwords.split_at(dwords.len() / 2);
+            let [low, high] = [low, high].map(|half| self.e.group(Bank::Vector, half));
+            return self.emit_access(
+                [ds_store_2addr_b32, ds_store_2addr_b64][size],
+                &[],
+                &address,
+                &[&low, &high],
+            );
+        }
+        let opcode = STORES[kind as usize][ty.bytes().ilog2() as usize + dwords.len() - 1];
+        let dwords = self.e.group(Bank::Vector, &dwords);
+        self.emit_access(
+            opcode.high_half_twin().filter(|_| first.high).unwrap_or(opcode),
+            &[],
+            &address,
+            &[&dwords],
+        );
+    }
+
+    fn atomic(
+        &mut self,
+        value: Value,
+        op: AtomicOp,
+        kind: Kind,
+        place: &[Value],
+        data: &[Value],
+        memory: MemoryAccess,
+    ) {
+        let (dwords, is_used) = (self.dwords(self.f[value].ty), self.liveness.is_used(value));
+        let column = if kind == Kind::Shared { 2 + usize::from(is_used) } else { kind as usize };
+        let opcode = atomic_opcodes(op)[dwords - 1][column];
+        // The new value comes before the expected one.
+        let data: Args =
+            data.iter().rev().flat_map(|&each| self.get(each).into_iter().take(dwords)).collect();
+        let groups: SmallVec<[Args; 2]> = data
+            .chunks(if kind == Kind::Shared { dwords } else { data.len() })
+            .map(|part| self.e.group(Bank::Vector, part))
+            .collect();
+        let mut address = self.address(kind, place, memory, true);
+        address.modifiers.control.set(Control::GLC, is_used && kind != Kind::Shared);
+        let returns =
+            if kind == Kind::Shared { !opcode.info().definitions.is_empty() } else { is_used };
+        let result = self.e.temps(Bank::Vector, if returns { dwords } else { 0 });
+        self.emit_access(
+            opcode,
+            &result[..if returns { dwords } else { 0 }],
+            &address,
+            &groups.iter().map(|group| &group[..]).collect::<SmallVec<[_; 2]>>(),
+        );
+        self.e.last().tie = (returns && kind == Kind::Buffer).then_some(0);
+        self.values[value.index()] = result;
+    }
+
+    /// The waits are the most that could be needed. Those that are not are dropped later.
+    pub(super) fn barrier(&mut self, barrier: Barrier) {
+        let is_one_wave = self.shader.invocations() <= self.e.target.lanes();
+        let reaches_others =
+            |scope| scope > Scope::Workgroup || (scope == Scope::Workgroup && !is_one_wave);
+        let orders = |spaces| {
+            (barrier.acquire || barrier.release)
+                && barrier.spaces.may_be(spaces)
+                && reaches_others(barrier.memory)
+        };
+        let (orders_device, orders_shared) =
+            (orders(Spaces::DEVICE), orders(Spaces::SHARED) && !is_one_wave);
+        let mut wait = WaitCounts::NONE;
+        for (counter, is_ordered) in
+            [(Counter::VectorLoad, orders_device), (Counter::LdsAndScalar, orders_shared)]
+        {
+            wait = if is_ordered { wait.with(counter, 0) } else { wait };
+        }
+        let (waits_for_others, is_device_wide) = (
+            barrier.execution >= Scope::Workgroup && !is_one_wave,
+            barrier.memory == Scope::Device,
+        );
+        let null = [Arg::Fixed(Reg::NULL)];
+        let steps: [(bool, Opcode, &[Arg], u16); 5] = [
+            (true, s_waitcnt, &[], wait.pack(self.e.target)),
+            (orders_device, s_waitcnt_vscnt, &null, 0),
+            (waits_for_others, s_barrier, &[], 0),
+            (orders_device && barrier.acquire && is_device_wide, buffer_gl1_inv, &[], 0),
+            (orders_device && barrier.acquire, buffer_gl0_inv, &[], 0),
+        ];
+        for (_, opcode, operand, immediate) in steps.into_iter().filter(|step| step.0) {
+            self.e.push(opcode, &[], &[operand], Modifiers::from_immediate(immediate)).order =
+                Order::Fence;
+        }
+    }
+
+    /// The distance is filled in when the code's size is known.
+    pub(super) fn constant_data_address(&mut self) -> Pair {
+        let here = self.e.alu(s_getpc_b64, &[]);
+        let low = self.e.dword(s_add_u32, sources![here[0], crate::finish::UNKNOWN_DISTANCE]);
+        self.e.last().is_glued = true;
+        [low, self.e.dword(s_addc_u32, sources![here[1], 0])]
+    }
+}

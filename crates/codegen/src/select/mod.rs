@@ -1,0 +1,188 @@
+//! Selects instructions, in one forward walk.
+//!
+//! Every live value is emitted where it is defined. An instruction that can absorb the operation
+//! that made its operand reads that operation's operands instead, and whatever is then unused goes
+//! as dead code. A uniform value runs on the scalar unit if that has the operation; so "uniform" and
+//! "in an SGPR" differ, and a uniform float stays in a VGPR until something needs it as a scalar.
+//!
+//! A boolean is a lane mask, whose bits for inactive lanes mean nothing. A value of 8 or 16 bits is
+//! at the bottom of a dword, whose other bits mean nothing.
+
+mod boolean;
+mod control;
+mod convert;
+mod emit;
+mod float;
+mod graph;
+mod integer;
+mod memory;
+mod reduce;
+mod subgroup;
+mod wide;
+
+use realgar_ir::abi::RegisterFile;
+use realgar_ir::analysis::{Divergence, Jumps, Liveness};
+use realgar_ir::{Attribute, Function, Op, Shader, Slot, Type, Value};
+use realgar_isa::{Reg, Target};
+use smallvec::SmallVec;
+
+use self::control::Control;
+use self::emit::{Emitter, ONES, Pair, Source, UNDEFINED, ZERO};
+use crate::mir::{Arg, Bank, Program};
+
+struct Selector<'a> {
+    shader: &'a Shader,
+    f: &'a Function,
+    jumps: &'a Jumps,
+    liveness: &'a Liveness,
+    divergence: Divergence,
+    e: Emitter,
+    values: Vec<Pair>,
+    /// What each argument holds now.
+    arguments: Vec<SmallVec<[Arg; 2]>>,
+    /// The first instruction of the straight-line code being selected.
+    block_start: Value,
+    /// The narrow loads of this block, each with its place in the emitter's code.
+    narrow_loads: Vec<(Value, usize)>,
+}
+
+pub fn select(shader: &Shader, target: Target) -> Program {
+    let f = &shader.body;
+    let jumps = Jumps::new(f);
+    let liveness = Liveness::new(f, &jumps);
+    let mut program = Program::new(target, shader.interface.scratch_size);
+    let receive = |row: &realgar_ir::abi::Argument| {
+        let (bank, first) = match row.file {
+            RegisterFile::Scalar => (Bank::Scalar, Reg::sgpr(row.register)),
+            RegisterFile::Vector => (Bank::Vector, Reg::vgpr(row.register)),
+        };
+        let dword = |index| {
+            let temp = program.new_temp(bank);
+            program.arguments.push((temp, first.offset(index)));
+            Arg::Temp(temp)
+        };
+        (0..row.dwords).map(dword).collect()
+    };
+    let arguments = shader.interface.arguments.values().map(receive).collect();
+    let mut selector = Selector {
+        shader,
+        f,
+        jumps: &jumps,
+        liveness: &liveness,
+        divergence: Divergence::new(shader),
+        e: Emitter::new(program),
+        values: vec![UNDEFINED; f.len()],
+        arguments,
+        block_start: realgar_ir::Region::FUNCTION.0,
+        narrow_loads: Vec::new(),
+    };
+    Control::new(&mut selector).function();
+    selector.e.program
+}
+
+impl Selector<'_> {
+    fn instruction(&mut self, value: Value, is_whole_wave: bool) {
+        let instruction = &self.f[value];
+        let result = match instruction.attribute {
+            Attribute::Memory(memory) | Attribute::Atomic(_, memory) => {
+                return self.access(value, memory);
+            }
+            Attribute::Barrier(barrier) => return self.barrier(barrier),
+            Attribute::Argument { argument, .. } => {
+                return self.argument(value, argument.as_u32() as usize);
+            }
+            Attribute::Reduction { op, cluster } => {
+                self.reduction(value, op, cluster.into(), is_whole_wave)
+            }
+            _ if instruction.op == Op::constant_data_address => self.constant_data_address(),
+            _ if instruction.op == Op::select => self.select(value),
+            _ if !instruction.op.is_arithmetic() => self.subgroup(value),
+            _ if instruction.ty == Type::B1 => self.boolean(value),
+            _ if instruction.op.info().is_conversion => self.convert(value),
+            _ if instruction.op.info().operands[0] == Slot::Float => self.float(value),
+            _ if instruction.ty == Type::B64 => self.wide(value),
+            _ => [self.integer(value), Arg::Undefined],
+        };
+        self.values[value.index()] = result;
+    }
+
+    fn argument(&mut self, value: Value, index: usize) {
+        let bank =
+            if self.f[value].op == Op::store_scalar_arg { Bank::Scalar } else { Bank::Vector };
+        for (at, &stored) in self.f.operands(value).iter().enumerate() {
+            self.arguments[index][at] = self.e.group(bank, &[self.get(stored)[0]])[0];
+        }
+        self.f
+            .results(value)
+            .zip(&self.arguments[index])
+            .for_each(|(result, &arg)| self.values[result.index()][0] = arg);
+    }
+
+    #[inline]
+    fn get(&self, value: Value) -> Pair {
+        match (self.f[value].attribute, self.f[value].ty) {
+            (Attribute::Bits(truth), Type::B1) => {
+                if truth == 0 {
+                    ZERO
+                } else {
+                    ONES
+                }
+            }
+            (Attribute::Bits(bits), _) => [bits as u32, (bits >> 32) as u32].map(Arg::Constant),
+            _ => self.values[value.index()],
+        }
+    }
+
+    fn operands<const N: usize>(&self, value: Value) -> [Value; N] {
+        self.f.operands(value).try_into().expect("the operation has this many operands")
+    }
+
+    fn dwords(&self, ty: Type) -> usize {
+        if ty == Type::B1 { self.e.mask_dwords() } else { 1 + usize::from(ty == Type::B64) }
+    }
+
+    fn is_vector(&self, value: Value) -> bool {
+        self.get(value).iter().any(|arg| arg.is_vector())
+    }
+
+    /// Whether an integer operation belongs on the scalar unit. It is worth a trip from a VGPR only
+    /// for what starts a chain of integer arithmetic.
+    fn is_scalar(&self, value: Value) -> bool {
+        let starts_chain = |operand: Value| {
+            let source = &self.f[self.f.owner(operand).0];
+            matches!(source.op, Op::f2u | Op::f2i) || source.memory().is_some()
+        };
+        !self.divergence.is_divergent(value)
+            && self
+                .f
+                .operands(value)
+                .iter()
+                .all(|&operand| !self.is_vector(operand) || starts_chain(operand))
+    }
+
+    /// The operands of `value`, if it is an `op` that would be dead once its user absorbed it.
+    fn sole<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
+        self.f.matches(value, op).filter(|_| self.liveness.is_used_once(value))
+    }
+
+    /// An operand of an instruction that can read either half of a dword.
+    fn half(&self, value: Value) -> Source {
+        match self.f.matches(value, Op::high_half) {
+            Some([whole]) if self.f[value].ty == Type::B16 => {
+                Source { high: true, ..self.get(whole).into() }
+            }
+            _ => self.get(value).into(),
+        }
+    }
+
+    /// An operand of an instruction that has sign modifiers too.
+    fn signed(&self, mut value: Value) -> Source {
+        let (mut neg, mut abs) = (false, false);
+        while let op @ (Op::fneg | Op::fabs) = self.f[value].op {
+            neg ^= op == Op::fneg && !abs;
+            abs |= op == Op::fabs;
+            value = self.f.operands(value)[0];
+        }
+        Source { neg, abs, ..self.half(value) }
+    }
+}

@@ -1,0 +1,170 @@
+//! Ballots, votes, and reading other lanes.
+
+use realgar_ir::{Op, Type, Value};
+use realgar_isa::Opcode::*;
+use realgar_isa::{Control, Dpp, DppPattern, Feature, Modifiers};
+
+use super::Selector;
+use super::emit::{EXEC, Emitter, ONES, Pair, UNDEFINED, ZERO, sources};
+use crate::mir::{Arg, Bank};
+
+pub const ROW: u32 = 16;
+/// The selectors of `v_permlanex16_b32` with which each lane reads its own place in the other row.
+const SAME_PLACE: u64 = 0xfedc_ba98_7654_3210;
+
+impl Emitter {
+    pub fn dpp(pattern: DppPattern) -> Modifiers {
+        Modifiers { dpp: Dpp::rows(pattern), ..Modifiers::default() }
+            .with(Control::BOUND_CTRL | Control::FETCH_INACTIVE)
+    }
+
+    /// Each lane reads the other row of its 32, at the place that its four bits of `selectors` give.
+    pub fn other_row(&mut self, arg: Arg, selectors: u64) -> Arg {
+        let modifiers = Modifiers::default().with(Control::FETCH_INACTIVE);
+        self.alu_with(
+            v_permlanex16_b32,
+            sources![arg, selectors as u32, (selectors >> 32) as u32],
+            modifiers,
+        )[0][0]
+    }
+
+    /// Each lane reads the one whose index is its own xor `mask`, within 32 lanes.
+    pub fn swap_lanes(&mut self, arg: Arg, mask: u32) -> Arg {
+        if mask >= ROW {
+            return self
+                .other_row(arg, SAME_PLACE ^ (u64::from(mask % ROW) * 0x1111_1111_1111_1111));
+        }
+        self.alu_with(v_mov_b32, sources![arg], Self::dpp(DppPattern::RowXmask(mask as u8)))[0][0]
+    }
+
+    /// Runs `body` with every lane enabled, on `registers` whole-wave VGPRs in turn. It is given
+    /// the lanes that were active. What it leaves in those VGPRs is copied out.
+    pub fn in_whole_wave(
+        &mut self,
+        registers: u8,
+        body: impl FnOnce(&mut Self, Pair) -> Pair,
+    ) -> Pair {
+        let active = self.mask(s_or_saveexec_b32, sources![ONES]);
+        let first = self.code.len();
+        self.whole_wave = Some((0, registers));
+        let result = body(self, active);
+        self.whole_wave = None;
+        self.set_exec(s_mov_b32, sources![active]);
+        // Nothing that writes an ordinary VGPR may come between.
+        self.code[first..].iter_mut().for_each(|inst| inst.is_glued = true);
+        result.map(|arg| {
+            if matches!(arg, Arg::WholeWave(_)) { self.copy(Bank::Vector, arg) } else { arg }
+        })
+    }
+
+    pub fn count_below_lane(&mut self, mask: Pair) -> Arg {
+        let low = self.dword(v_mbcnt_lo_u32_b32, sources![mask[0], 0]);
+        if self.target.is_wave64() {
+            self.dword(v_mbcnt_hi_u32_b32, sources![mask[1], low])
+        } else {
+            low
+        }
+    }
+
+    fn shuffle(&mut self, arg: Arg, lane: Arg) -> Arg {
+        let address = self.dword(v_lshlrev_b32, sources![2, lane]);
+        let permute = |e: &mut Self, arg| {
+            let result = e.temp(Bank::Vector);
+            e.push(ds_bpermute_b32, &[&[result]], &[&[address], &[arg]], Modifiers::default());
+            result
+        };
+        let near = permute(self, arg);
+        if !(self.target.is_wave64() && self.target.has(Feature::HALF_WAVE_PERMUTE)) {
+            return near;
+        }
+        let [far, _] = self.in_whole_wave(2, |e, _| {
+            let swapped = e.dword(v_permlane64_b32, sources![arg]);
+            [permute(e, swapped), Arg::Undefined]
+        });
+        let half = self.dword(v_and_b32, sources![2 * ROW, lane]);
+        let wants_upper = self.alu(v_cmp_ne_u32, sources![0, half]);
+        let is_far = [wants_upper[0], self.dword(s_not_b32, sources![wants_upper[1]])];
+        self.dword(v_cndmask_b32, sources![near, far, is_far])
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn subgroup(&mut self, value: Value) -> Pair {
+        let (op, operands) = (self.f[value].op, self.f.operands(value));
+        let [first, second] =
+            [0, 1].map(|index| operands.get(index).map_or(UNDEFINED, |&operand| self.get(operand)));
+        let dword = |arg| [arg, Arg::Undefined];
+        match op {
+            Op::lane_index => dword(self.e.count_below_lane(ONES)),
+            Op::count_below_lane => dword(self.e.count_below_lane(first)),
+            Op::inverse_ballot => first.map(|arg| self.e.scalar(arg)),
+            Op::vote_any | Op::vote_all => self.vote(value),
+            Op::ballot => {
+                let (mask, is_inverted) = self.mask_of(operands[0]);
+                // A comparison leaves zeros in the lanes that were inactive when it ran.
+                let is_clean =
+                    operands[0] > self.block_start && self.is_vector_compare(operands[0]);
+                let [low, high] = if is_clean {
+                    mask
+                } else {
+                    self.e.mask(
+                        if is_inverted { s_and_not1_b32 } else { s_and_b32 },
+                        sources![EXEC, mask],
+                    )
+                };
+                [
+                    low,
+                    if self.f[value].ty == Type::B64 && !self.e.target.is_wave64() {
+                        Arg::Constant(0)
+                    } else {
+                        high
+                    },
+                ]
+            }
+            Op::elect => {
+                let lane = self.e.mask(s_ctz_i32_b32, sources![EXEC]);
+                self.e.mask(s_lshl_b32, sources![1, lane])
+            }
+            _ if !first[0].is_vector() => first,
+            Op::read_first_lane => dword(self.e.copy(Bank::Scalar, first[0])),
+            _ => dword(self.exchange(
+                op,
+                first[0],
+                second[0],
+                self.divergence.is_divergent(operands[1]),
+            )),
+        }
+    }
+
+    fn vote(&mut self, value: Value) -> Pair {
+        let is_inverted = self.vote_to_scc(value);
+        let (set, clear) = if is_inverted { (ZERO, ONES) } else { (ONES, ZERO) };
+        self.e.mask(s_cselect_b32, sources![set, clear])
+    }
+
+    fn exchange(&mut self, op: Op, arg: Arg, lane: Arg, lane_varies: bool) -> Arg {
+        let e = &mut self.e;
+        let lane = match (op, lane.constant()) {
+            (Op::read_lane, _) | (Op::shuffle, _) if op == Op::read_lane || !lane_varies => {
+                let lane =
+                    lane.constant().map_or(lane, |index| Arg::Constant(index % e.target.lanes()));
+                return e.dword(v_readlane_b32, sources![arg, lane]);
+            }
+            (Op::shuffle_xor, Some(mask @ ..32)) => return e.swap_lanes(arg, mask),
+            (Op::quad_broadcast, Some(index)) => {
+                let pattern = DppPattern::QuadPerm((index % 4 * 0x55) as u8);
+                return e.alu_with(v_mov_b32, sources![arg], Emitter::dpp(pattern))[0][0];
+            }
+            (Op::shuffle, _) => lane,
+            _ => {
+                let own = e.count_below_lane(ONES);
+                if op == Op::shuffle_xor {
+                    e.dword(v_xor_b32, sources![lane, own])
+                } else {
+                    e.dword(v_bfi_b32, sources![3, lane, own])
+                }
+            }
+        };
+        e.shuffle(arg, lane)
+    }
+}

@@ -1,0 +1,35 @@
+//! Brings the demand for registers within a limit, so that allocation cannot fail.
+//!
+//! [`victims`] chooses what to spill. A spilled temp is stored once, where it is defined, and is
+//! loaded where it is needed, so the code stays in SSA form. An SGPR goes to a lane of a whole-wave
+//! VGPR, and a VGPR to scratch memory. A constant is just made again.
+
+mod rewrite;
+mod victims;
+
+use crate::Unsupported;
+use crate::mir::{Bank, Demand, Liveness, Program};
+
+/// A round can leave too much at a block with two successors, or use up VGPRs on SGPRs.
+const MAX_ROUNDS: usize = 8;
+
+/// Gives how many temps of each bank were spilled. `limit` includes the whole-wave VGPRs.
+pub fn spill(
+    program: &mut Program,
+    liveness: &mut Liveness,
+    limit: Demand,
+) -> Result<Demand, Unsupported> {
+    let mut spilled = Demand::default();
+    for _ in 0..MAX_ROUNDS {
+        let limit = limit - Demand([0, program.whole_wave_vgprs as i32]);
+        let Some(bank) =
+            Bank::BOTH.into_iter().find(|&bank| liveness.max_demand()[bank] > limit[bank])
+        else {
+            return Ok(spilled);
+        };
+        let choice = victims::choose(program, liveness, bank, limit[bank]);
+        spilled[bank] += rewrite::rewrite(program, choice, bank, limit[bank]);
+        *liveness = Liveness::new(program);
+    }
+    Err(Unsupported("a shader that needs this many registers at once"))
+}

@@ -1,0 +1,192 @@
+//! Launches an AMDHSA kernel, whoever compiled it, from its descriptor and a dispatch packet.
+
+use realgar_memory::Memory;
+use realgar_object::hsa::{Argument, Kernel, Object, ShaderArgument, UserSgpr};
+
+use crate::{BufferRange, Error, Resources, Uploads};
+
+const TABLE_WINDOW: u32 = 0x9;
+const PACKET_SIZE: usize = 64;
+const QUEUE_SIZE: usize = 256;
+const MAX_ARGUMENT_BYTES: u32 = 1 << 26;
+/// Kernels read their arguments in whole cache lines.
+const ARGUMENT_PADDING: usize = 64;
+/// What a kernel gets whose stack has no known size.
+const DYNAMIC_STACK: u32 = 16 << 10;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub groups: [u32; 3],
+    pub local: [u32; 3],
+}
+
+/// What the caller gives for one argument.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Value {
+    Bytes(Vec<u8>),
+    /// This many bytes of LDS.
+    Shared(u32),
+}
+
+/// The arguments of a kernel that was a shader, from what is bound.
+pub fn shader_arguments(kernel: &Kernel, resources: &Resources) -> Result<Vec<Value>, Error> {
+    let buffer = |set, binding, index: u32| {
+        let bound =
+            resources.buffers.get(&(set, binding)).and_then(|array| array.get(index as usize));
+        bound.copied().unwrap_or(BufferRange { address: 0, size: 0 })
+    };
+    let value = |argument: &Argument| {
+        Ok(Value::Bytes(match argument.name.as_deref().and_then(ShaderArgument::named) {
+            Some(ShaderArgument::Address([set, binding, index])) => {
+                buffer(set, binding, index).address.to_le_bytes().into()
+            }
+            Some(ShaderArgument::Size([set, binding, index])) => {
+                buffer(set, binding, index).size.to_le_bytes().into()
+            }
+            Some(ShaderArgument::PushConstants) => resources
+                .push_constants
+                .iter()
+                .copied()
+                .chain(std::iter::repeat(0))
+                .take(argument.size.min(MAX_ARGUMENT_BYTES) as usize)
+                .collect(),
+            None => return Err(Error::Launch("the kernel takes arguments, not bindings".into())),
+        }))
+    };
+    kernel.metadata.args.iter().filter(|argument| !argument.is_hidden()).map(value).collect()
+}
+
+pub fn dispatch(
+    object: &Object,
+    kernel: &Kernel,
+    values: &[Value],
+    memory: &mut Memory,
+    grid: Grid,
+    step_limit: u64,
+) -> Result<u64, Error> {
+    let (descriptor, mut uploads) = (kernel.descriptor, Uploads::new(memory));
+    if kernel.metadata.reqd_workgroup_size.is_some_and(|required| required != grid.local) {
+        return Err(Error::Launch(format!(
+            "the kernel needs the workgroup size {:?}",
+            kernel.metadata.reqd_workgroup_size.unwrap_or_default()
+        )));
+    }
+    let mut launch = uploads.launch(
+        &object.image,
+        kernel.entry,
+        descriptor.registers,
+        descriptor.wave_size(),
+        grid,
+    )?;
+    (launch.lds_size, launch.step_limit, launch.needs_initial_sgprs) =
+        (descriptor.group_segment_size, step_limit, true);
+    let stack = if kernel.metadata.uses_dynamic_stack { DYNAMIC_STACK } else { 0 };
+    launch.scratch_size = descriptor.private_segment_size.saturating_add(stack);
+
+    let arguments =
+        uploads.add(TABLE_WINDOW, argument_segment(kernel, values, grid, &mut launch.lds_size)?);
+    let packet = packet(
+        grid,
+        [launch.scratch_size, launch.lds_size],
+        [launch.code.start + kernel.descriptor_offset, arguments],
+    );
+    let (packet, queue) =
+        (uploads.add(TABLE_WINDOW, packet), uploads.add(TABLE_WINDOW, vec![0; QUEUE_SIZE]));
+    let dwords = descriptor.user_sgprs().flat_map(|user| {
+        let value = match user {
+            UserSgpr::DispatchPointer => packet,
+            UserSgpr::QueuePointer => queue,
+            UserSgpr::KernargPointer => arguments,
+            UserSgpr::PrivateSegmentSize => launch.scratch_size.into(),
+            _ => 0,
+        };
+        [value as u32, (value >> 32) as u32, 0, 0].into_iter().take(user.count())
+    });
+    let dwords: Vec<u32> = dwords.collect();
+    launch.user_sgprs.iter_mut().zip(dwords).for_each(|(register, dword)| *register = dword);
+    uploads.run(&launch)
+}
+
+fn dimensions(grid: Grid) -> u16 {
+    (0..3).rfind(|&axis| grid.groups[axis] > 1 || grid.local[axis] > 1).unwrap_or(0) as u16 + 1
+}
+
+/// `hsa_kernel_dispatch_packet_t`.
+fn packet(grid: Grid, segment_sizes: [u32; 2], addresses: [u64; 2]) -> Vec<u8> {
+    let [x, y, z] = grid.local.map(|side| side as u16);
+    let halves = [0, dimensions(grid), x, y, z, 0].into_iter().flat_map(u16::to_le_bytes);
+    let words = (0..3)
+        .map(|axis| grid.groups[axis].wrapping_mul(grid.local[axis]))
+        .chain(segment_sizes)
+        .flat_map(u32::to_le_bytes);
+    halves
+        .chain(words)
+        .chain(addresses.into_iter().flat_map(u64::to_le_bytes))
+        .chain(std::iter::repeat(0))
+        .take(PACKET_SIZE)
+        .collect()
+}
+
+fn hidden_value(kind: &str, grid: Grid) -> u64 {
+    let along = |prefix: &str, sides: [u32; 3]| {
+        Some(
+            sides[["x", "y", "z"]
+                .iter()
+                .position(|&axis| kind.strip_prefix(prefix) == Some(axis))?],
+        )
+    };
+    let size =
+        along("hidden_block_count_", grid.groups).or(along("hidden_group_size_", grid.local));
+    size.or((kind == "hidden_grid_dims").then(|| dimensions(grid).into())).unwrap_or(0).into()
+}
+
+fn argument_segment(
+    kernel: &Kernel,
+    values: &[Value],
+    grid: Grid,
+    lds_size: &mut u32,
+) -> Result<Vec<u8>, Error> {
+    let (metadata, mut given) = (&kernel.metadata, values.iter());
+    let wanted = metadata.args.iter().filter(|argument| !argument.is_hidden()).count();
+    if wanted != values.len() || metadata.kernarg_segment_size > MAX_ARGUMENT_BYTES {
+        return Err(Error::Launch(format!(
+            "the kernel takes {wanted} arguments, of {} bytes, and was given {}",
+            metadata.kernarg_segment_size,
+            values.len()
+        )));
+    }
+    let mut segment = vec![0; metadata.kernarg_segment_size as usize + ARGUMENT_PADDING];
+    for (number, argument) in metadata.args.iter().enumerate() {
+        let bytes = match if argument.is_hidden() { None } else { given.next() } {
+            None => hidden_value(&argument.value_kind, grid)
+                .to_le_bytes()
+                .into_iter()
+                .take(argument.size as usize)
+                .collect(),
+            Some(&Value::Shared(size))
+                if argument.value_kind == "dynamic_shared_pointer" && argument.size == 4 =>
+            {
+                let start = lds_size
+                    .checked_next_multiple_of(argument.pointee_align.unwrap_or(16).max(1))
+                    .unwrap_or(u32::MAX);
+                *lds_size = start.saturating_add(size);
+                start.to_le_bytes().into()
+            }
+            Some(Value::Bytes(bytes))
+                if bytes.len() == argument.size as usize
+                    && argument.value_kind != "dynamic_shared_pointer" =>
+            {
+                bytes.clone()
+            }
+            Some(_) => {
+                return Err(Error::Launch(format!(
+                    "argument {number} must be {} bytes, of the kind {}",
+                    argument.size, argument.value_kind
+                )));
+            }
+        };
+        let bytes: Vec<u8> = bytes;
+        segment[argument.offset as usize..][..bytes.len()].copy_from_slice(&bytes);
+    }
+    Ok(segment)
+}

@@ -1,0 +1,273 @@
+//! Derefs, and the memory that they reach.
+//!
+//! A deref's value is an offset or an address. In a buffer, its upper half says which of the
+//! variable's buffers.
+
+use realgar_ir::{Access, AtomicOp, Attribute, Op, Shader, Spaces, Type, Value, VariableId};
+use realgar_memory::Memory;
+
+use crate::subgroup::{Subgroup, ones};
+use crate::{BufferRange, Error, Report, Resources};
+
+const MAX_BYTES: u64 = 1 << 28;
+
+pub struct Storage<'a> {
+    pub report: Report,
+    shader: &'a Shader,
+    resources: &'a Resources,
+    memory: &'a mut Memory,
+    /// Of each shared, private or constant variable, in its own memory.
+    starts: Vec<u64>,
+    shared: Vec<u8>,
+    constants: Vec<u8>,
+    /// Each invocation's, one after another.
+    private: Vec<u8>,
+    private_size: usize,
+}
+
+/// One lane's access.
+#[derive(Clone, Copy)]
+struct Place {
+    spaces: Spaces,
+    variable: Option<VariableId>,
+    deref: u64,
+    invocation: usize,
+    is_robust: bool,
+}
+
+impl<'a> Storage<'a> {
+    pub fn new(
+        shader: &'a Shader,
+        resources: &'a Resources,
+        memory: &'a mut Memory,
+    ) -> Result<Self, Error> {
+        let overlaid = shader
+            .variables
+            .values()
+            .filter(|variable| variable.overlaid)
+            .map(|variable| u64::from(variable.size));
+        let (mut shared, mut private, mut constants) = (overlaid.max().unwrap_or(0), 0, Vec::new());
+        let place = |variable: &realgar_ir::Variable| {
+            let end = match variable.space {
+                Spaces::SHARED if !variable.overlaid => &mut shared,
+                Spaces::PRIVATE => &mut private,
+                _ => {
+                    constants.extend(&variable.contents);
+                    return if variable.space == Spaces::CONSTANT {
+                        (constants.len() - variable.contents.len()) as u64
+                    } else {
+                        0
+                    };
+                }
+            };
+            let start = end.next_multiple_of(variable.alignment.into());
+            *end = start + u64::from(variable.size);
+            start
+        };
+        let starts = shader.variables.values().map(place).collect();
+        let all_private = private.saturating_mul(shader.invocations().into());
+        if shared.max(all_private).max(u64::from(shader.invocations()) * shader.body.len() as u64)
+            > MAX_BYTES
+        {
+            return Err(Error::TooLarge);
+        }
+        let (shared, private_size, private) =
+            (vec![0; shared as usize], private as usize, vec![0; all_private as usize]);
+        Ok(Self {
+            report: Report::default(),
+            shader,
+            resources,
+            memory,
+            starts,
+            shared,
+            constants,
+            private,
+            private_size,
+        })
+    }
+
+    fn buffer(&self, variable: VariableId, deref: u64) -> BufferRange {
+        let at = self.shader.variables[variable].binding.expect("a buffer has a binding");
+        let bound = self
+            .resources
+            .buffers
+            .get(&(at.set, at.binding))
+            .and_then(|array| array.get((deref >> 32) as usize));
+        bound.copied().unwrap_or(BufferRange { address: 0, size: 0 })
+    }
+
+    pub fn run(&mut self, subgroup: &mut Subgroup, value: Value) -> Result<(), Error> {
+        let function = &self.shader.body;
+        let (instruction, operands) = (&function[value], function.operands(value));
+        let deref = if instruction.ty == Type::Deref { value } else { operands[0] };
+        let (spaces, variable) = match function[function.deref_root(deref)].attribute {
+            Attribute::Root { variable, space } => (space, Some(variable)),
+            _ => (function.spaces(deref), None),
+        };
+        let is_wide = variable.is_none() && spaces.may_be(Spaces::DEVICE);
+        let is_robust =
+            instruction.memory().is_some_and(|memory| memory.access.contains(Access::ROBUST));
+        for lane in ones(subgroup.active) {
+            let own = |index: usize| {
+                operands.get(index).map_or(0, |&operand| subgroup.get(operand, lane))
+            };
+            let moved = |bytes: u64| {
+                if is_wide {
+                    own(0).wrapping_add(bytes)
+                } else {
+                    own(0) >> 32 << 32 | u64::from(own(0).wrapping_add(bytes) as u32)
+                }
+            };
+            let place = |bytes: u64| Place {
+                spaces,
+                variable,
+                deref: moved(bytes),
+                invocation: subgroup.invocation(lane) as usize,
+                is_robust,
+            };
+            let buffer = variable
+                .filter(|&id| self.shader.variables[id].binding.is_some())
+                .map(|id| self.buffer(id, own(0)));
+            let offset = u64::from(own(0) as u32);
+            let bits = match (instruction.op, instruction.attribute) {
+                (Op::deref_var, Attribute::Root { variable, .. }) => {
+                    self.starts[variable.as_u32() as usize]
+                }
+                (Op::deref_resource, _) => own(0) << 32,
+                (Op::deref_cast, _) => own(0),
+                (_, Attribute::Offset(bytes)) => moved(bytes.into()),
+                (Op::deref_index, Attribute::Array { stride, .. }) => moved(
+                    (function[operands[1]].ty.signed(own(1)) as u64).wrapping_mul(stride.into()),
+                ),
+                (_, Attribute::Array { stride, .. }) => buffer
+                    .and_then(|buffer| {
+                        buffer.size.saturating_sub(offset).checked_div(stride.into())
+                    })
+                    .unwrap_or(0),
+                (Op::deref_address, _) => buffer.map_or(own(0), |buffer| buffer.address + offset),
+                (_, Attribute::Atomic(op, _)) => {
+                    let old = self.read(place(0), instruction.ty)?;
+                    self.write(
+                        place(0),
+                        instruction.ty,
+                        self.updated(op, instruction.ty, old, [own(1), own(2)]),
+                    )?;
+                    old
+                }
+                (Op::store_deref, _) => {
+                    let ty = function[operands[1]].ty;
+                    (1..operands.len()).try_for_each(|index| {
+                        self.write(
+                            place((index as u64 - 1) * u64::from(ty.bytes())),
+                            ty,
+                            own(index),
+                        )
+                    })?;
+                    0
+                }
+                _ => {
+                    let (ty, count) = (instruction.ty, function.results(value).len() as u64);
+                    let loaded: Result<Vec<u64>, Error> = (0..count)
+                        .map(|index| self.read(place(index * u64::from(ty.bytes())), ty))
+                        .collect();
+                    function
+                        .results(value)
+                        .zip(loaded?)
+                        .for_each(|(result, bits)| subgroup.set(result, lane, bits));
+                    continue;
+                }
+            };
+            subgroup.set(value, lane, bits);
+        }
+        Ok(())
+    }
+
+    fn updated(&self, op: AtomicOp, ty: Type, old: u64, [value, second]: [u64; 2]) -> u64 {
+        let apply = |op, to| {
+            crate::evaluate(op, ty, to, [old, value, 0], Default::default())
+                .expect("it is always defined")
+        };
+        let combine = match op {
+            AtomicOp::Exchange => return value,
+            AtomicOp::CompareSwap => return if old == value { second } else { old },
+            AtomicOp::FCompareSwap => {
+                return if apply(Op::feq, Type::B1) != 0 { second } else { old };
+            }
+            AtomicOp::IAdd => Op::iadd,
+            AtomicOp::And => Op::iand,
+            AtomicOp::Or => Op::ior,
+            AtomicOp::Xor => Op::ixor,
+            AtomicOp::IMin => Op::imin,
+            AtomicOp::UMin => Op::umin,
+            AtomicOp::IMax => Op::imax,
+            AtomicOp::UMax => Op::umax,
+            AtomicOp::FAdd => Op::fadd,
+            AtomicOp::FMin => Op::fmin,
+            AtomicOp::FMax => Op::fmax,
+        };
+        apply(combine, ty)
+    }
+
+    /// The address of an access to device memory, or else where it is in its own memory. `None` if
+    /// it is out of bounds.
+    fn locate(&mut self, place: Place, size: u32) -> Option<u64> {
+        let offset = u64::from(place.deref as u32);
+        let found = match place.variable.map(|id| (id, &self.shader.variables[id])) {
+            None => Some(place.deref),
+            Some((id, variable)) if variable.binding.is_some() => {
+                let buffer = self.buffer(id, place.deref);
+                (offset + u64::from(size) <= buffer.size).then(|| buffer.address + offset)
+            }
+            Some((id, variable)) => {
+                let within = offset.checked_sub(self.starts[id.as_u32() as usize]);
+                within
+                    .filter(|within| within + u64::from(size) <= variable.size.into())
+                    .map(|_| offset)
+            }
+        };
+        self.report.did_undefined |= found.is_none() && !place.is_robust;
+        found
+    }
+
+    fn local(&mut self, place: Place, offset: u64, size: usize) -> Option<&mut [u8]> {
+        let bytes = match place.spaces {
+            Spaces::SHARED => &mut self.shared[..],
+            Spaces::PRIVATE => {
+                &mut self.private[place.invocation * self.private_size..][..self.private_size]
+            }
+            _ => &mut self.constants[..],
+        };
+        bytes.get_mut(offset as usize..offset as usize + size)
+    }
+
+    fn read(&mut self, place: Place, ty: Type) -> Result<u64, Error> {
+        let (size, mut bytes) = (ty.bytes() as usize, [0; 8]);
+        let found = match self.locate(place, ty.bytes()) {
+            Some(address) if place.spaces.may_be(Spaces::DEVICE | Spaces::UNIFORM) => {
+                Some(self.memory.bytes(address, size)?)
+            }
+            Some(offset) if place.spaces == Spaces::PUSH => {
+                self.resources.push_constants.get(offset as usize..offset as usize + size)
+            }
+            Some(offset) => self.local(place, offset, size).map(|bytes| &*bytes),
+            None => None,
+        };
+        found.inspect(|found| bytes[..size].copy_from_slice(found));
+        Ok(if ty == Type::B1 { (bytes != [0; 8]).into() } else { u64::from_le_bytes(bytes) })
+    }
+
+    fn write(&mut self, place: Place, ty: Type, bits: u64) -> Result<(), Error> {
+        let bytes = &bits.to_le_bytes()[..ty.bytes() as usize];
+        match self.locate(place, ty.bytes()) {
+            Some(address) if place.spaces.may_be(Spaces::DEVICE) => {
+                self.memory.write(address, bytes)?
+            }
+            Some(offset) => self
+                .local(place, offset, bytes.len())
+                .into_iter()
+                .for_each(|found| found.copy_from_slice(bytes)),
+            None => {}
+        }
+        Ok(())
+    }
+}

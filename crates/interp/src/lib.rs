@@ -1,0 +1,103 @@
+//! Runs the IR: the reference for what it means. Internal to realgar: no stable interface.
+//!
+//! A subgroup of any size runs at a time, with a mask of its active lanes. The IR may be loose. The
+//! arithmetic here is written apart from the folds in the table of operations, so that each can be
+//! tested against the other.
+
+mod access;
+mod floats;
+mod integers;
+mod lanes;
+mod subgroup;
+
+use std::collections::BTreeMap;
+
+use realgar_ir::float::FloatModes;
+use realgar_ir::{Op, Shader, Slot, Type};
+use realgar_memory::Memory;
+
+use self::access::Storage;
+use self::subgroup::{Status, Subgroup};
+
+/// A buffer, as a shader sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BufferRange {
+    pub address: u64,
+    pub size: u64,
+}
+
+/// What a shader is launched with.
+#[derive(Clone, Debug, Default)]
+pub struct Resources {
+    /// The array of buffers at each set and binding.
+    pub buffers: BTreeMap<(u32, u32), Vec<BufferRange>>,
+    pub push_constants: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Memory(#[from] realgar_memory::Fault),
+    #[error("`{0}` is lowered IR, which the interpreter does not run")]
+    Lowered(&'static str),
+    #[error("the shader has more memory of its own than the interpreter allows")]
+    TooLarge,
+    #[error("the limit of {0} instructions was reached")]
+    StepLimit(u64),
+}
+
+/// What a run found, beyond what it wrote.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub steps: u64,
+    /// Whether the shader did something whose result is not defined, such as dividing by zero or
+    /// indexing past an array. Other engines may then differ.
+    pub did_undefined: bool,
+}
+
+/// Runs every workgroup, one after another.
+pub fn dispatch(
+    shader: &Shader,
+    resources: &Resources,
+    memory: &mut Memory,
+    groups: [u32; 3],
+    step_limit: u64,
+) -> Result<Report, Error> {
+    let mut storage = Storage::new(shader, resources, memory)?;
+    let count = shader.invocations().div_ceil(shader.subgroup_size);
+    let mut subgroups: Vec<Subgroup> =
+        (0..count).map(|number| Subgroup::new(shader, number, groups)).collect();
+    let planes = (0..groups[2]).flat_map(|z| (0..groups[1]).map(move |y| (y, z)));
+    for group in planes.flat_map(|(y, z)| (0..groups[0]).map(move |x| [x, y, z])) {
+        subgroups.iter_mut().for_each(|subgroup| subgroup.start(group));
+        while subgroups.iter().any(|subgroup| subgroup.status != Status::Ended) {
+            subgroups.iter_mut().try_for_each(|subgroup| subgroup.take_turn(&mut storage))?;
+            if storage.report.steps > step_limit {
+                return Err(Error::StepLimit(step_limit));
+            }
+            if subgroups.iter().all(|subgroup| subgroup.status != Status::Running) {
+                let waiting =
+                    subgroups.iter_mut().filter(|subgroup| subgroup.status == Status::AtBarrier);
+                waiting.for_each(|subgroup| subgroup.status = Status::Running);
+            }
+        }
+    }
+    Ok(storage.report)
+}
+
+/// An arithmetic operation on operands whose open width is `ty`. `None` where it is not defined.
+pub fn evaluate(
+    op: Op,
+    ty: Type,
+    result: Type,
+    operands: [u64; 3],
+    modes: FloatModes,
+) -> Option<u64> {
+    let has_floats = op.info().operands[0] == Slot::Float || op.info().result == Slot::Float;
+    let bits = if has_floats {
+        floats::evaluate(op, ty, result, operands, modes)
+    } else {
+        integers::evaluate(op, ty, result, operands)
+    };
+    Some(bits? & result.mask())
+}

@@ -1,0 +1,219 @@
+//! One subgroup's values, and its way through the regions.
+
+use realgar_ir::{Attribute, Op, Region, Scope, Shader, SystemValue, Value};
+use smallvec::SmallVec;
+
+use crate::access::Storage;
+use crate::{Error, lanes};
+
+/// The instructions that a subgroup runs before the next has its turn, so that spin locks end.
+const TURN: u32 = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Running,
+    AtBarrier,
+    Ended,
+}
+
+/// An open region, and the lanes that wait in it.
+struct Frame {
+    region: Region,
+    arm_end: Value,
+    /// For its second arm, or for its next iteration.
+    again: u64,
+    exited: u64,
+}
+
+pub struct Subgroup<'a> {
+    pub shader: &'a Shader,
+    pub status: Status,
+    pub active: u64,
+    number: u32,
+    group: [u32; 3],
+    groups: [u32; 3],
+    next: Value,
+    frames: Vec<Frame>,
+    /// For each value, each lane's bits.
+    values: Vec<u64>,
+}
+
+pub fn ones(mask: u64) -> impl Iterator<Item = usize> + Clone {
+    (mask.trailing_zeros() as usize..64 - mask.leading_zeros() as usize)
+        .filter(move |lane| mask >> lane & 1 != 0)
+}
+
+impl<'a> Subgroup<'a> {
+    pub fn new(shader: &'a Shader, number: u32, groups: [u32; 3]) -> Self {
+        let function = &shader.body;
+        let lanes = |value| {
+            std::iter::repeat_n(
+                function.constant(value).unwrap_or(0),
+                shader.subgroup_size as usize,
+            )
+        };
+        let (values, next) = (function.values().flat_map(lanes).collect(), Region::FUNCTION.0);
+        Self {
+            shader,
+            status: Status::Ended,
+            active: 0,
+            number,
+            group: [0; 3],
+            groups,
+            next,
+            frames: Vec::new(),
+            values,
+        }
+    }
+
+    pub fn start(&mut self, group: [u32; 3]) {
+        let lanes = (self.shader.invocations() - self.invocation(0)).min(self.shader.subgroup_size);
+        (self.status, self.active, self.group, self.next) =
+            (Status::Running, u64::MAX >> (64 - lanes), group, Region::FUNCTION.0);
+    }
+
+    /// A lane's index in its workgroup.
+    pub fn invocation(&self, lane: usize) -> u32 {
+        self.number * self.shader.subgroup_size + lane as u32
+    }
+
+    pub fn get(&self, value: Value, lane: usize) -> u64 {
+        self.values[value.index() * self.shader.subgroup_size as usize + lane]
+    }
+
+    pub fn set(&mut self, value: Value, lane: usize, bits: u64) {
+        self.values[value.index() * self.shader.subgroup_size as usize + lane] = bits;
+    }
+
+    /// The active lanes in which a condition holds.
+    pub fn lanes_where(&self, condition: Value) -> u64 {
+        ones(self.active).map(|lane| self.get(condition, lane) << lane).sum()
+    }
+
+    pub fn take_turn(&mut self, storage: &mut Storage) -> Result<(), Error> {
+        for _ in 0..TURN {
+            if self.status != Status::Running {
+                break;
+            }
+            let value = self.next;
+            self.next = value.plus(1);
+            storage.report.steps += 1;
+            self.step(value, storage)?;
+            if self.active == 0 {
+                self.frames.last().inspect(|frame| self.next = frame.arm_end);
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, value: Value, storage: &mut Storage) -> Result<(), Error> {
+        let function = &self.shader.body;
+        let (instruction, operands) = (&function[value], function.operands(value));
+        match (instruction.op, instruction.attribute) {
+            (Op::constant | Op::undef | Op::component | Op::parameter | Op::result, _) => {}
+            (Op::unreachable, _) => (storage.report.did_undefined, self.active) = (true, 0),
+            (_, Attribute::Extent { .. } | Attribute::Target(_)) => self.control(value),
+            (_, Attribute::Barrier(barrier)) if barrier.execution >= Scope::Workgroup => {
+                self.status = Status::AtBarrier
+            }
+            (_, Attribute::Barrier(_)) => {}
+            (_, Attribute::System(system, axis)) => ones(self.active).for_each(|lane| {
+                self.set(value, lane, self.system_value(system, axis.into(), lane).into())
+            }),
+            (op, _) if op.is_arithmetic() => {
+                let ty = function.working_type(op, operands);
+                for lane in ones(self.active) {
+                    let inputs = [0, 1, 2].map(|index| {
+                        operands.get(index).map_or(0, |&operand| self.get(operand, lane))
+                    });
+                    let bits =
+                        crate::evaluate(op, ty, instruction.ty, inputs, self.shader.float_modes);
+                    storage.report.did_undefined |= bits.is_none();
+                    self.set(value, lane, bits.unwrap_or(0));
+                }
+            }
+            (op, _) if op.name().contains("deref") => return storage.run(self, value),
+            _ => storage.report.did_undefined |= !lanes::run(self, value)?,
+        }
+        Ok(())
+    }
+
+    fn system_value(&self, system: SystemValue, axis: usize, lane: usize) -> u32 {
+        let (size, index) = (self.shader.workgroup_size, self.invocation(lane));
+        match system {
+            SystemValue::LocalInvocationId => {
+                index / size[..axis].iter().product::<u32>() % size[axis]
+            }
+            SystemValue::LocalInvocationIndex => index,
+            SystemValue::WorkgroupId => self.group[axis],
+            SystemValue::WorkgroupCount => self.groups[axis],
+            SystemValue::SubgroupId => self.number,
+        }
+    }
+
+    /// Gives the operands of a jump or a `loop` to the values from `first` on, all at once.
+    fn pass(&mut self, from: Value, first: Value) {
+        for lane in ones(self.active) {
+            let given: SmallVec<[u64; 8]> = self
+                .shader
+                .body
+                .operands(from)
+                .iter()
+                .map(|&operand| self.get(operand, lane))
+                .collect();
+            given
+                .into_iter()
+                .enumerate()
+                .for_each(|(index, bits)| self.set(first.plus(index), lane, bits));
+        }
+    }
+
+    fn control(&mut self, value: Value) {
+        let function = &self.shader.body;
+        match function[value].op {
+            op @ (Op::block | Op::r#if | Op::r#loop) => {
+                let taken = if op == Op::r#if {
+                    self.lanes_where(function.operands(value)[0])
+                } else {
+                    self.active
+                };
+                if op == Op::r#loop {
+                    self.pass(value, value.plus(1));
+                }
+                self.frames.push(Frame {
+                    region: Region(value),
+                    arm_end: function.otherwise(Region(value)),
+                    again: self.active & !taken,
+                    exited: 0,
+                });
+                self.active = taken;
+            }
+            op @ (Op::exit | Op::r#continue) => {
+                let region = function.target(value);
+                self.pass(
+                    value,
+                    if op == Op::exit { function.end(region) } else { region.0 }.plus(1),
+                );
+                let frame = self
+                    .frames
+                    .iter_mut()
+                    .rfind(|frame| frame.region == region)
+                    .expect("the region is open");
+                *(if op == Op::exit { &mut frame.exited } else { &mut frame.again }) |=
+                    std::mem::take(&mut self.active);
+            }
+            op => {
+                let frame = self.frames.last_mut().expect("a region is open");
+                (frame.arm_end, self.active) =
+                    (function.end(frame.region), std::mem::take(&mut frame.again));
+                if op == Op::end && self.active != 0 {
+                    self.next = frame.region.0.plus(1);
+                } else if op == Op::end {
+                    self.active = frame.exited;
+                    self.frames.pop();
+                    self.status = if self.frames.is_empty() { Status::Ended } else { self.status };
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The words for enumerations and flags.
+
+use crate::abi::{Abi, Content, DescriptorKind, RegisterFile};
+use crate::float::{Denormals, Rounding};
+use crate::{AtomicOp, Hint, Scope, SystemValue, Type};
+
+pub trait Named: Copy + PartialEq + 'static {
+    const NAMES: &[(Self, &str)];
+
+    fn word(self) -> &'static str {
+        Self::NAMES.iter().find(|row| row.0 == self).expect("every variant has a name").1
+    }
+
+    fn named(word: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|row| row.1 == word).map(|row| row.0)
+    }
+}
+
+macro_rules! named {
+    ($($ty:ident { $($variant:ident $word:literal),* })*) => {$(
+        impl Named for $ty {
+            const NAMES: &[(Self, &str)] = &[$((Self::$variant, $word)),*];
+        }
+    )*};
+}
+
+named! {
+    Type { Void "void", B1 "1", B8 "8", B16 "16", B32 "32", B64 "64", Deref "deref" }
+    Hint { None "none", Remove "remove", Keep "keep" }
+    Scope { Invocation "invocation", Subgroup "subgroup", Workgroup "workgroup", Device "device" }
+    AtomicOp {
+        IAdd "iadd", And "and", Or "or", Xor "xor", IMin "imin", UMin "umin", IMax "imax",
+        UMax "umax", Exchange "exchange", FAdd "fadd", FMin "fmin", FMax "fmax",
+        CompareSwap "compare_swap", FCompareSwap "fcompare_swap"
+    }
+    SystemValue {
+        LocalInvocationId "local_invocation_id", LocalInvocationIndex "local_invocation_index",
+        WorkgroupId "workgroup_id", WorkgroupCount "workgroup_count", SubgroupId "subgroup_id"
+    }
+    Denormals { Any "any", Preserve "preserve", Flush "flush" }
+    Rounding { NearestEven "nearest", TowardZero "zero" }
+    Abi { Vulkan "vulkan", Hsa "hsa" }
+    RegisterFile { Scalar "scalar", Vector "vector" }
+    DescriptorKind { StorageBuffer "storage", UniformBuffer "uniform" }
+}
+
+/// Each kind of argument: its word, and how to make it from its number.
+pub const CONTENTS: [(&str, fn(u32) -> Content); 10] = [
+    ("set", Content::DescriptorSet),
+    ("set_table", |_| Content::SetTable),
+    ("push_constants", |_| Content::PushConstants),
+    ("inline_push_constants", Content::InlinePushConstants),
+    ("workgroup_count", |_| Content::WorkgroupCount),
+    ("kernel_arguments", |_| Content::KernelArguments),
+    ("padding", |_| Content::Padding),
+    ("workgroup_id", |axis| Content::WorkgroupId(axis as u8)),
+    ("workgroup_info", |_| Content::WorkgroupInfo),
+    ("packed_local_ids", |axes| Content::PackedLocalIds(axes as u8)),
+];
+
+pub fn content_words(content: Content) -> String {
+    let number = match content {
+        Content::DescriptorSet(number) | Content::InlinePushConstants(number) => number,
+        Content::WorkgroupId(number) | Content::PackedLocalIds(number) => number.into(),
+        _ => 0,
+    };
+    let (word, _) = CONTENTS
+        .iter()
+        .find(|(_, make)| make(number) == content)
+        .expect("every content has a name");
+    format!("{word},{number}")
+}
+
+pub fn flag_words<F: bitflags::Flags>(flags: &F) -> String {
+    flags.iter_names().map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join(",")
+}

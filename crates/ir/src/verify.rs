@@ -1,0 +1,214 @@
+//! Checks that a shader is well formed: its structure, the scope of its values, and their types.
+
+use crate::abi::RegisterFile;
+use crate::{Attribute, Function, Op, Properties, Region, Shader, Slot, Spaces, Type, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}, in `{op}` ({value})")]
+pub struct VerifyError {
+    pub value: Value,
+    pub op: &'static str,
+    pub problem: &'static str,
+}
+
+type Check = Result<(), &'static str>;
+
+fn require(holds: bool, problem: &'static str) -> Check {
+    if holds { Ok(()) } else { Err(problem) }
+}
+
+pub fn verify(shader: &Shader) -> Result<(), VerifyError> {
+    Verifier::run(shader, false)
+}
+
+/// Like [`verify`], but a value may be used after its arm has ended.
+pub fn verify_loose(shader: &Shader) -> Result<(), VerifyError> {
+    Verifier::run(shader, true)
+}
+
+struct Verifier<'a> {
+    shader: &'a Shader,
+    function: &'a Function,
+    is_loose: bool,
+    /// The open regions, each with where its current arm ends.
+    open: Vec<(Region, Value)>,
+    /// Where each value stops being visible.
+    visible_until: Vec<Value>,
+}
+
+impl Verifier<'_> {
+    fn run(shader: &Shader, is_loose: bool) -> Result<(), VerifyError> {
+        let function = &shader.body;
+        let visible_until = Vec::with_capacity(function.len());
+        let mut verifier = Verifier { shader, function, is_loose, open: Vec::new(), visible_until };
+        function.values().try_for_each(|value| {
+            verifier.instruction(value).map_err(|problem| VerifyError {
+                value,
+                op: function[value].op.name(),
+                problem,
+            })
+        })
+    }
+
+    fn instruction(&mut self, value: Value) -> Check {
+        let function = self.function;
+        let (op, operands) = (function[value].op, function.operands(value));
+        let everywhere = function.end(Region::FUNCTION);
+        let is_global = self.is_loose || matches!(op, Op::constant | Op::undef);
+        self.visible_until
+            .push(self.open.last().filter(|_| !is_global).map_or(everywhere, |open| open.1));
+        let is_visible =
+            |&operand: &Value| operand < value && value < self.visible_until[operand.index()];
+        require(operands.iter().all(is_visible), "an operand is not in scope")?;
+        if op.has(Properties::STRUCTURE) {
+            return self.structure(value);
+        }
+        self.signature(value)?;
+        self.attribute(value)
+    }
+
+    fn structure(&mut self, value: Value) -> Check {
+        let function = self.function;
+        let (op, operands) = (function[value].op, function.operands(value));
+        require(
+            operands.iter().all(|&operand| function[operand].ty.bits() > 0),
+            "an operand is not a number",
+        )?;
+        match op {
+            Op::block | Op::r#loop => self.open.push((Region(value), function.end(Region(value)))),
+            Op::r#if => {
+                require(function[operands[0]].ty == Type::B1, "the condition is not a boolean")?;
+                require(
+                    function.otherwise(Region(value)) != function.end(Region(value)),
+                    "there is no second arm",
+                )?;
+                self.open.push((Region(value), function.otherwise(Region(value))));
+            }
+            Op::r#else | Op::end => {
+                let (region, _) = self.open.pop().ok_or("no region is open")?;
+                let is_terminated =
+                    function[Value::from_u32(value.as_u32() - 1)].op.has(Properties::TERMINATOR);
+                require(is_terminated, "the arm has no terminator")?;
+                self.open.extend((op == Op::r#else).then_some((region, function.end(region))));
+            }
+            Op::exit | Op::r#continue => {
+                let region = function.target(value);
+                require(self.open.iter().any(|open| open.0 == region), "the region is not open")?;
+                let owner = if op == Op::exit { function.end(region) } else { region.0 };
+                require(
+                    op == Op::exit || function[owner].op == Op::r#loop,
+                    "the region is not a loop",
+                )?;
+                let wanted = function.results(owner).map(|result| function[result].ty);
+                require(
+                    wanted.eq(operands.iter().map(|&each| function[each].ty)),
+                    "the values do not fit the region",
+                )?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn signature(&self, value: Value) -> Check {
+        let function = self.function;
+        let (instruction, operands) = (&function[value], function.operands(value));
+        let (op, info) = (instruction.op, instruction.op.info());
+        let repeats = op.has(Properties::MANY_OPERANDS) && operands.len() > info.operands.len();
+        require(
+            operands.len() == info.operands.len() || repeats,
+            "the number of operands is wrong",
+        )?;
+        let mut working = None;
+        for (index, &operand) in operands.iter().enumerate() {
+            let (slot, ty) =
+                (info.operands[index.min(info.operands.len() - 1)], function[operand].ty);
+            let agrees = matches!(slot, Slot::Exactly(_)) || *working.get_or_insert(ty) == ty;
+            require(slot.admits(ty) && agrees, "an operand has the wrong type")?;
+        }
+        let (from, to) = (working.unwrap_or(instruction.ty), instruction.ty);
+        let fits = match op {
+            Op::zext | Op::sext => from < to,
+            Op::trunc => from > to,
+            Op::high_half => from.bits() == 2 * to.bits(),
+            Op::pack => 2 * from.bits() == to.bits(),
+            Op::u2f | Op::i2f => from >= Type::B32,
+            Op::f2u | Op::f2i => to >= Type::B32,
+            Op::f2f => from.bits().max(to.bits()) == 2 * from.bits().min(to.bits()),
+            Op::f2f16_rte | Op::f2f16_rtz => from == Type::B32,
+            Op::fexp2 | Op::flog2 | Op::fsin_turns | Op::fcos_turns => from == to && to < Type::B64,
+            Op::deref_index | Op::deref_cast | Op::count_below_lane | Op::inverse_ballot => {
+                from >= Type::B32
+            }
+            _ => matches!(info.result, Slot::Exactly(_)) || from == to,
+        };
+        require(info.result.admits(to) && fits, "the result has the wrong type")
+    }
+
+    fn attribute(&self, value: Value) -> Check {
+        let (function, shader) = (self.function, self.shader);
+        let (instruction, operands) = (&function[value], function.operands(value));
+        let address_type = |spaces: Spaces| {
+            if spaces.must_be(Spaces::SHARED | Spaces::PRIVATE) { Type::B32 } else { Type::B64 }
+        };
+        match (instruction.op, instruction.attribute) {
+            (op, Attribute::Root { variable, space }) => {
+                let variable = shader.variables.get(variable).filter(|each| each.space == space);
+                require(
+                    variable
+                        .is_some_and(|each| each.binding.is_some() == (op == Op::deref_resource)),
+                    "the variable is not of this kind",
+                )
+            }
+            (_, Attribute::Pointer { spaces, .. }) => require(
+                function[operands[0]].ty == address_type(spaces),
+                "the address has the wrong width",
+            ),
+            (Op::deref_address, _) => require(
+                instruction.ty == address_type(function.spaces(operands[0])),
+                "the address has the wrong width",
+            ),
+            (Op::deref_array_length, _) => require(
+                function[function.deref_root(operands[0])].op == Op::deref_resource,
+                "the array is not in a buffer",
+            ),
+            (Op::store_deref, _) => require(
+                !function.spaces(operands[0]).may_be(Spaces::READ_ONLY),
+                "the memory is read-only",
+            ),
+            (op, Attribute::Atomic(..)) => {
+                let on_deref = matches!(op, Op::deref_atomic | Op::deref_atomic_swap);
+                let is_reachable = !on_deref
+                    || function.spaces(operands[0]).must_be(Spaces::SHARED | Spaces::DEVICE);
+                require(
+                    instruction.ty >= Type::B32 && is_reachable,
+                    "an atomic needs 32 or 64 bits of shared or device memory",
+                )
+            }
+            (_, Attribute::Reduction { op, cluster }) => {
+                let combines =
+                    op.identity(Type::B32).is_some() && op.info().result.admits(instruction.ty);
+                require(
+                    combines && cluster.is_power_of_two(),
+                    "lanes cannot be combined in this way",
+                )
+            }
+            (op, Attribute::Argument { argument, .. }) => {
+                let row =
+                    shader.interface.arguments.get(argument).ok_or("there is no such argument")?;
+                let is_scalar = matches!(op, Op::load_scalar_arg | Op::store_scalar_arg);
+                require(
+                    is_scalar == (row.file == RegisterFile::Scalar),
+                    "the argument is in the other register file",
+                )?;
+                let dwords = operands.len().max(function.results(value).len());
+                require(dwords == row.dwords as usize, "the argument has another size")?;
+                require(
+                    operands.is_empty() || self.open.len() == 1,
+                    "an argument is stored inside control flow",
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+}

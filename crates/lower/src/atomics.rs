@@ -1,0 +1,45 @@
+//! Atomics. A compare-and-swap loop stands in for one that the hardware lacks.
+
+use realgar_ir::{AtomicOp, Attribute, Builder, Flags, Hint, Type, Value};
+
+use crate::memory::{Place, SHARED};
+
+pub fn lower(b: &mut Builder, place: &Place, op: AtomicOp, data: &[Value]) -> Value {
+    use AtomicOp::*;
+    let ty = b.type_of(data[0]);
+    let atomic = |b: &mut Builder, op, data: &[Value]| {
+        b.emit(
+            place.operations[1 + data.len()],
+            ty,
+            &place.operands(data),
+            Attribute::Atomic(op, place.memory),
+        )
+    };
+    let is_missing = match op {
+        FAdd => ty == Type::B64,
+        FMin | FMax | FCompareSwap => ty == Type::B64 && place.operations != SHARED,
+        _ => false,
+    };
+    if !is_missing {
+        return atomic(b, op, data);
+    }
+    // The first try only finds out what is there, unless that happens to be the guess.
+    let guess = b.int(ty, 0);
+    let (region, expected) = b.begin_loop(&[guess], Hint::Keep);
+    let expected = expected.at(0);
+    b.flags = Flags::STRICT;
+    let new = match op {
+        FAdd => b.fadd(expected, data[0]),
+        FMin => b.fmin(expected, data[0]),
+        FMax => b.fmax(expected, data[0]),
+        _ => {
+            let is_equal = b.feq(expected, data[0]);
+            b.select(is_equal, data[1], expected)
+        }
+    };
+    let found = atomic(b, CompareSwap, &[expected, new]);
+    let is_done = b.ieq(found, expected);
+    b.if_then(is_done, |b| b.exit(region, &[found]));
+    b.continue_loop(region, &[found]);
+    b.end().at(0)
+}

@@ -1,0 +1,50 @@
+//! Optimises the IR, for any target. Internal to realgar: no stable interface.
+//!
+//! No pass edits a function. Each [copies](copy) the live code through the builder, which folds,
+//! rewrites and numbers what it is given, so every pass also cleans up after the one before.
+
+pub mod copy;
+pub mod division;
+pub mod memory;
+mod promote;
+
+use realgar_ir::{Builder, Shader};
+
+use self::copy::{Restructure, Verbatim};
+pub use self::promote::{Indexed, promote};
+
+/// A round of unrolling can make another loop's trip count known, but not for ever.
+const MAX_ROUNDS: usize = 4;
+
+/// Is told of each pass, by name, once it has run.
+pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Shader);
+
+/// Removes dead code, and restructures as asked. Gives whether any loop was unrolled.
+pub fn simplify(shader: &mut Shader, b: &mut Builder, restructure: Restructure) -> bool {
+    copy::run(shader, b, restructure, &mut Verbatim)
+}
+
+/// Takes a shader as it was read, and leaves it closed, with its loops unrolled, and with only
+/// those private variables that need memory.
+pub fn optimize(shader: &mut Shader, b: &mut Builder, observe: Observer) {
+    let mut has_variables = promote(shader, b, Indexed::Keep);
+    observe("promote", shader);
+    for _ in 0..MAX_ROUNDS {
+        let unrolled = simplify(shader, b, Restructure::ALL);
+        observe("simplify", shader);
+        if !unrolled {
+            break;
+        }
+        if has_variables {
+            has_variables = promote(shader, b, Indexed::Keep);
+            observe("promote", shader);
+        }
+        if !shader.body.values().any(|value| shader.body[value].op == realgar_ir::Op::r#loop) {
+            break;
+        }
+    }
+    if has_variables {
+        promote(shader, b, Indexed::Resolve);
+        observe("promote", shader);
+    }
+}

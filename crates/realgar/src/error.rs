@@ -1,0 +1,53 @@
+//! Why a shader was not compiled.
+
+/// Why a shader was not compiled. Its text is meant for people.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    line: Option<usize>,
+    message: String,
+}
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input or the options are wrong.
+    Invalid,
+    /// The input may be right, but needs something that realgar or the GPU lacks.
+    Unsupported,
+    /// One of realgar's checks of itself failed: a bug.
+    Internal,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl ToString) -> Self {
+        Self { kind, line: None, message: message.to_string() }
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The line, from 1, of input that is text.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    pub(crate) fn from_spirv(error: realgar_spirv::Error) -> Self {
+        Self::new(
+            if error.is_unsupported { ErrorKind::Unsupported } else { ErrorKind::Invalid },
+            error,
+        )
+    }
+
+    pub(crate) fn from_text(error: realgar_ir::text::ParseError) -> Self {
+        Self { line: Some(error.line), ..Self::new(ErrorKind::Invalid, error) }
+    }
+
+    pub(crate) fn unsupported(error: impl ToString) -> Self {
+        Self::new(ErrorKind::Unsupported, error)
+    }
+}

@@ -1,0 +1,28 @@
+//! A shader compiler: SPIR-V in, AMD GPU machine code out, with no driver, LLVM or GPU.
+//!
+//! ```no_run
+//! let module = std::fs::read("blur.spv")?;
+//! let mut options = realgar::Options::default();
+//! options.gpu = "gfx1100".parse()?;
+//!
+//! let compiled = realgar::Compiler::new().compile(&module, &options)?;
+//! println!("{} VGPRs", compiled.statistics().vgprs);
+//! std::fs::write("blur.o", compiled.object())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The code has been run on realgar's own emulator, and not on an AMD GPU.
+
+#![warn(missing_docs)]
+
+mod compiled;
+mod error;
+mod listing;
+mod objects;
+mod options;
+mod pipeline;
+
+pub use self::compiled::{Compiled, Limit, Statistics};
+pub use self::error::{Error, ErrorKind};
+pub use self::options::{Abi, Gpu, Options, Specialization};
+pub use self::pipeline::{Compiler, EntryPoint, entry_points};

@@ -1,0 +1,34 @@
+//! The capabilities that realgar has. A module that declares any other is refused by its name.
+
+use spirv::Capability::{self, *};
+
+use crate::{Result, unsupported};
+
+#[rustfmt::skip]
+const SUPPORTED: &[Capability] = &[
+    Matrix, Shader, Linkage, Int8, Int16, Int64, Float16, Float64, Float16Buffer,
+    StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8,
+    StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16,
+    StorageInputOutput16, WorkgroupMemoryExplicitLayoutKHR,
+    WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR,
+    PhysicalStorageBufferAddresses, VariablePointers, VariablePointersStorageBuffer,
+    UniformBufferArrayDynamicIndexing, StorageBufferArrayDynamicIndexing, ShaderNonUniform,
+    RuntimeDescriptorArray, UniformBufferArrayNonUniformIndexing,
+    StorageBufferArrayNonUniformIndexing, VulkanMemoryModel, VulkanMemoryModelDeviceScope,
+    Int64Atomics, AtomicFloat32AddEXT, AtomicFloat64AddEXT, AtomicFloat32MinMaxEXT,
+    AtomicFloat64MinMaxEXT, DenormPreserve, DenormFlushToZero, SignedZeroInfNanPreserve,
+    RoundingModeRTE, RoundingModeRTZ, FloatControls2, GroupNonUniform, GroupNonUniformVote,
+    GroupNonUniformArithmetic, GroupNonUniformBallot, GroupNonUniformShuffle,
+    GroupNonUniformShuffleRelative, GroupNonUniformClustered, GroupNonUniformQuad,
+    GroupNonUniformRotateKHR, QuadControlKHR, SubgroupBallotKHR, SubgroupVoteKHR, DotProduct,
+    DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked, DeviceGroup,
+    ExpectAssumeKHR, ReplicatedCompositesEXT, LongVectorEXT, FMAKHR,
+];
+
+pub fn require(number: u32) -> Result {
+    match Capability::from_u32(number) {
+        Some(capability) if SUPPORTED.contains(&capability) => Ok(()),
+        Some(capability) => Err(unsupported(format_args!("the capability {capability:?}"))),
+        None => Err(unsupported(format_args!("capability {number}"))),
+    }
+}

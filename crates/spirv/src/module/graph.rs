@@ -1,0 +1,179 @@
+//! A function's blocks, and how they nest.
+//!
+//! A block that one branch reaches is written out at that branch. Any other is a *label*: it
+//! follows a region, which its branches exit. That region is opened by the label's immediate
+//! dominator. A header counts as a predecessor of its merge block and its continue target, so
+//! lanes meet again just where the module says that they do.
+
+use realgar_ir::Hint;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::Op;
+
+use super::Instruction;
+use crate::{Result, invalid, unsupported};
+
+#[derive(Clone, Copy)]
+pub struct Merge {
+    pub block: u32,
+    pub hint: Hint,
+}
+
+#[derive(Clone, Default)]
+pub struct Block {
+    pub id: u32,
+    /// The positions of the instruction after its label, and of its terminator.
+    pub start: usize,
+    pub terminator: usize,
+    pub merge: Option<Merge>,
+    pub is_loop: bool,
+    pub is_label: bool,
+    /// The labels that it immediately dominates, in the order that they run.
+    pub labels: SmallVec<[usize; 2]>,
+    /// Ids; the merge block and the continue target come first.
+    successors: SmallVec<[u32; 4]>,
+}
+
+pub struct Graph {
+    pub parameters: Vec<u32>,
+    /// The entry comes first.
+    pub blocks: Vec<Block>,
+    indices: FxHashMap<u32, usize>,
+}
+
+impl Graph {
+    /// Of the function that starts at `position`.
+    pub fn new(words: &[u32], position: usize) -> Result<Self> {
+        let mut graph =
+            Self { parameters: Vec::new(), blocks: Vec::new(), indices: FxHashMap::default() };
+        let mut instruction = Instruction::at(words, position)?;
+        // A switch's literals are as wide as its selector, which is not known here. Its targets
+        // are told from its literals once all the labels are.
+        let mut switches = Vec::new();
+        while instruction.op != Op::FunctionEnd {
+            graph.add(instruction).map_err(|error| instruction.blame(error))?;
+            switches.extend(
+                (instruction.op == Op::Switch).then_some((graph.blocks.len(), instruction)),
+            );
+            instruction = Instruction::at(words, instruction.end())?;
+        }
+        if graph.blocks.is_empty() || graph.blocks.iter().any(|block| block.terminator == 0) {
+            return Err(invalid("a function has no body, or a block has no terminator"));
+        }
+        for (count, switch) in switches {
+            let cases = switch.rest(2);
+            let targets = |width: usize| cases.chunks(width).map(|case| case[case.len() - 1]);
+            let is_narrow =
+                cases.len() % 2 == 0 && targets(2).all(|id| graph.indices.contains_key(&id));
+            let mut targets: Vec<u32> = targets(if is_narrow { 2 } else { 3 }).collect();
+            targets.push(switch.word(1)?);
+            targets.sort_unstable();
+            targets.dedup();
+            graph.blocks[count - 1].successors.extend(targets);
+        }
+        graph.find_labels()?;
+        Ok(graph)
+    }
+
+    pub fn index(&self, id: u32) -> Result<usize> {
+        self.indices.get(&id).copied().ok_or_else(|| invalid(format_args!("%{id} is not a label")))
+    }
+
+    fn add(&mut self, instruction: Instruction) -> Result {
+        match instruction.op {
+            Op::FunctionParameter => self.parameters.push(instruction.word(1)?),
+            Op::Label => {
+                let id = instruction.word(0)?;
+                self.indices.insert(id, self.blocks.len());
+                self.blocks.push(Block { id, start: instruction.end(), ..Block::default() });
+            }
+            Op::SelectionMerge | Op::LoopMerge => {
+                let count = 1 + usize::from(instruction.op == Op::LoopMerge);
+                // The first two bits of either control ask to remove the construct, or to keep it.
+                let hint = [Hint::None, Hint::Remove, Hint::Keep, Hint::None]
+                    [instruction.word(count)? as usize % 4];
+                let block = self.open_block()?;
+                block.merge = Some(Merge { block: instruction.operands[0], hint });
+                block.successors.extend_from_slice(&instruction.operands[..count]);
+            }
+            Op::Branch
+            | Op::BranchConditional
+            | Op::Switch
+            | Op::Return
+            | Op::ReturnValue
+            | Op::Unreachable
+            | Op::Kill
+            | Op::TerminateInvocation => {
+                let block = self.open_block()?;
+                block.terminator = instruction.position;
+                match instruction.op {
+                    Op::Branch => block.successors.push(instruction.word(0)?),
+                    Op::BranchConditional => {
+                        block.successors.extend([instruction.word(2)?, instruction.word(1)?])
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn open_block(&mut self) -> Result<&mut Block> {
+        let open = self.blocks.last_mut().filter(|block| block.terminator == 0);
+        open.ok_or_else(|| invalid("an instruction is outside every block"))
+    }
+
+    fn reverse_postorder(&self) -> Result<Vec<usize>> {
+        let mut seen = vec![false; self.blocks.len()];
+        let (mut order, mut path) = (Vec::with_capacity(seen.len()), vec![(0, 0)]);
+        seen[0] = true;
+        while let Some((block, done)) = path.pop() {
+            let Some(&id) = self.blocks[block].successors.get(done) else {
+                order.push(block);
+                continue;
+            };
+            path.push((block, done + 1));
+            let next = self.index(id)?;
+            if !std::mem::replace(&mut seen[next], true) {
+                path.push((next, 0));
+            }
+        }
+        order.reverse();
+        Ok(order)
+    }
+
+    fn find_labels(&mut self) -> Result {
+        let order = self.reverse_postorder()?;
+        let mut ranks = vec![0; self.blocks.len()];
+        order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
+        // By rank. Back edges change no dominator in a reducible graph, so one pass is enough.
+        let mut dominators: Vec<Option<usize>> = vec![None; order.len()];
+        for (rank, &block) in order.iter().enumerate() {
+            if self.blocks[block].is_label {
+                let owner = dominators[rank].expect("a label has predecessors");
+                self.blocks[order[owner]].labels.push(block);
+            }
+            for at in 0..self.blocks[block].successors.len() {
+                let next = self.index(self.blocks[block].successors[at])?;
+                let common = |mut a: usize, mut b: usize| {
+                    while a != b {
+                        (a, b) = (a.min(b), dominators[a.max(b)].unwrap_or(0));
+                    }
+                    a
+                };
+                if ranks[next] > rank {
+                    let earlier = dominators[ranks[next]];
+                    self.blocks[next].is_label |= earlier.is_some();
+                    dominators[ranks[next]] =
+                        Some(earlier.map_or(rank, |other| common(other, rank)));
+                } else if common(ranks[next], rank) == ranks[next] {
+                    self.blocks[next].is_loop = true;
+                } else {
+                    return Err(unsupported("irreducible control flow"));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! The parts of a module, found in one pass and not yet interpreted.
+
+mod capabilities;
+mod decorations;
+mod graph;
+mod instruction;
+
+use rustc_hash::FxHashMap;
+use spirv::{ExecutionModel, Op};
+
+pub use self::decorations::{Decorated, Decorations};
+pub use self::graph::{Block, Graph, Merge};
+use self::instruction::HEADER_WORDS;
+pub use self::instruction::{Instruction, words};
+use crate::{Error, Result, invalid, unsupported};
+
+/// The limit that SPIR-V itself sets.
+const MAX_BOUND: u32 = 0x3f_ffff;
+
+pub struct EntryPoint {
+    pub name: String,
+    pub model: ExecutionModel,
+    pub function: u32,
+}
+
+pub struct Module<'a> {
+    pub words: &'a [u32],
+    /// Every id is below this.
+    pub bound: usize,
+    pub entry: EntryPoint,
+    /// The entry point's execution modes.
+    pub modes: Vec<Instruction<'a>>,
+    pub decorations: Decorations,
+    pub names: FxHashMap<u32, Instruction<'a>>,
+    /// Types, constants, variables and the like, in order.
+    pub globals: Vec<Instruction<'a>>,
+    /// Where each function starts.
+    pub functions: FxHashMap<u32, usize>,
+}
+
+/// glslang's short name.
+pub fn stage_name(model: ExecutionModel) -> &'static str {
+    use ExecutionModel::*;
+    match model {
+        Vertex => "vert",
+        TessellationControl => "tesc",
+        TessellationEvaluation => "tese",
+        Geometry => "geom",
+        Fragment => "frag",
+        GLCompute => "comp",
+        Kernel => "kernel",
+        TaskNV | TaskEXT => "task",
+        MeshNV | MeshEXT => "mesh",
+        RayGenerationKHR => "rgen",
+        IntersectionKHR => "rint",
+        AnyHitKHR => "rahit",
+        ClosestHitKHR => "rchit",
+        MissKHR => "rmiss",
+        CallableKHR => "rcall",
+    }
+}
+
+pub fn entry_points(words: &[u32]) -> Result<Vec<EntryPoint>> {
+    let (mut entries, mut position) = (Vec::new(), HEADER_WORDS);
+    while position < words.len() {
+        let instruction = Instruction::at(words, position)?;
+        match instruction.op {
+            Op::Capability | Op::Extension | Op::ExtInstImport | Op::MemoryModel | Op::Nop => {}
+            Op::EntryPoint => {
+                let [model, function] = instruction.fixed()?;
+                let unknown = || unsupported(format_args!("execution model {model}"));
+                let model = ExecutionModel::from_u32(model).ok_or_else(unknown)?;
+                entries.push(EntryPoint { name: instruction.string(2), model, function });
+            }
+            _ => break,
+        }
+        position = instruction.end();
+    }
+    if entries.is_empty() { Err(invalid("the module has no entry point")) } else { Ok(entries) }
+}
+
+fn choose_entry(mut entries: Vec<EntryPoint>, wanted: Option<&str>) -> Result<EntryPoint> {
+    let found = match wanted {
+        Some(name) => entries.iter().position(|entry| entry.name == name),
+        None => (entries.len() == 1).then_some(0),
+    };
+    let Some(index) = found else {
+        let names: Vec<&str> = entries.iter().map(|entry| &*entry.name).collect();
+        let message = match wanted {
+            Some(name) => format!("there is no entry point {name:?}, only {names:?}"),
+            None => format!("name one of the entry points {names:?}"),
+        };
+        return Err(Error { is_unsupported: false, message });
+    };
+    match entries.swap_remove(index) {
+        entry if entry.model == ExecutionModel::GLCompute => Ok(entry),
+        entry => Err(unsupported(format_args!("the execution model {:?}", entry.model))),
+    }
+}
+
+impl<'a> Module<'a> {
+    pub fn parse(words: &'a [u32], entry: Option<&str>) -> Result<Self> {
+        let bound = words[3];
+        if bound > MAX_BOUND {
+            return Err(unsupported(format_args!("an id bound above {MAX_BOUND}")));
+        }
+        let mut module = Self {
+            words,
+            bound: bound as usize,
+            entry: choose_entry(entry_points(words)?, entry)?,
+            modes: Vec::new(),
+            decorations: Decorations::default(),
+            names: FxHashMap::default(),
+            globals: Vec::new(),
+            functions: FxHashMap::default(),
+        };
+        let mut position = HEADER_WORDS;
+        while position < words.len() {
+            let instruction = Instruction::at(words, position)?;
+            position = module.add(instruction).map_err(|error| instruction.blame(error))?;
+        }
+        module.decorations.finish(module.bound);
+        Ok(module)
+    }
+
+    /// Files an instruction, and gives the position of the next one outside a function.
+    fn add(&mut self, instruction: Instruction<'a>) -> Result<usize> {
+        match instruction.op {
+            Op::Capability => capabilities::require(instruction.word(0)?)?,
+            Op::ExecutionMode | Op::ExecutionModeId => {
+                self.modes
+                    .extend((instruction.word(0)? == self.entry.function).then_some(instruction));
+            }
+            Op::Decorate | Op::MemberDecorate | Op::GroupDecorate | Op::GroupMemberDecorate => {
+                self.decorations.add(instruction)?;
+            }
+            Op::Name => drop(self.names.insert(instruction.word(0)?, instruction)),
+            Op::Function => {
+                self.functions.insert(instruction.word(1)?, instruction.position);
+                return self.end_of_function(instruction.end());
+            }
+            Op::Nop | Op::Extension | Op::MemoryModel | Op::EntryPoint | Op::MemberName => {}
+            Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => {}
+            Op::DecorationGroup
+            | Op::DecorateId
+            | Op::DecorateString
+            | Op::MemberDecorateString => {}
+            _ => self.globals.push(instruction),
+        }
+        Ok(instruction.end())
+    }
+
+    fn end_of_function(&self, mut position: usize) -> Result<usize> {
+        loop {
+            let word = self.words.get(position).filter(|&&word| word >> 16 != 0);
+            let word = *word.ok_or_else(|| invalid("the module is truncated inside a function"))?;
+            position += (word >> 16) as usize;
+            if word & 0xffff == Op::FunctionEnd as u32 {
+                return Ok(position);
+            }
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! Turns blocks into regions, as [`Graph`] lays them out, and inlines calls.
+//!
+//! A label's phis are the results of its region, and a loop header's are the loop's parameters.
+
+use std::rc::Rc;
+
+use realgar_ir::{self as ir, Hint, Mode, Region, Value};
+use smallvec::SmallVec;
+use spirv::Op;
+
+use super::Translator;
+use crate::library::Scalars;
+use crate::module::{Block, Graph, Instruction, Merge};
+use crate::{Result, invalid, unsupported};
+
+const MAX_DEPTH: u32 = 256;
+
+/// One inlining of a function.
+struct Frame {
+    graph: Rc<Graph>,
+    returns_to: Region,
+    /// By block: the open region that it follows, and the open loop that it heads.
+    exits: Vec<Option<Region>>,
+    loops: Vec<Option<Region>>,
+}
+
+impl Frame {
+    fn is_jump(&self, block: usize) -> bool {
+        self.loops[block].is_some() || self.graph.blocks[block].is_label
+    }
+}
+
+/// The block to write next, and the values of its phis.
+type Next = Option<(usize, Scalars)>;
+
+impl Translator<'_> {
+    pub(super) fn call(&mut self, instruction: Instruction) -> Result {
+        let [ty, id, function] = instruction.fixed()?;
+        let line = self.b.line;
+        let results = self.inline(function, instruction.rest(3))?;
+        self.b.line = line;
+        match self.b.is_reachable() {
+            true => self.define(id, self.ty(ty)?, &results),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn inline(&mut self, function: u32, arguments: &[u32]) -> Result<Scalars> {
+        if self.calls.contains(&function) {
+            return Err(invalid("a function calls itself"));
+        }
+        let graph = self.graph(function)?;
+        if graph.parameters.len() != arguments.len() {
+            return Err(invalid("the number of arguments is wrong"));
+        }
+        for (&parameter, &argument) in graph.parameters.iter().zip(arguments) {
+            self.copy(parameter, argument)?;
+        }
+        let unopened = vec![None; graph.blocks.len()];
+        let mut frame = Frame {
+            graph,
+            returns_to: self.b.begin_block(),
+            exits: unopened.clone(),
+            loops: unopened,
+        };
+        self.calls.push(function);
+        self.sequence(&mut frame, Some((0, Scalars::new())))?;
+        self.calls.pop();
+        Ok(self.b.end().collect())
+    }
+
+    fn graph(&mut self, function: u32) -> Result<Rc<Graph>> {
+        if let Some(graph) = self.graphs.get(&function) {
+            return Ok(graph.clone());
+        }
+        let position = self.module.functions.get(&function);
+        let position =
+            *position.ok_or_else(|| invalid(format_args!("%{function} is not a function")))?;
+        let graph = Rc::new(Graph::new(self.module.words, position)?);
+        self.graphs.insert(function, graph.clone());
+        Ok(graph)
+    }
+
+    /// Writes blocks until the current arm is terminated.
+    fn sequence(&mut self, frame: &mut Frame, mut next: Next) -> Result {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(unsupported(format_args!("nesting more than {MAX_DEPTH} deep")));
+        }
+        let graph = frame.graph.clone();
+        while let Some((index, incoming)) = next {
+            let block = &graph.blocks[index];
+            next = match block.is_loop {
+                true => self.looping(frame, index, &incoming)?,
+                false => self.block(frame, block, &incoming, &block.labels)?,
+            };
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn looping(&mut self, frame: &mut Frame, index: usize, initial: &[Value]) -> Result<Next> {
+        let graph = frame.graph.clone();
+        let block = &graph.blocks[index];
+        let (region, parameters) =
+            self.b.begin_loop(initial, block.merge.map_or(Hint::None, |merge| merge.hint));
+        let is_merge =
+            |&label: &usize| block.merge.is_some_and(|merge| merge.block == graph.blocks[label].id);
+        let (after, inside) = match block.labels.split_last() {
+            Some((last, others)) if is_merge(last) => (Some(*last), others),
+            _ => (None, &block.labels[..]),
+        };
+        frame.loops[index] = Some(region);
+        after.inspect(|&label| frame.exits[label] = Some(region));
+        let next = self.block(frame, block, &parameters.collect::<Scalars>(), inside)?;
+        self.sequence(frame, next)?;
+        frame.loops[index] = None;
+        Ok(self.close(frame, after))
+    }
+
+    /// Ends the innermost region, and gives the label that follows it, if anything reaches that.
+    fn close(&mut self, frame: &mut Frame, label: Option<usize>) -> Next {
+        let results = self.b.end().collect();
+        frame.exits[label?] = None;
+        self.b.is_reachable().then_some((label?, results))
+    }
+
+    /// Writes a block, and all of its `labels` but the last.
+    fn block(
+        &mut self,
+        frame: &mut Frame,
+        block: &Block,
+        incoming: &[Value],
+        labels: &[usize],
+    ) -> Result<Next> {
+        self.body(block, incoming)?;
+        if !self.b.is_reachable() {
+            return Ok(None);
+        }
+        let terminator = Instruction::at(self.module.words, block.terminator)?;
+        let condition = match terminator.op {
+            Op::BranchConditional => Some(self.scalar(terminator.word(0)?)?),
+            _ => None,
+        };
+        // A real `if` is itself the region of the first label.
+        let is_if =
+            condition.is_some_and(|condition| self.known(condition).is_none()) && !block.is_loop;
+        let own = labels.first().copied().filter(|_| is_if);
+        for &label in labels[usize::from(own.is_some())..].iter().rev() {
+            frame.exits[label] = Some(self.b.begin_block());
+        }
+        let mut next = self
+            .terminate(frame, block, terminator, own)
+            .map_err(|error| terminator.blame(error))?;
+        for &label in &labels[usize::from(own.is_some())..] {
+            self.sequence(frame, next)?;
+            next = self.close(frame, Some(label));
+        }
+        Ok(next)
+    }
+
+    fn body(&mut self, block: &Block, mut incoming: &[Value]) -> Result {
+        let mut position = block.start;
+        while position < block.terminator && self.b.is_reachable() {
+            let instruction = Instruction::at(self.module.words, position)?;
+            if let (Op::Phi, &[ty, id, ..]) = (instruction.op, instruction.operands) {
+                let ty = self.ty(ty)?;
+                let scalars = incoming.split_off(..self.count(ty)?).unwrap_or_default();
+                self.define(id, ty, scalars).map_err(|error| instruction.blame(error))?;
+            }
+            self.instruction(instruction)?;
+            position = instruction.end();
+        }
+        Ok(())
+    }
+
+    fn known(&self, value: Value) -> Option<u64> {
+        self.b.constant(value).filter(|_| self.b.mode() == Mode::Simplify)
+    }
+
+    fn terminate(
+        &mut self,
+        frame: &mut Frame,
+        block: &Block,
+        terminator: Instruction,
+        own: Option<usize>,
+    ) -> Result<Next> {
+        match terminator.op {
+            Op::Branch => return self.branch(frame, block, terminator.word(0)?),
+            Op::BranchConditional => return self.conditional(frame, block, terminator, own),
+            Op::Switch => return self.switch(frame, block, terminator),
+            Op::Return => self.b.exit(frame.returns_to, &[]),
+            Op::ReturnValue => {
+                let results = self.value(terminator.word(0)?)?;
+                self.b.exit(frame.returns_to, &results);
+            }
+            Op::Unreachable => self.b.unreachable(),
+            _ => return Err(invalid("only a fragment shader can do this")),
+        }
+        Ok(None)
+    }
+
+    /// Jumps to `target`, or else gives it as the block to write next.
+    fn branch(&mut self, frame: &Frame, from: &Block, target: u32) -> Result<Next> {
+        let index = frame.graph.index(target)?;
+        let values = self.phi_values(from, &frame.graph.blocks[index])?;
+        match (frame.loops[index], frame.exits[index]) {
+            (Some(region), _) => self.b.continue_loop(region, &values),
+            (_, Some(region)) => self.b.exit(region, &values),
+            _ if frame.is_jump(index) => return Err(invalid("a branch leaves its construct")),
+            _ => return Ok(Some((index, values))),
+        }
+        Ok(None)
+    }
+
+    fn phi_values(&mut self, from: &Block, to: &Block) -> Result<Scalars> {
+        let (mut values, mut position) = (Scalars::new(), to.start);
+        loop {
+            let instruction = Instruction::at(self.module.words, position)?;
+            match instruction.op {
+                Op::Phi => {
+                    let pair = instruction
+                        .rest(2)
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .find(|[_, parent]| *parent == from.id);
+                    let [value, _] =
+                        pair.ok_or_else(|| instruction.blame(invalid("a predecessor is missing")))?;
+                    values.extend(self.value(*value)?);
+                }
+                Op::Line | Op::NoLine | Op::ExtInst => {}
+                _ => return Ok(values),
+            }
+            position = instruction.end();
+        }
+    }
+
+    fn arm(&mut self, frame: &mut Frame, from: &Block, target: u32) -> Result {
+        let next = self.branch(frame, from, target)?;
+        self.sequence(frame, next)
+    }
+
+    fn conditional(
+        &mut self,
+        frame: &mut Frame,
+        block: &Block,
+        terminator: Instruction,
+        own: Option<usize>,
+    ) -> Result<Next> {
+        let [condition, then, otherwise] = terminator.fixed()?;
+        let condition = self.scalar(condition)?;
+        if let Some(truth) = self.known(condition) {
+            return self.branch(frame, block, if truth != 0 { then } else { otherwise });
+        }
+        let hint = match block.merge {
+            Some(Merge { hint, .. }) if !block.is_loop => hint,
+            _ => Hint::None,
+        };
+        let region = self.b.begin_if(condition, hint);
+        own.inspect(|&label| frame.exits[label] = Some(region));
+        // With no merge block, one arm leaves. The other goes on after the `if`, not inside it.
+        let leaves = |target| Ok(frame.is_jump(frame.graph.index(target)?));
+        let staying = match (own, leaves(then)?, leaves(otherwise)?) {
+            (None, false, true) => Some(then),
+            (None, true, false) => Some(otherwise),
+            _ => None,
+        };
+        for (target, is_first) in [(then, true), (otherwise, false)] {
+            if staying == Some(target) {
+                self.b.exit(region, &[])
+            } else {
+                self.arm(frame, block, target)?
+            }
+            if is_first {
+                self.b.begin_else();
+            }
+        }
+        let next = self.close(frame, own);
+        staying.map_or(Ok(next), |target| self.branch(frame, block, target))
+    }
+
+    /// Tests the cases one after another. Those that share a target share a test.
+    fn switch(
+        &mut self,
+        frame: &mut Frame,
+        block: &Block,
+        terminator: Instruction,
+    ) -> Result<Next> {
+        let [selector, default] = terminator.fixed()?;
+        let selector = self.scalar(selector)?;
+        let ty = self.b.type_of(selector);
+        let case = |words: &[u32]| {
+            let (target, literal) = words.split_last().expect("a chunk is not empty");
+            (
+                *target,
+                literal.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word))
+                    & ty.mask(),
+            )
+        };
+        let cases = terminator.rest(2).chunks(2 + usize::from(ty == ir::Type::B64)).map(case);
+        let mut cases: SmallVec<[(u32, u64); 8]> =
+            cases.filter(|&(target, _)| target != default).collect();
+        if let Some(known) = self.known(selector) {
+            let taken = cases.iter().find(|&&(_, literal)| literal == known);
+            return self.branch(frame, block, taken.map_or(default, |&(target, _)| target));
+        }
+        cases.sort_by_key(|&(target, _)| target);
+        for group in cases.chunk_by(|a, b| a.0 == b.0) {
+            let mut matches = self.b.bool(false);
+            for &(_, literal) in group {
+                let equal = self.b.with_constant(ir::Op::ieq, selector, literal);
+                matches = self.b.ior(matches, equal);
+            }
+            let region = self.b.begin_if(matches, Hint::None);
+            self.arm(frame, block, group[0].0)?;
+            self.b.begin_else();
+            self.b.exit(region, &[]);
+            self.b.end();
+        }
+        self.branch(frame, block, default)
+    }
+}

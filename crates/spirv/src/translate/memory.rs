@@ -1,0 +1,130 @@
+//! Loads and stores.
+
+use realgar_ir::{self as ir, Access, Alignment, Attribute, MemoryAccess, Spaces, Value};
+use smallvec::SmallVec;
+use spirv::{MemoryAccess as Operands, Op};
+
+use super::Translator;
+use super::pointers::{Pointer, Root};
+use super::types::Leaf;
+use crate::library::Scalars;
+use crate::module::Instruction;
+use crate::{Result, invalid};
+
+const LONGEST_RUN: usize = 16;
+
+/// Scalars of one type that lie side by side.
+struct Run {
+    first: Leaf,
+    count: usize,
+}
+
+/// Applies the memory operands at the start of `words`, and gives the words after them.
+fn apply_operands<'a>(pointer: &mut Pointer, words: &'a [u32]) -> &'a [u32] {
+    let [mask, rest @ ..] = words else { return words };
+    let mask = Operands::from_bits_retain(*mask);
+    let reaches_others = Operands::MAKE_POINTER_AVAILABLE | Operands::MAKE_POINTER_VISIBLE;
+    if let Some(&bytes) = rest
+        .first()
+        .filter(|&&bytes| mask.contains(Operands::ALIGNED) && bytes > pointer.alignment.bytes())
+    {
+        pointer.alignment = Alignment::of(bytes);
+    }
+    for (operands, access) in [
+        (Operands::VOLATILE, Access::VOLATILE | Access::COHERENT),
+        (Operands::NONTEMPORAL, Access::NON_TEMPORAL),
+        (reaches_others, Access::COHERENT),
+    ] {
+        pointer.access |= if mask.intersects(operands) { access } else { Access::empty() };
+    }
+    let arguments = (mask & (Operands::ALIGNED | reaches_others)).bits().count_ones();
+    rest.get(arguments as usize..).unwrap_or_default()
+}
+
+impl Translator<'_> {
+    pub(super) fn access(&mut self, instruction: Instruction) -> Result {
+        let [first, second] = instruction.fixed()?;
+        if instruction.op == Op::Load {
+            let mut source = self.pointer(instruction.word(2)?)?;
+            apply_operands(&mut source, instruction.rest(3));
+            let scalars = self.load(source)?;
+            return self.define(second, self.ty(first)?, &scalars);
+        }
+        let mut target = self.pointer(first)?;
+        let further = apply_operands(&mut target, instruction.rest(2));
+        let scalars = match instruction.op {
+            Op::Store => self.value(second)?,
+            _ => {
+                let mut source = self.pointer(second)?;
+                apply_operands(
+                    &mut source,
+                    if further.is_empty() { instruction.rest(2) } else { further },
+                );
+                self.load(source)?
+            }
+        };
+        self.store(target, &scalars)
+    }
+
+    fn runs(&self, pointer: Pointer) -> Result<SmallVec<[Run; 4]>> {
+        self.count(pointer.ty)?;
+        let mut runs = SmallVec::<[Run; 4]>::new();
+        self.types.leaves(pointer.ty, 0, pointer.access, &mut |leaf| match runs.last_mut() {
+            Some(Run { first, count })
+                if (first.ty, first.access) == (leaf.ty, leaf.access)
+                    && first.offset + *count as u32 * leaf.ty.bytes() == leaf.offset
+                    && *count < LONGEST_RUN =>
+            {
+                *count += 1;
+            }
+            _ => runs.push(Run { first: leaf, count: 1 }),
+        });
+        Ok(runs)
+    }
+
+    /// The deref of a scalar inside what `pointer` points to, and how to reach it.
+    pub(super) fn place(&mut self, pointer: Pointer, leaf: Leaf) -> (Value, MemoryAccess) {
+        let mut alignment = pointer.alignment.plus(leaf.offset);
+        if alignment.bytes() < leaf.ty.bytes() {
+            alignment = Alignment::of(leaf.ty.bytes());
+        }
+        let mut access = leaf.access;
+        if access.intersects(Access::VOLATILE | Access::COHERENT) {
+            access.remove(Access::UNCHANGING);
+        }
+        let place = self.deref(Pointer { offset: pointer.offset + leaf.offset, ..pointer });
+        let is_pushed = matches!(pointer.root, Root::Variable(id) if self.shader.variables[id].space == Spaces::PUSH);
+        access.set(Access::SPECULATABLE, is_pushed && pointer.last_step.is_none());
+        (place, MemoryAccess::new(alignment, access))
+    }
+
+    pub(super) fn load(&mut self, pointer: Pointer) -> Result<Scalars> {
+        if let Root::BuiltIn(built_in) = pointer.root {
+            return self.load_built_in(built_in, pointer);
+        }
+        let mut scalars = Scalars::new();
+        for Run { first, count } in self.runs(pointer)? {
+            let (place, memory) = self.place(pointer, first);
+            scalars.extend(self.b.emit_many(
+                ir::Op::load_deref,
+                first.ty,
+                count,
+                &[place],
+                Attribute::Memory(memory),
+            ));
+        }
+        Ok(scalars)
+    }
+
+    pub(super) fn store(&mut self, pointer: Pointer, mut scalars: &[Value]) -> Result {
+        for Run { first, count } in self.runs(pointer)? {
+            let fits = |run: &&[Value]| run.iter().all(|&each| self.b.type_of(each) == first.ty);
+            let run = scalars.split_off(..count).filter(fits);
+            let run = run.ok_or_else(|| invalid("the value does not fit the pointer's type"))?;
+            let (place, mut memory) = self.place(pointer, first);
+            memory.access.remove(Access::UNCHANGING);
+            self.b.store_deref(place, run, memory);
+        }
+        Ok(())
+    }
+}

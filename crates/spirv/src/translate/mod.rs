@@ -1,0 +1,263 @@
+//! Walks a module's instructions, and builds the IR.
+
+mod arithmetic;
+mod atomics;
+mod built_ins;
+mod composites;
+mod declarations;
+mod extended;
+mod flow;
+mod memory;
+mod modes;
+mod pointers;
+mod subgroup;
+mod types;
+
+use std::rc::Rc;
+
+use realgar_ir::{self as ir, Builder, Flags, Mode, Shader, SourceLine, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::Op;
+
+use self::modes::FloatFlags;
+use self::pointers::{Pointer, Step};
+use self::types::{Kind, TypeId, Types};
+use crate::library::Scalars;
+use crate::module::{Graph, Instruction, Module};
+use crate::{Options, Result, invalid, unsupported};
+
+/// The most scalars in one value, and in all of them together.
+const MAX_SCALARS: u32 = 1 << 18;
+const MAX_ALL_SCALARS: usize = 1 << 24;
+/// The most instructions, after inlining.
+const MAX_INSTRUCTIONS: usize = 1 << 21;
+
+/// What an id stands for.
+#[derive(Clone, Copy)]
+enum Entry {
+    Undefined,
+    Type(TypeId),
+    /// A value, and where its scalars start in [`Translator::scalars`].
+    Data(TypeId, u32),
+    /// A pointer's own type, and its index in [`Translator::pointers`].
+    Pointer(TypeId, u32),
+    Import(extended::Set),
+    /// A string, by its position.
+    Text(u32),
+}
+
+struct Translator<'a> {
+    module: &'a Module<'a>,
+    options: Options<'a>,
+    b: &'a mut Builder,
+    shader: Shader,
+    float_flags: FloatFlags,
+    types: Types,
+    /// By id. Inlining a function again overwrites those of its ids.
+    entries: Vec<Entry>,
+    scalars: Vec<Value>,
+    pointers: Vec<Pointer>,
+    steps: Vec<Step>,
+    graphs: FxHashMap<u32, Rc<Graph>>,
+    /// The functions being inlined, and how deep calls and regions nest.
+    calls: Vec<u32>,
+    depth: u32,
+    /// Instructions translated so far.
+    work: usize,
+    files: FxHashMap<u32, u32>,
+}
+
+pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Result<Shader> {
+    let mut shader = Shader::new(&module.entry.name, options.subgroup_size);
+    shader.float_modes = modes::float_modes(module)?;
+    // Specialisation needs folding, whatever the mode.
+    builder.start(Mode::Simplify, &shader);
+    let mut translator = Translator {
+        module,
+        options,
+        b: builder,
+        shader,
+        float_flags: FloatFlags::default(),
+        types: Types::default(),
+        entries: vec![Entry::Undefined; module.bound],
+        scalars: Vec::with_capacity(module.bound),
+        pointers: Vec::new(),
+        steps: Vec::new(),
+        graphs: FxHashMap::default(),
+        calls: Vec::new(),
+        depth: 0,
+        work: 0,
+        files: FxHashMap::default(),
+    };
+    let initializers = translator.declare_globals()?;
+    translator.b.configure(options.mode, &translator.shader);
+    translator.initialize(&initializers)?;
+    translator.inline(module.entry.function, &[])?;
+    translator.b.finish(&mut translator.shader.body);
+    Ok(translator.shader)
+}
+
+impl Translator<'_> {
+    fn instruction(&mut self, instruction: Instruction) -> Result {
+        self.work += 1;
+        if self.work.max(self.b.len()) > MAX_INSTRUCTIONS {
+            return Err(unsupported(format_args!(
+                "more than {MAX_INSTRUCTIONS} instructions after inlining"
+            )));
+        }
+        self.dispatch(instruction).map_err(|error| instruction.blame(error))
+    }
+
+    fn dispatch(&mut self, instruction: Instruction) -> Result {
+        use Op::*;
+        self.b.flags = Flags::empty();
+        match instruction.op {
+            Load | Store | CopyMemory => self.access(instruction),
+            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => {
+                self.access_chain(instruction)
+            }
+            Variable => self.local_variable(instruction),
+            ArrayLength => self.array_length(instruction),
+            PtrEqual | PtrNotEqual | PtrDiff => self.compare_pointers(instruction),
+            CompositeConstruct
+            | CompositeConstructReplicateEXT
+            | CompositeExtract
+            | CompositeInsert
+            | VectorShuffle
+            | VectorExtractDynamic
+            | VectorInsertDynamic
+            | CopyObject
+            | CopyLogical
+            | ExpectKHR
+            | Select
+            | Undef => self.composite(instruction),
+            FunctionCall => self.call(instruction),
+            ExtInst | ExtInstWithForwardRefsKHR => self.extended(instruction),
+            ControlBarrier | MemoryBarrier => self.barrier(instruction),
+            Line => self.set_line(instruction.word(0)?, instruction.word(1)?),
+            NoLine => {
+                self.b.line = SourceLine::default();
+                Ok(())
+            }
+            // Phis are given their values by the branches.
+            Phi | SelectionMerge | LoopMerge | Nop | AssumeTrueKHR | LifetimeStart
+            | LifetimeStop => Ok(()),
+            op if atomics::is_atomic(op) => self.atomic(instruction),
+            op if subgroup::is_subgroup(op) => self.subgroup(instruction),
+            _ => self.arithmetic(instruction),
+        }
+    }
+
+    fn set_line(&mut self, file: u32, line: u32) -> Result {
+        let Entry::Text(position) = self.entry(file) else { return Ok(()) };
+        let name = Instruction::at(self.module.words, position as usize)?;
+        let file = *self.files.entry(file).or_insert_with(|| {
+            self.shader.source_files.push(name.string(1));
+            self.shader.source_files.len() as u32 - 1
+        });
+        self.b.line = SourceLine::new(file, line);
+        Ok(())
+    }
+
+    fn entry(&self, id: u32) -> Entry {
+        self.entries.get(id as usize).copied().unwrap_or(Entry::Undefined)
+    }
+
+    fn set(&mut self, id: u32, entry: Entry) -> Result {
+        let beyond = || invalid(format_args!("%{id} is beyond the module's bound"));
+        *self.entries.get_mut(id as usize).ok_or_else(beyond)? = entry;
+        Ok(())
+    }
+
+    fn ty(&self, id: u32) -> Result<TypeId> {
+        match self.entry(id) {
+            Entry::Type(ty) => Ok(ty),
+            _ => Err(invalid(format_args!("%{id} is not a type"))),
+        }
+    }
+
+    /// How many scalars a value of this type has.
+    fn count(&self, ty: TypeId) -> Result<usize> {
+        match self.types[ty].scalars {
+            count if count <= MAX_SCALARS && self.scalars.len() < MAX_ALL_SCALARS => {
+                Ok(count as usize)
+            }
+            _ => Err(unsupported(format_args!(
+                "a value of more than {MAX_SCALARS} scalars, or more than {MAX_ALL_SCALARS} in all,"
+            ))),
+        }
+    }
+
+    fn type_of(&self, id: u32) -> Result<TypeId> {
+        match self.entry(id) {
+            Entry::Data(ty, _) | Entry::Pointer(ty, _) => Ok(ty),
+            _ => Err(invalid(format_args!("%{id} is not a value that has been defined"))),
+        }
+    }
+
+    /// The scalars of a value. A pointer gives its address.
+    fn value(&mut self, id: u32) -> Result<Scalars> {
+        let ty = self.type_of(id)?;
+        match self.entry(id) {
+            Entry::Data(_, start) => Ok(SmallVec::from_slice(
+                &self.scalars[start as usize..][..self.types[ty].scalars as usize],
+            )),
+            _ => Ok(SmallVec::from_elem(self.address(id)?, 1)),
+        }
+    }
+
+    /// A value that must have `count` scalars.
+    fn sized(&mut self, id: u32, count: usize) -> Result<Scalars> {
+        let value = self.value(id)?;
+        if value.len() != count {
+            return Err(invalid(format_args!("%{id} has {} components, not {count}", value.len())));
+        }
+        Ok(value)
+    }
+
+    fn scalar(&mut self, id: u32) -> Result<Value> {
+        match self.entry(id) {
+            Entry::Data(ty, start) if self.types[ty].scalars == 1 => {
+                Ok(self.scalars[start as usize])
+            }
+            _ => Ok(self.sized(id, 1)?[0]),
+        }
+    }
+
+    /// An integer, cut or extended with zeros to 32 bits.
+    fn dword(&mut self, id: u32) -> Result<Value> {
+        let value = self.scalar(id)?;
+        Ok(self.b.resize(ir::Type::B32, value, false))
+    }
+
+    fn constant(&mut self, id: u32) -> Result<u32> {
+        let value = self.scalar(id)?;
+        let small = self.b.constant(value).and_then(|bits| u32::try_from(bits).ok());
+        small.ok_or_else(|| invalid(format_args!("%{id} is not a constant of 32 bits")))
+    }
+
+    fn define(&mut self, id: u32, ty: TypeId, scalars: &[Value]) -> Result {
+        let is_uniform = !matches!(self.types[ty].kind, Kind::Struct { .. });
+        let wrong_width = is_uniform
+            && scalars.first().is_some_and(|&first| self.b.type_of(first) != self.types[ty].scalar);
+        if scalars.len() != self.count(ty)? || wrong_width {
+            return Err(invalid("the operands do not fit the result's type"));
+        }
+        let entry = Entry::Data(ty, self.scalars.len() as u32);
+        self.scalars.extend_from_slice(scalars);
+        self.set(id, entry)
+    }
+
+    /// A value of any type, made a scalar at a time.
+    fn filled(
+        &mut self,
+        ty: TypeId,
+        mut make: impl FnMut(&mut Builder, ir::Type) -> Value,
+    ) -> Result<Scalars> {
+        let mut scalars = Scalars::with_capacity(self.count(ty)?);
+        self.types
+            .leaves(ty, 0, ir::Access::empty(), &mut |leaf| scalars.push(make(self.b, leaf.ty)));
+        Ok(scalars)
+    }
+}

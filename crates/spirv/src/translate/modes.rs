@@ -1,0 +1,109 @@
+//! Execution modes: the size of the workgroup, and the float controls.
+
+use realgar_ir::float::{Denormals, FloatModes, Rounding};
+use realgar_ir::{Flags, Type};
+use spirv::{Decoration, ExecutionMode, FPFastMathMode};
+
+use super::Translator;
+use crate::module::{Instruction, Module};
+use crate::{Result, invalid, unsupported};
+
+/// What float operations of each width must keep, unless they say otherwise.
+#[derive(Default)]
+pub struct FloatFlags([Flags; 3]);
+
+fn width_index(bits: u32) -> usize {
+    (bits as usize / 32).min(2)
+}
+
+fn mode_of(instruction: &Instruction) -> Result<ExecutionMode> {
+    let number = instruction.word(1)?;
+    ExecutionMode::from_u32(number)
+        .ok_or_else(|| unsupported(format_args!("execution mode {number}")))
+}
+
+pub fn float_modes(module: &Module) -> Result<FloatModes> {
+    let mut modes = FloatModes::default();
+    for instruction in &module.modes {
+        let width = instruction.rest(2).first().map_or(0, |&bits| width_index(bits));
+        let mode = [&mut modes.f16, &mut modes.f32, &mut modes.f64]
+            .into_iter()
+            .nth(width)
+            .expect("there are three widths");
+        match mode_of(instruction)? {
+            ExecutionMode::DenormPreserve => mode.denormals = Denormals::Preserve,
+            ExecutionMode::DenormFlushToZero => mode.denormals = Denormals::Flush,
+            ExecutionMode::RoundingModeRTZ => mode.rounding = Rounding::TowardZero,
+            _ => {}
+        }
+    }
+    Ok(modes)
+}
+
+fn flags_of(fast_math: u32) -> Flags {
+    use FPFastMathMode as Fast;
+    let allowed = Fast::from_bits_retain(fast_math);
+    let lacks = |all| !allowed.contains(all) && !allowed.contains(Fast::FAST);
+    let mut flags = Flags::empty();
+    flags.set(Flags::SPECIAL_VALUES, lacks(Fast::NOT_NAN | Fast::NOT_INF | Fast::NSZ));
+    flags.set(Flags::EXACT, lacks(Fast::ALLOW_CONTRACT | Fast::ALLOW_REASSOC));
+    flags
+}
+
+impl Translator<'_> {
+    /// Applies the modes that may name constants. `built_in_size` overrides them.
+    pub(super) fn apply_modes(&mut self, built_in_size: Option<u32>) -> Result {
+        use ExecutionMode::*;
+        let mut size = None;
+        for instruction in &self.module.modes {
+            match mode_of(instruction)? {
+                LocalSize | LocalSizeId => {
+                    let [_, mode, x, y, z] = instruction.fixed()?;
+                    size = Some(match mode == LocalSize as u32 {
+                        true => [x, y, z],
+                        false => [self.constant(x)?, self.constant(y)?, self.constant(z)?],
+                    });
+                }
+                SignedZeroInfNanPreserve => {
+                    self.float_flags.0[width_index(instruction.word(2)?)] |= Flags::SPECIAL_VALUES
+                }
+                FPFastMathDefault => {
+                    let bits = self.types[self.ty(instruction.word(2)?)?].scalar.bits();
+                    self.float_flags.0[width_index(bits)] =
+                        flags_of(self.constant(instruction.word(3)?)?);
+                }
+                ContractionOff => {
+                    self.float_flags.0.iter_mut().for_each(|flags| *flags |= Flags::EXACT)
+                }
+                DenormPreserve | DenormFlushToZero | RoundingModeRTE | RoundingModeRTZ => {}
+                // Lanes always meet again as early as they can.
+                SubgroupUniformControlFlowKHR
+                | MaximallyReconvergesKHR
+                | LocalSizeHint
+                | LocalSizeHintId => {}
+                other => return Err(unsupported(format_args!("the execution mode {other:?}"))),
+            }
+        }
+        if let Some(id) = built_in_size {
+            let sides = self.sized(id, 3)?;
+            size = Some([0, 1, 2].map(|axis| self.b.constant(sides[axis]).unwrap_or(0) as u32));
+        }
+        let size = size.ok_or_else(|| invalid("the entry point has no workgroup size"))?;
+        let invocations = size.iter().try_fold(1u32, |all, &side| all.checked_mul(side));
+        if invocations.is_none_or(|count| count == 0) {
+            return Err(invalid(format_args!("the workgroup size is {size:?}")));
+        }
+        self.shader.workgroup_size = size;
+        Ok(())
+    }
+
+    /// Gives the builder the flags of the instruction `id`, which works on floats of type `ty`.
+    pub(super) fn set_float_flags(&mut self, id: u32, ty: Type) {
+        let decorated = self.module.decorations.of(id);
+        let own = decorated.get(Decoration::FPFastMathMode).map(flags_of);
+        self.b.flags = own.unwrap_or(self.float_flags.0[width_index(ty.bits())]);
+        if decorated.has(Decoration::NoContraction) {
+            self.b.flags |= Flags::STRICT;
+        }
+    }
+}
