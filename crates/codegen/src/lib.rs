@@ -71,7 +71,7 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
         schedule::schedule(&mut program, &mut liveness, budget - SLACK);
     }
     let allocated = allocate::allocate(&program, &liveness, budget);
-    finish::finish(allocated, shader, spilled, options)
+    Ok(finish::finish(allocated, shader, spilled, options))
 }
 
 fn check_float_modes(FloatModes { f16, f64, .. }: FloatModes) -> Result<(), Unsupported> {

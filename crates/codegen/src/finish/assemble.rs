@@ -1,60 +1,93 @@
 //! Encodes the blocks, and fills in the distances of branches and of the constant data.
+//!
+//! A branch reaches 128 KiB. In longer code, *islands* of further branches pass it on.
 
-use realgar_isa::{Bundle, Instruction, Opcode, Target, encode};
+use realgar_isa::{Bundle, Flags, Format, Instruction, Opcode, Target, encode};
 
 use super::{Block, UNKNOWN_DISTANCE};
-use crate::Unsupported;
 use crate::statistics::{Counts, Tally};
 
 const CACHE_LINE_WORDS: usize = 16;
+/// In words. It leaves a branch enough reach to cross an island too.
+const ISLAND_SPACING: usize = 28_000;
 
-struct Assembler {
+struct Assembler<'a> {
+    blocks: &'a [Block],
     target: Target,
     words: Vec<u32>,
     tally: Tally,
-    /// The word of each branch, and the block that it goes to.
-    branches: Vec<(usize, usize)>,
+    /// For each block that has been encoded, the nearest word that leads to it.
+    entries: Vec<usize>,
+    /// For each that has not, the branches that wait for it.
+    waiting: Vec<Vec<usize>>,
+    last_island: usize,
 }
 
-impl Assembler {
+impl Assembler<'_> {
     fn add(&mut self, bundle: &Bundle) {
         encode(bundle, self.target, &mut self.words);
         self.tally.add(bundle, self.target);
     }
 
-    fn branch(&mut self, opcode: Opcode, to: usize) {
-        self.branches.push((self.words.len(), to));
+    fn link(&mut self, branch: usize, to: usize) {
+        let distance = i16::try_from(to as isize - (branch as isize + 1)).expect("islands keep branches in reach");
+        self.words[branch] |= u32::from(distance as u16);
+    }
+
+    fn branch(&mut self, opcode: Opcode, block: usize) {
+        let at = self.words.len();
         self.add(&Instruction::with_immediate(opcode, 0).into());
+        match self.entries.get(block) {
+            Some(&entry) => self.link(at, entry),
+            None => self.waiting[block].push(at),
+        }
+    }
+
+    /// Sends the branches that wait for `block` here.
+    fn receive(&mut self, block: usize) {
+        std::mem::take(&mut self.waiting[block]).into_iter().for_each(|branch| self.link(branch, self.words.len()));
+    }
+
+    fn island_if_due(&mut self) {
+        if self.words.len() - self.last_island < ISLAND_SPACING {
+            return;
+        }
+        let (blocks, done) = (self.blocks, self.entries.len());
+        let later_edges = blocks[done - 1..].iter().flat_map(|block| block.branch.map(|branch| branch.1).into_iter().chain(block.next));
+        let mut needed: Vec<usize> = later_edges.filter(|&to| to < done).chain((done..blocks.len()).filter(|&to| !self.waiting[to].is_empty())).collect();
+        needed.sort_unstable();
+        needed.dedup();
+        self.last_island = self.words.len();
+        if !needed.is_empty() {
+            self.add(&Instruction::with_immediate(Opcode::s_branch, needed.len() as u16).into());
+        }
+        for block in needed {
+            self.receive(block);
+            self.branch(Opcode::s_branch, block);
+            self.entries.get_mut(block).into_iter().for_each(|entry| *entry = self.words.len() - 1);
+        }
     }
 }
 
 /// Gives the words with their padding, and the size in bytes without it.
-pub(super) fn assemble(
-    blocks: &[Block],
-    target: Target,
-) -> Result<(Vec<u32>, usize, Counts), Unsupported> {
-    let capacity =
-        2 * blocks.iter().map(|block| block.code.len()).sum::<usize>() + 8 * CACHE_LINE_WORDS;
-    let mut out = Assembler {
-        target,
-        words: Vec::with_capacity(capacity),
-        tally: Tally::default(),
-        branches: Vec::new(),
-    };
-    let (mut starts, mut program_counters) = (Vec::with_capacity(blocks.len()), Vec::new());
-    let only_ends = |id: usize| {
-        blocks[id].code.is_empty() && blocks[id].branch.is_none() && blocks[id].next.is_none()
-    };
+pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Counts) {
+    let words = Vec::with_capacity(2 * blocks.iter().map(|block| block.code.len()).sum::<usize>() + 8 * CACHE_LINE_WORDS);
+    let (entries, waiting) = (Vec::with_capacity(blocks.len()), vec![Vec::new(); blocks.len()]);
+    let mut out = Assembler { blocks, target, words, tally: Tally::default(), entries, waiting, last_island: 0 };
+    let mut program_counters = Vec::new();
+    let only_ends = |id: usize| blocks[id].code.is_empty() && blocks[id].branch.is_none() && blocks[id].next.is_none();
     for (id, block) in blocks.iter().enumerate() {
-        starts.push(out.words.len());
+        out.receive(id);
+        out.entries.push(out.words.len());
+        out.island_if_due();
         for issue in block.issues() {
-            out.add(&Bundle {
-                first: issue[0].instruction,
-                second: issue.get(1).map(|item| item.instruction),
-            });
-            program_counters.extend(
-                (issue[0].instruction.opcode == Opcode::s_getpc_b64).then_some(out.words.len()),
-            );
+            let first = issue[0].instruction;
+            // No island may come inside a clause.
+            if !first.opcode.has(Flags::LOAD) || first.opcode.format() == Format::Ds {
+                out.island_if_due();
+            }
+            out.add(&Bundle { first, second: issue.get(1).map(|item| item.instruction) });
+            program_counters.extend((first.opcode == Opcode::s_getpc_b64).then_some(out.words.len()));
         }
         block.branch.inspect(|&(opcode, to)| out.branch(opcode, to));
         match block.next {
@@ -63,25 +96,13 @@ pub(super) fn assemble(
             _ => out.add(&Instruction::new(Opcode::s_endpgm, &[], &[]).into()),
         }
     }
-    let Assembler { mut words, tally, branches, .. } = out;
-    for (at, to) in branches {
-        let distance = i16::try_from(starts[to] as isize - (at as isize + 1));
-        words[at] |= u32::from(
-            distance.map_err(|_| Unsupported("a branch over more than 128 KiB of code"))? as u16,
-        );
-    }
+    let Assembler { mut words, tally, .. } = out;
     let size = words.len();
     encode(&Instruction::new(Opcode::s_code_end, &[], &[]).into(), target, &mut words);
-    words.resize(
-        (size + target.limits().code_prefetch as usize / 4).next_multiple_of(CACHE_LINE_WORDS),
-        words[size],
-    );
+    words.resize((size + target.limits().code_prefetch as usize / 4).next_multiple_of(CACHE_LINE_WORDS), words[size]);
     for after in program_counters {
-        let literal = words[after..]
-            .iter()
-            .position(|&word| word == UNKNOWN_DISTANCE)
-            .expect("the addition follows");
+        let literal = words[after..].iter().position(|&word| word == UNKNOWN_DISTANCE).expect("the addition follows");
         words[after + literal] = 4 * (words.len() - after) as u32;
     }
-    Ok((words, 4 * size, tally.counts))
+    (words, 4 * size, tally.counts)
 }

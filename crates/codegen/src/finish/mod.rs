@@ -15,7 +15,7 @@ use realgar_isa::{Feature, Instruction, Opcode, Usage};
 
 use crate::allocate::Allocated;
 use crate::mir::{Bank, Demand};
-use crate::{Binary, Options, Statistics, Unsupported};
+use crate::{Binary, Options, Statistics};
 
 /// Stands for the distance from `s_getpc_b64` to the constant data. It must need a literal.
 pub const UNKNOWN_DISTANCE: u32 = 0x7fff_fff0;
@@ -51,7 +51,7 @@ pub fn finish(
     shader: &Shader,
     spilled: Demand,
     options: Options,
-) -> Result<Binary, Unsupported> {
+) -> Binary {
     let Allocated { target, mut blocks, scratch_size, copies } = allocated;
     branches::simplify(&mut blocks, target);
     let shorten = |block: crate::allocate::Block| Block {
@@ -68,7 +68,7 @@ pub fn finish(
     if options.optimize {
         blocks.iter_mut().for_each(|block| hints::add(block, target));
     }
-    let (words, size, mut counts) = assemble::assemble(&blocks, target)?;
+    let (words, size, mut counts) = assemble::assemble(&blocks, target);
 
     counts.sgprs = counts.sgprs.max(shader.interface.registers(RegisterFile::Scalar));
     counts.vgprs = counts.vgprs.max(shader.interface.registers(RegisterFile::Vector)).max(1);
@@ -86,5 +86,5 @@ pub fn finish(
         copies,
         occupancy: target.occupancy(usage),
     };
-    Ok(Binary { words, size, float_mode: crate::float_mode(shader.float_modes), statistics })
+    Binary { words, size, float_mode: crate::float_mode(shader.float_modes), statistics }
 }

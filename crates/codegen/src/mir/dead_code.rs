@@ -27,12 +27,17 @@ pub fn remove_dead_code(program: &mut Program) {
             incoming.filter_map(Arg::temp).for_each(|temp| is_used[temp.index()] = true);
         }
     }
+    // Allocation may copy VGPRs at the end of a block whose lanes meet others.
+    let mut may_copy = vec![false; program.blocks.len()];
+    let joins = program.blocks.iter().map(|block| &block.predecessors[1]).filter(|from| from.len() > 1);
+    joins.flatten().for_each(|&from| may_copy[from as usize] = true);
     for (id, block) in program.blocks.iter_mut().enumerate().rev() {
         let after = block.taken.into_iter().chain(block.next).map(|next| needs[next as usize]);
         let mut now = after.fold(Needs::default(), |a, b| Needs {
             exec: a.exec | b.exec,
             anything: a.anything | b.anything,
         });
+        now.exec |= may_copy[id] && now.anything;
         let (mut needs_scc, mut kept) = (false, block.code.len());
         for index in (0..block.code.len()).rev() {
             let inst = block.code[index];
@@ -69,12 +74,7 @@ pub fn remove_dead_code(program: &mut Program) {
         for temp in block.phis.iter().flat_map(|phi| &phi.incoming).filter_map(|arg| arg.temp()) {
             is_used[temp.index()] = true;
         }
-        // Allocation may put a copy of a VGPR at the end of any block that has some way to go.
-        needs[id] = Needs {
-            exec: now.exec
-                || (now.anything && !block.predecessors[1].is_empty() && block.code.is_empty()),
-            ..now
-        };
+        needs[id] = now;
     }
 }
 

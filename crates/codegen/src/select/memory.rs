@@ -245,7 +245,7 @@ impl Selector<'_> {
         match kind {
             Kind::Buffer => {
                 address.scalar = self.scalar_base(base);
-                // The bounds check does not see the scalar offset.
+                // Accounts differ on whether the bounds check sees the scalar offset.
                 let is_checked = memory.access.contains(Access::ROBUST)
                     && (arg != Arg::Constant(0) || !fits(limits.buffer_offset.end));
                 if arg.is_vector() || is_checked {

@@ -69,7 +69,7 @@ pub fn locate(
     })
 }
 
-/// The scalar offset moves the access, but the bounds check does not see it.
+/// Only the bounds check of a raw buffer sees the scalar offset.
 fn in_buffer(buffer: BufferDescriptor, index: u64, offset: u64, scalar: u64) -> Result<Location> {
     if buffer.swizzle != 0 || buffer.add_lane {
         return Err(Stop::Unsupported);
@@ -77,7 +77,7 @@ fn in_buffer(buffer: BufferDescriptor, index: u64, offset: u64, scalar: u64) -> 
     let (records, stride) = (u64::from(buffer.records), u64::from(buffer.stride));
     let in_bounds = match buffer.bounds {
         _ if buffer.format == 0 || records == 0 => 0,
-        BoundsCheck::Raw => records.saturating_sub(index * stride + offset),
+        BoundsCheck::Raw => records.saturating_sub(index * stride + offset + scalar),
         BoundsCheck::Empty => u64::MAX,
         _ if index >= records => 0,
         BoundsCheck::Index => u64::MAX,

@@ -154,7 +154,7 @@ impl Translator<'_> {
             FaceForward => linear::face_forward(b, &x, &y, &z),
             Reflect => linear::reflect(b, &x, &y),
             Refract => linear::refract(b, &x, &y, z[0]),
-            Determinant if side <= 4 => smallvec![linear::determinant(b, &x, side)],
+            Determinant if side <= 4 => smallvec![linear::precise_determinant(b, &x, side)],
             MatrixInverse if (2..=4).contains(&side) => linear::inverse(b, &x, side),
             PackSnorm4x8 | PackUnorm4x8 => {
                 packing::pack_normalized(b, &x, Type::B8, op == PackSnorm4x8)

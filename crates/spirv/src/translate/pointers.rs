@@ -73,7 +73,9 @@ impl Translator<'_> {
         };
         let pointee = self.ty(pointee)?;
         let natural = self.types[pointee].size.next_multiple_of(self.types[pointee].alignment);
-        Ok((class, pointee, stride.unwrap_or(natural)))
+        // Shared memory has strides of its own only if it is laid out in blocks.
+        let is_laid_out = || class != StorageClass::Workgroup || self.shader.variables.values().any(|each| each.overlaid);
+        Ok((class, pointee, stride.filter(|_| is_laid_out()).unwrap_or(natural)))
     }
 
     pub(super) fn define_pointer(&mut self, id: u32, own_type: TypeId, pointer: Pointer) -> Result {
