@@ -7,6 +7,7 @@ use realgar_script::shader::{Language, Source, SpirvVersion};
 
 use crate::table::printable;
 
+pub const SHADER_SUFFIXES: [&str; 3] = ["spv", "spvasm", "rir"];
 /// Stands for standard input or output.
 pub const STANDARD: &str = "-";
 

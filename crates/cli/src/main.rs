@@ -8,6 +8,7 @@ mod settings;
 mod stats;
 mod table;
 mod test;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -27,6 +28,8 @@ enum Command {
     Run(run::Arguments),
     /// Runs AmberScript and VkScript tests
     Test(test::Arguments),
+    /// Checks the compiled code of shaders against the interpreter, on made-up inputs
+    Verify(verify::Arguments),
     /// Lists the GPUs
     Gpus,
 }
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Command::Stats(arguments) => stats::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
+        Command::Verify(arguments) => verify::main(&arguments),
         Command::Gpus => gpus(),
     };
     match outcome {

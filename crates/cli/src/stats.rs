@@ -102,7 +102,7 @@ impl Record {
 }
 
 pub fn main(arguments: &Arguments) -> Outcome {
-    let paths = files::expand(&arguments.inputs, &["spv", "spvasm", "rir"])?;
+    let paths = files::expand(&arguments.inputs, &files::SHADER_SUFFIXES)?;
     let records = arguments
         .settings
         .for_each(&paths, |compiler, path| arguments.measure_file(compiler, path));

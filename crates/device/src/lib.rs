@@ -85,7 +85,14 @@ impl Program {
     ) -> Result<Report, Error> {
         let steps = match self {
             Self::Ir(shader) => {
-                return Ok(realgar_interp::dispatch(shader, resources, memory, groups, step_limit)?);
+                return Ok(realgar_interp::dispatch(
+                    shader,
+                    resources,
+                    memory,
+                    groups,
+                    step_limit,
+                    Default::default(),
+                )?);
             }
             Self::Vulkan(object) => {
                 vulkan::dispatch(object, resources, memory, groups, step_limit)?

@@ -7,12 +7,13 @@ use realgar_ir::{Access, AtomicOp, Attribute, Op, Shader, Spaces, Type, Value, V
 use realgar_memory::Memory;
 
 use crate::subgroup::{Subgroup, ones};
-use crate::{BufferRange, Error, Report, Resources};
+use crate::{BufferRange, Error, Freedom, Report, Resources};
 
 const MAX_BYTES: u64 = 1 << 28;
 
 pub struct Storage<'a> {
     pub report: Report,
+    freedom: Freedom,
     shader: &'a Shader,
     resources: &'a Resources,
     memory: &'a mut Memory,
@@ -40,6 +41,7 @@ impl<'a> Storage<'a> {
         shader: &'a Shader,
         resources: &'a Resources,
         memory: &'a mut Memory,
+        freedom: Freedom,
     ) -> Result<Self, Error> {
         let overlaid = shader
             .variables
@@ -75,6 +77,7 @@ impl<'a> Storage<'a> {
             (vec![0; shared as usize], private as usize, vec![0; all_private as usize]);
         Ok(Self {
             report: Report::default(),
+            freedom,
             shader,
             resources,
             memory,
@@ -84,6 +87,12 @@ impl<'a> Storage<'a> {
             private,
             private_size,
         })
+    }
+
+    pub fn start_workgroup(&mut self) {
+        for chunk in self.shared.chunks_mut(8).chain(self.private.chunks_mut(8)) {
+            chunk.copy_from_slice(&self.freedom.junk.to_le_bytes()[..chunk.len()]);
+        }
     }
 
     fn buffer(&self, variable: VariableId, deref: u64) -> BufferRange {
@@ -107,7 +116,9 @@ impl<'a> Storage<'a> {
         let is_wide = variable.is_none() && spaces.may_be(Spaces::DEVICE);
         let is_robust =
             instruction.memory().is_some_and(|memory| memory.access.contains(Access::ROBUST));
-        for lane in ones(subgroup.active) {
+        let mut lanes = ones(subgroup.active);
+        while let Some(lane) = if self.freedom.reversed { lanes.next_back() } else { lanes.next() }
+        {
             let own = |index: usize| {
                 operands.get(index).map_or(0, |&operand| subgroup.get(operand, lane))
             };
@@ -210,9 +221,9 @@ impl<'a> Storage<'a> {
 
     /// The address of an access to device memory, or else where it is in its own memory. `None` if
     /// it is out of bounds.
-    fn locate(&mut self, place: Place, size: u32) -> Option<u64> {
+    fn locate(&self, place: Place, size: u32) -> Option<u64> {
         let offset = u64::from(place.deref as u32);
-        let found = match place.variable.map(|id| (id, &self.shader.variables[id])) {
+        match place.variable.map(|id| (id, &self.shader.variables[id])) {
             None => Some(place.deref),
             Some((id, variable)) if variable.binding.is_some() => {
                 let buffer = self.buffer(id, place.deref);
@@ -224,9 +235,7 @@ impl<'a> Storage<'a> {
                     .filter(|within| within + u64::from(size) <= variable.size.into())
                     .map(|_| offset)
             }
-        };
-        self.report.did_undefined |= found.is_none() && !place.is_robust;
-        found
+        }
     }
 
     fn local(&mut self, place: Place, offset: u64, size: usize) -> Option<&mut [u8]> {
@@ -241,7 +250,8 @@ impl<'a> Storage<'a> {
     }
 
     fn read(&mut self, place: Place, ty: Type) -> Result<u64, Error> {
-        let (size, mut bytes) = (ty.bytes() as usize, [0; 8]);
+        let junk = if place.is_robust { 0 } else { self.freedom.junk & ty.mask() };
+        let (size, mut bytes) = (ty.bytes() as usize, junk.to_le_bytes());
         let found = match self.locate(place, ty.bytes()) {
             Some(address) if place.spaces.may_be(Spaces::DEVICE | Spaces::UNIFORM) => {
                 Some(self.memory.bytes(address, size)?)
@@ -266,7 +276,7 @@ impl<'a> Storage<'a> {
                 .local(place, offset, bytes.len())
                 .into_iter()
                 .for_each(|found| found.copy_from_slice(bytes)),
-            None => {}
+            None => self.report.did_undefined |= !place.is_robust,
         }
         Ok(())
     }

@@ -7,8 +7,7 @@ use crate::subgroup::{Subgroup, ones};
 
 const ROW: usize = 16;
 
-/// Gives whether every lane's result is defined.
-pub fn run(subgroup: &mut Subgroup, value: Value) -> Result<bool, Error> {
+pub fn run(subgroup: &mut Subgroup, value: Value) -> Result<(), Error> {
     let function = &subgroup.shader.body;
     let (instruction, operands) = (&function[value], function.operands(value));
     let (active, size) = (subgroup.active, subgroup.shader.subgroup_size as usize);
@@ -16,12 +15,11 @@ pub fn run(subgroup: &mut Subgroup, value: Value) -> Result<bool, Error> {
         Attribute::Reduction { op, cluster } => combine(subgroup, value, op, cluster.into()),
         _ => Vec::new(),
     };
-    let mut is_defined = true;
     for lane in ones(active) {
         let own = |index: usize| subgroup.get(operands[index], lane);
-        let mut read = |from: u64| {
-            is_defined &= from < size as u64 && active >> from & 1 != 0;
-            subgroup.get(operands[0], from as usize % size)
+        let read = |from: u64| match from < size as u64 && active >> from & 1 != 0 {
+            true => subgroup.get(operands[0], from as usize),
+            false => subgroup.freedom.junk & instruction.ty.mask(),
         };
         let bits = match instruction.op {
             Op::lane_index => lane as u64,
@@ -40,7 +38,7 @@ pub fn run(subgroup: &mut Subgroup, value: Value) -> Result<bool, Error> {
         };
         subgroup.set(value, lane, bits);
     }
-    Ok(is_defined)
+    Ok(())
 }
 
 /// Each lane's result of a reduction or a scan, combined in the order that the IR lays down.

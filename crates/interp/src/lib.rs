@@ -46,12 +46,23 @@ pub enum Error {
     StepLimit(u64),
 }
 
+/// How the interpreter uses what the IR leaves open. If two settings give different results, the
+/// shader has no one right result.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Freedom {
+    /// Runs workgroups, subgroups and the lanes of an access from the last to the first.
+    pub reversed: bool,
+    /// The bits of whatever is undefined.
+    pub junk: u64,
+    /// A seed for moving each result that may be rounded otherwise by its last place.
+    pub noise: Option<u64>,
+}
+
 /// What a run found, beyond what it wrote.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     pub steps: u64,
-    /// Whether the shader did something whose result is not defined, such as dividing by zero or
-    /// indexing past an array. Other engines may then differ.
+    /// Whether the shader wrote out of bounds, or reached code that it said was unreachable.
     pub did_undefined: bool,
 }
 
@@ -62,13 +73,19 @@ pub fn dispatch(
     memory: &mut Memory,
     groups: [u32; 3],
     step_limit: u64,
+    freedom: Freedom,
 ) -> Result<Report, Error> {
-    let mut storage = Storage::new(shader, resources, memory)?;
+    let mut storage = Storage::new(shader, resources, memory, freedom)?;
+    let in_order =
+        |index: u32, count: u32| if freedom.reversed { count - 1 - index } else { index };
     let count = shader.invocations().div_ceil(shader.subgroup_size);
-    let mut subgroups: Vec<Subgroup> =
-        (0..count).map(|number| Subgroup::new(shader, number, groups)).collect();
+    let mut subgroups: Vec<Subgroup> = (0..count)
+        .map(|number| Subgroup::new(shader, in_order(number, count), groups, freedom))
+        .collect();
     let planes = (0..groups[2]).flat_map(|z| (0..groups[1]).map(move |y| (y, z)));
     for group in planes.flat_map(|(y, z)| (0..groups[0]).map(move |x| [x, y, z])) {
+        storage.start_workgroup();
+        let group = [0, 1, 2].map(|axis| in_order(group[axis], groups[axis]));
         subgroups.iter_mut().for_each(|subgroup| subgroup.start(group));
         while subgroups.iter().any(|subgroup| subgroup.status != Status::Ended) {
             subgroups.iter_mut().try_for_each(|subgroup| subgroup.take_turn(&mut storage))?;

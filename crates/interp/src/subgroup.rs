@@ -1,10 +1,12 @@
 //! One subgroup's values, and its way through the regions.
 
-use realgar_ir::{Attribute, Op, Region, Scope, Shader, SystemValue, Value};
+use realgar_ir::{
+    Attribute, Flags, Op, Properties, Region, Scope, Shader, SystemValue, Value, float,
+};
 use smallvec::SmallVec;
 
 use crate::access::Storage;
-use crate::{Error, lanes};
+use crate::{Error, Freedom, lanes};
 
 /// The instructions that a subgroup runs before the next has its turn, so that spin locks end.
 const TURN: u32 = 1000;
@@ -29,6 +31,7 @@ pub struct Subgroup<'a> {
     pub shader: &'a Shader,
     pub status: Status,
     pub active: u64,
+    pub freedom: Freedom,
     number: u32,
     group: [u32; 3],
     groups: [u32; 3],
@@ -38,17 +41,17 @@ pub struct Subgroup<'a> {
     values: Vec<u64>,
 }
 
-pub fn ones(mask: u64) -> impl Iterator<Item = usize> + Clone {
+pub fn ones(mask: u64) -> impl DoubleEndedIterator<Item = usize> {
     (mask.trailing_zeros() as usize..64 - mask.leading_zeros() as usize)
         .filter(move |lane| mask >> lane & 1 != 0)
 }
 
 impl<'a> Subgroup<'a> {
-    pub fn new(shader: &'a Shader, number: u32, groups: [u32; 3]) -> Self {
+    pub fn new(shader: &'a Shader, number: u32, groups: [u32; 3], freedom: Freedom) -> Self {
         let function = &shader.body;
         let lanes = |value| {
             std::iter::repeat_n(
-                function.constant(value).unwrap_or(0),
+                function.constant(value).unwrap_or(freedom.junk & function[value].ty.mask()),
                 shader.subgroup_size as usize,
             )
         };
@@ -57,6 +60,7 @@ impl<'a> Subgroup<'a> {
             shader,
             status: Status::Ended,
             active: 0,
+            freedom,
             number,
             group: [0; 3],
             groups,
@@ -128,14 +132,29 @@ impl<'a> Subgroup<'a> {
                     });
                     let bits =
                         crate::evaluate(op, ty, instruction.ty, inputs, self.shader.float_modes);
-                    storage.report.did_undefined |= bits.is_none();
-                    self.set(value, lane, bits.unwrap_or(0));
+                    let bits = bits.unwrap_or(self.freedom.junk & instruction.ty.mask());
+                    self.set(value, lane, self.with_noise(value, bits));
                 }
             }
             (op, _) if op.name().contains("deref") => return storage.run(self, value),
-            _ => storage.report.did_undefined |= !lanes::run(self, value)?,
+            _ => return lanes::run(self, value),
         }
         Ok(())
+    }
+
+    fn with_noise(&self, value: Value, bits: u64) -> u64 {
+        let instruction = &self.shader.body[value];
+        let may_round = matches!(instruction.op, Op::fadd | Op::fmul | Op::ffma)
+            || instruction.op.has(Properties::APPROXIMATE);
+        let Some(seed) =
+            self.freedom.noise.filter(|_| may_round && !instruction.flags.contains(Flags::EXACT))
+        else {
+            return bits;
+        };
+        let size = float::to_host(instruction.ty, bits).abs();
+        let step =
+            (seed ^ u64::from(value.as_u32()) << 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        if size > 0.0 && size.is_finite() { bits + step % 3 - 1 } else { bits }
     }
 
     fn system_value(&self, system: SystemValue, axis: usize, lane: usize) -> u32 {

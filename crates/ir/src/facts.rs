@@ -5,9 +5,6 @@
 
 use crate::{Attribute, Builder, Op, SystemValue, Type, Value};
 
-/// Vulkan drivers for these GPUs allow no more workgroups than this along Y and Z.
-const MAX_WORKGROUPS_ACROSS: u64 = 65535;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts {
     /// As an unsigned number.
@@ -98,7 +95,6 @@ impl Builder {
             }
             SystemValue::LocalInvocationIndex => invocations - 1,
             SystemValue::SubgroupId => (invocations - 1) / u64::from(self.subgroup_size),
-            _ if axis > 0 => MAX_WORKGROUPS_ACROSS,
             _ => u32::MAX.into(),
         }
     }

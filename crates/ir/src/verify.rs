@@ -127,22 +127,7 @@ impl Verifier<'_> {
             require(slot.admits(ty) && agrees, "an operand has the wrong type")?;
         }
         let (from, to) = (working.unwrap_or(instruction.ty), instruction.ty);
-        let fits = match op {
-            Op::zext | Op::sext => from < to,
-            Op::trunc => from > to,
-            Op::high_half => from.bits() == 2 * to.bits(),
-            Op::pack => 2 * from.bits() == to.bits(),
-            Op::u2f | Op::i2f => from >= Type::B32,
-            Op::f2u | Op::f2i => to >= Type::B32,
-            Op::f2f => from.bits().max(to.bits()) == 2 * from.bits().min(to.bits()),
-            Op::f2f16_rte | Op::f2f16_rtz => from == Type::B32,
-            Op::fexp2 | Op::flog2 | Op::fsin_turns | Op::fcos_turns => from == to && to < Type::B64,
-            Op::deref_index | Op::deref_cast | Op::count_below_lane | Op::inverse_ballot => {
-                from >= Type::B32
-            }
-            _ => matches!(info.result, Slot::Exactly(_)) || from == to,
-        };
-        require(info.result.admits(to) && fits, "the result has the wrong type")
+        require(op.admits(from, to), "the result has the wrong type")
     }
 
     fn attribute(&self, value: Value) -> Check {

@@ -1,14 +1,14 @@
 //! Division by a constant, as a multiplication (Granlund and Montgomery, 1994).
 
-use realgar_ir::{Builder, Op, Value};
+use realgar_ir::{Builder, Op, Type, Value};
 
-/// `x / divisor`, unsigned, where the divisor is not zero. `high` multiplies, and gives the upper
-/// half of the product.
+/// `x / divisor`, unsigned, where the divisor is not zero. `emit` builds the operations that a
+/// target may lack.
 pub fn unsigned(
     b: &mut Builder,
     x: Value,
     divisor: u64,
-    high: impl Fn(&mut Builder, Value, Value) -> Value,
+    emit: fn(&mut Builder, Op, Type, &[Value]) -> Value,
 ) -> Value {
     let (ty, largest) = (b.type_of(x), u128::from(b.facts(x).max));
     let (bits, wide) = (ty.bits(), u128::from(divisor));
@@ -30,18 +30,19 @@ pub fn unsigned(
     }
     if let Some((factor, shift)) = usable.find(|&(_, shift)| shift >= bits) {
         let factor = b.int(ty, factor as u64);
-        let product = high(b, x, factor);
+        let product = emit(b, Op::umul_high, ty, &[x, factor]);
         return b.with_constant(Op::ushr, product, (shift - bits).into());
     }
     if divisor.is_multiple_of(2) {
         let smaller = b.with_constant(Op::ushr, x, divisor.trailing_zeros().into());
-        return unsigned(b, smaller, divisor >> divisor.trailing_zeros(), high);
+        return unsigned(b, smaller, divisor >> divisor.trailing_zeros(), emit);
     }
     // Where rounding up fails, rounding down works on `x + 1`. The largest `x` can do without the
     // increment, since the divisors of that number are among those that round up.
     let factor = b.int(ty, ((1u128 << (bits + divisor.ilog2())) / wide) as u64);
-    let next = b.with_constant(Op::uadd_sat, x, 1);
-    let product = high(b, next, factor);
+    let one = b.int(ty, 1);
+    let next = emit(b, Op::uadd_sat, ty, &[x, one]);
+    let product = emit(b, Op::umul_high, ty, &[next, factor]);
     b.with_constant(Op::ushr, product, divisor.ilog2().into())
 }
 

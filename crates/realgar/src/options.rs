@@ -28,6 +28,9 @@ pub struct Options {
     /// Shrinks the register files, to test the compiler.
     #[doc(hidden)]
     pub stress: bool,
+    /// Treats every float operation of SPIR-V as precise, so that results can be compared exactly.
+    #[doc(hidden)]
+    pub exact: bool,
 }
 
 impl Default for Options {
@@ -42,6 +45,7 @@ impl Default for Options {
             optimize: true,
             self_check: cfg!(debug_assertions),
             stress: false,
+            exact: false,
         }
     }
 }

@@ -118,6 +118,7 @@ impl Compiler {
             specializations,
             subgroup_size,
             robust: options.robust,
+            exact: options.exact,
             mode,
         };
         spirv::read(input, settings, &mut self.builder).map_err(Error::from_spirv)

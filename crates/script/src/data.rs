@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use half::f16;
+use realgar_ir::float::from_host_toward_zero;
 
 use crate::{Error, Result};
 
@@ -122,9 +123,16 @@ impl Scalar {
         }
     }
 
-    /// Writes `number` at the start of `bytes`.
+    /// Writes `number` at the start of `bytes`. Amber makes a half by cutting a single short, and
+    /// the expected results of its tests depend on that.
     pub fn write(self, number: Number, bytes: &mut [u8]) -> Result<()> {
-        bytes[..self.size].copy_from_slice(&self.bits(number)?.to_le_bytes()[..self.size]);
+        let bits = match (self.kind, self.size) {
+            (Kind::Float, 2) => {
+                from_host_toward_zero(realgar_ir::Type::B16, (number.to_f64() as f32).into())
+            }
+            _ => self.bits(number)?,
+        };
+        bytes[..self.size].copy_from_slice(&bits.to_le_bytes()[..self.size]);
         Ok(())
     }
 

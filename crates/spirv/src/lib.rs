@@ -55,6 +55,8 @@ pub struct Options<'a> {
     pub subgroup_size: u32,
     /// Whether accesses outside a buffer are defined.
     pub robust: bool,
+    /// Whether every float operation is as if it had NoContraction.
+    pub exact: bool,
     pub mode: Mode,
 }
 

@@ -30,7 +30,8 @@ impl Assembler<'_> {
     }
 
     fn link(&mut self, branch: usize, to: usize) {
-        let distance = i16::try_from(to as isize - (branch as isize + 1)).expect("islands keep branches in reach");
+        let distance = i16::try_from(to as isize - (branch as isize + 1))
+            .expect("islands keep branches in reach");
         self.words[branch] |= u32::from(distance as u16);
     }
 
@@ -45,7 +46,9 @@ impl Assembler<'_> {
 
     /// Sends the branches that wait for `block` here.
     fn receive(&mut self, block: usize) {
-        std::mem::take(&mut self.waiting[block]).into_iter().for_each(|branch| self.link(branch, self.words.len()));
+        std::mem::take(&mut self.waiting[block])
+            .into_iter()
+            .for_each(|branch| self.link(branch, self.words.len()));
     }
 
     fn island_if_due(&mut self) {
@@ -53,8 +56,13 @@ impl Assembler<'_> {
             return;
         }
         let (blocks, done) = (self.blocks, self.entries.len());
-        let later_edges = blocks[done - 1..].iter().flat_map(|block| block.branch.map(|branch| branch.1).into_iter().chain(block.next));
-        let mut needed: Vec<usize> = later_edges.filter(|&to| to < done).chain((done..blocks.len()).filter(|&to| !self.waiting[to].is_empty())).collect();
+        let later_edges = blocks[done - 1..]
+            .iter()
+            .flat_map(|block| block.branch.map(|branch| branch.1).into_iter().chain(block.next));
+        let mut needed: Vec<usize> = later_edges
+            .filter(|&to| to < done)
+            .chain((done..blocks.len()).filter(|&to| !self.waiting[to].is_empty()))
+            .collect();
         needed.sort_unstable();
         needed.dedup();
         self.last_island = self.words.len();
@@ -71,11 +79,23 @@ impl Assembler<'_> {
 
 /// Gives the words with their padding, and the size in bytes without it.
 pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Counts) {
-    let words = Vec::with_capacity(2 * blocks.iter().map(|block| block.code.len()).sum::<usize>() + 8 * CACHE_LINE_WORDS);
+    let words = Vec::with_capacity(
+        2 * blocks.iter().map(|block| block.code.len()).sum::<usize>() + 8 * CACHE_LINE_WORDS,
+    );
     let (entries, waiting) = (Vec::with_capacity(blocks.len()), vec![Vec::new(); blocks.len()]);
-    let mut out = Assembler { blocks, target, words, tally: Tally::default(), entries, waiting, last_island: 0 };
+    let mut out = Assembler {
+        blocks,
+        target,
+        words,
+        tally: Tally::default(),
+        entries,
+        waiting,
+        last_island: 0,
+    };
     let mut program_counters = Vec::new();
-    let only_ends = |id: usize| blocks[id].code.is_empty() && blocks[id].branch.is_none() && blocks[id].next.is_none();
+    let only_ends = |id: usize| {
+        blocks[id].code.is_empty() && blocks[id].branch.is_none() && blocks[id].next.is_none()
+    };
     for (id, block) in blocks.iter().enumerate() {
         out.receive(id);
         out.entries.push(out.words.len());
@@ -87,7 +107,8 @@ pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Co
                 out.island_if_due();
             }
             out.add(&Bundle { first, second: issue.get(1).map(|item| item.instruction) });
-            program_counters.extend((first.opcode == Opcode::s_getpc_b64).then_some(out.words.len()));
+            program_counters
+                .extend((first.opcode == Opcode::s_getpc_b64).then_some(out.words.len()));
         }
         block.branch.inspect(|&(opcode, to)| out.branch(opcode, to));
         match block.next {
@@ -99,9 +120,15 @@ pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Co
     let Assembler { mut words, tally, .. } = out;
     let size = words.len();
     encode(&Instruction::new(Opcode::s_code_end, &[], &[]).into(), target, &mut words);
-    words.resize((size + target.limits().code_prefetch as usize / 4).next_multiple_of(CACHE_LINE_WORDS), words[size]);
+    words.resize(
+        (size + target.limits().code_prefetch as usize / 4).next_multiple_of(CACHE_LINE_WORDS),
+        words[size],
+    );
     for after in program_counters {
-        let literal = words[after..].iter().position(|&word| word == UNKNOWN_DISTANCE).expect("the addition follows");
+        let literal = words[after..]
+            .iter()
+            .position(|&word| word == UNKNOWN_DISTANCE)
+            .expect("the addition follows");
         words[after + literal] = 4 * (words.len() - after) as u32;
     }
     (words, 4 * size, tally.counts)

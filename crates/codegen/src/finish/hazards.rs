@@ -145,8 +145,9 @@ impl Recent {
     fn lane_masks(&mut self, instruction: &Instruction, target: Target) -> Option<Instruction> {
         let (info, written) = (instruction.info(), scalar_set(instruction.writes(target)));
         let overwritten = written & self.masks;
-        self.masks &= !written;
         if info.format.is_valu() {
+            // A later vector read of any SGPR shows that the mask has been read.
+            self.masks = if scalar_set(instruction.reads(target)) == 0 { self.masks } else { 0 };
             let masks = instruction
                 .operands()
                 .iter()
@@ -156,6 +157,7 @@ impl Recent {
                 masks.filter_map(|(operand, _)| Some((operand.reg()?, target.mask_dwords()))),
             );
         }
+        self.masks &= !written;
         (overwritten != 0).then(|| match (info.format.is_salu(), overwritten >> Reg::VCC.index()) {
             (true, _) => wait(DepCounters { sa_sdst: 0, ..DepCounters::NONE }),
             (false, 0) => wait(DepCounters { va_sdst: 0, ..DepCounters::NONE }),

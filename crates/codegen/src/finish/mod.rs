@@ -46,12 +46,7 @@ impl Block {
     }
 }
 
-pub fn finish(
-    allocated: Allocated,
-    shader: &Shader,
-    spilled: Demand,
-    options: Options,
-) -> Binary {
+pub fn finish(allocated: Allocated, shader: &Shader, spilled: Demand, options: Options) -> Binary {
     let Allocated { target, mut blocks, scratch_size, copies } = allocated;
     branches::simplify(&mut blocks, target);
     let shorten = |block: crate::allocate::Block| Block {

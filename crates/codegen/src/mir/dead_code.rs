@@ -29,7 +29,8 @@ pub fn remove_dead_code(program: &mut Program) {
     }
     // Allocation may copy VGPRs at the end of a block whose lanes meet others.
     let mut may_copy = vec![false; program.blocks.len()];
-    let joins = program.blocks.iter().map(|block| &block.predecessors[1]).filter(|from| from.len() > 1);
+    let joins =
+        program.blocks.iter().map(|block| &block.predecessors[1]).filter(|from| from.len() > 1);
     joins.flatten().for_each(|&from| may_copy[from as usize] = true);
     for (id, block) in program.blocks.iter_mut().enumerate().rev() {
         let after = block.taken.into_iter().chain(block.next).map(|next| needs[next as usize]);

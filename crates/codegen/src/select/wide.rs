@@ -76,7 +76,7 @@ impl Emitter {
             Op::iadd => self.with_carry([v_add_co_u32, v_add_co_ci_u32], a, b),
             Op::isub => self.with_carry([v_sub_co_u32, v_sub_co_ci_u32], a, b),
             Op::imul => self.multiply_add64(a, b, ZERO),
-            _ => {
+            Op::umin | Op::umax | Op::imin | Op::imax => {
                 let compare =
                     if matches!(op, Op::umin | Op::umax) { v_cmp_lt_u64 } else { v_cmp_lt_i64 };
                 let is_less = self.alu(compare, sources![a, b]);
@@ -86,6 +86,7 @@ impl Emitter {
                     self.select64(is_less, b, a)
                 }
             }
+            _ => unreachable!("lowering leaves no 64-bit {}", op.name()),
         }
     }
 }

@@ -170,9 +170,10 @@ impl Hazards {
         if format.is_salu() {
             self.rewritten |= scalar_set(&footprint.writes) & self.read_as_mask;
             self.read_as_mask &= !self.rewritten;
-        } else if format.is_valu() && reads != 0 {
+        } else if format.is_valu() {
             // Any later vector read of a scalar register shows that the mask has been read.
-            self.read_as_mask = scalar_set(&footprint.masks);
+            let masks = if reads == 0 { self.read_as_mask } else { scalar_set(&footprint.masks) };
+            self.read_as_mask = masks & !scalar_set(&footprint.writes);
         }
         Ok(())
     }

@@ -107,6 +107,32 @@ impl Op {
         self.info().fold.is_some()
     }
 
+    /// Whether it can work on the type `from` and give the type `to`.
+    pub fn admits(self, from: Type, to: Type) -> bool {
+        let info = self.info();
+        let fits = match self {
+            Self::zext | Self::sext => from < to,
+            Self::trunc => from > to,
+            Self::high_half => from.bits() == 2 * to.bits(),
+            Self::pack => 2 * from.bits() == to.bits(),
+            Self::u2f | Self::i2f => from >= Type::B32,
+            Self::f2u | Self::f2i => to >= Type::B32,
+            Self::f2f => from.bits().max(to.bits()) == 2 * from.bits().min(to.bits()),
+            Self::f2f16_rte | Self::f2f16_rtz => from == Type::B32,
+            Self::fexp2 | Self::flog2 | Self::fsin_turns | Self::fcos_turns => {
+                from == to && to < Type::B64
+            }
+            Self::deref_index
+            | Self::deref_cast
+            | Self::count_below_lane
+            | Self::inverse_ballot => from >= Type::B32,
+            _ => matches!(info.result, Slot::Exactly(_)) || from == to,
+        };
+        let has_open_slot = info.operands.iter().any(|slot| !matches!(slot, Slot::Exactly(_)));
+        let takes = |slot: &Slot| matches!(slot, Slot::Exactly(_)) || slot.admits(from);
+        (fits || !has_open_slot) && info.result.admits(to) && info.operands.iter().all(takes)
+    }
+
     /// The operand that leaves the other unchanged, for an operation that can combine lanes.
     pub fn identity(self, ty: Type) -> Option<u64> {
         let float = |number| Some(crate::float::from_host(ty, number));

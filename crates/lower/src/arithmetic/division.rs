@@ -3,7 +3,7 @@
 use realgar_ir::{Builder, Facts, Flags, Op, Type, Value};
 use realgar_opt::division as by_constant;
 
-use super::wide::{apply_sign, multiply_high, sign_mask};
+use super::wide::{apply_sign, sign_mask};
 
 /// Just under 2^32, by more than the error of the hardware's reciprocal.
 const RECIPROCAL_SCALE: f64 = 4294966784.0;
@@ -58,7 +58,7 @@ fn unsigned(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
     if let Some(divisor @ 1..) = b.constant(y) {
         let quotient = match ty == Type::B64 && !divisor.is_power_of_two() && divisor >> 63 != 0 {
             true => correct(b, x, y, None).0,
-            false => by_constant::unsigned(b, x, divisor, multiply_high),
+            false => by_constant::unsigned(b, x, divisor, super::lower),
         };
         b.assume(quotient, Facts::at_most(b.facts(x).max / divisor));
         let remainder = remainder_of(b, x, y, quotient);

@@ -71,10 +71,7 @@ pub fn lower(b: &mut Builder, op: Op, operands: &[Value]) -> Option<Value> {
 }
 
 /// Long multiplication, with digits of 32 bits.
-pub fn multiply_high(b: &mut Builder, x: Value, y: Value) -> Value {
-    if b.type_of(x) != Type::B64 {
-        return b.umul_high(x, y);
-    }
+fn multiply_high(b: &mut Builder, x: Value, y: Value) -> Value {
     let digits = |b: &mut Builder, whole| halves(b, whole).map(|half| b.zext(Type::B64, half));
     let multiply_add = |b: &mut Builder, x, y, carry| {
         let product = b.imul(x, y);

@@ -44,7 +44,10 @@ fn cost(source: &Source, region: Region, value: Value) -> Option<u32> {
         op if op.has(Properties::APPROXIMATE) => 2,
         op if op.is_pure() => 1,
         _ => {
-            return instruction.memory().filter(|memory| memory.access.contains(is_free)).map(|_| 0);
+            return instruction
+                .memory()
+                .filter(|memory| memory.access.contains(is_free))
+                .map(|_| 0);
         }
     };
     Some(if instruction.ty == Type::B64 { 2 * each } else { each })

@@ -10,6 +10,7 @@
 mod flatten;
 mod parameters;
 mod regions;
+mod trips;
 mod unroll;
 
 use realgar_ir::analysis::{Jumps, Liveness};

@@ -35,6 +35,8 @@ pub(super) struct Walker<'a> {
     scopes: Vec<Scope>,
     /// The selects that have become parameters of an open loop.
     carried: Vec<Value>,
+    /// The conditions whose truth is known in the trips being copied.
+    known: Vec<(Value, bool)>,
     unrolled: bool,
 }
 
@@ -52,6 +54,7 @@ impl<'a> Walker<'a> {
             rewrite,
             scopes: Vec::new(),
             carried: Vec::new(),
+            known: Vec::new(),
             unrolled: false,
         }
     }
@@ -190,7 +193,18 @@ impl<'a> Walker<'a> {
             self.source.work(arms[side].start, arms[side].end).next().is_none()
                 && function[terminators[side]].op == Op::unreachable
         };
-        let known = self.c.b.constant(condition).map(|truth| usize::from(truth == 0));
+        let assumed = self
+            .known
+            .iter()
+            .rfind(|known| known.0 == function.operands(region.0)[0])
+            .map(|known| known.1);
+        let known = self
+            .c
+            .b
+            .constant(condition)
+            .map(|truth| truth != 0)
+            .or(assumed)
+            .map(|truth| usize::from(!truth));
         if let Some(side) = known.or((0..2).find(|&side| is_impossible(1 - side))) {
             return self.scoped(end, arms[side].start, arms[side].end);
         }
@@ -316,21 +330,28 @@ impl<'a> Walker<'a> {
         let function = self.source.function;
         let (first, end) = (region.0.plus(1), function.end(region));
         let (_, mut values) = self.jump_of(region.0);
-        let replays = match self.source.jumps.to(region.0).next() {
-            None => 1,
-            Some(_) if self.restructure.unroll => unroll::replays(&mut self.c, self.source, region),
-            Some(_) => 0,
+        let trips = match self.source.jumps.to(region.0).next() {
+            None => vec![Default::default()],
+            Some(_) if self.restructure.unroll => {
+                unroll::trips(&mut self.c, self.source, region).unwrap_or_default()
+            }
+            Some(_) => Vec::new(),
         };
-        self.unrolled |= replays > 0;
+        self.unrolled |= !trips.is_empty();
         self.scopes.push(Scope { destination: Some(end), extent: region.0..end, region: None });
-        for _ in 0..replays {
+        for known in trips {
             self.set_live(region.0, &values);
-            match self.scoped(region.0, first, end) {
+            let outer = self.known.len();
+            self.known.extend(known);
+            let flow = self.scoped(region.0, first, end);
+            self.known.truncate(outer);
+            match flow {
                 Some((destination, next)) if destination == region.0 => values = next,
                 left => return self.close(left),
             }
         }
 
+        // Only a trip that skips its tests can bring an unrolled loop here.
         self.open_blocks(region.0..end, 1);
         let parameters = Parameters::new(self.source, region);
         self.c.enter(region.0);

@@ -171,6 +171,11 @@ impl<'a> Planner<'a> {
 
     fn store(&mut self, scalar: Scalar<'a>) {
         let reference = &scalar.reference;
+        let is_there =
+            |known: &Scalar| known.value == scalar.value && known.reference.is_same_as(reference);
+        if self.source.function[scalar.value].op == Op::undef || self.known.iter().any(is_there) {
+            return;
+        }
         self.known.retain(|known| !known.reference.may_alias(reference));
         for batch in &mut self.batches {
             if batch.takes(reference, true) && batch.scalars.len() > 1 {

@@ -1,6 +1,6 @@
 //! Vectors and matrices.
 
-use realgar_ir::{Builder, Op, Type, Value};
+use realgar_ir::{Builder, Op, Value};
 
 use super::Scalars;
 use super::floats::{divide, polynomial, resize};
@@ -102,20 +102,12 @@ fn cofactor(b: &mut Builder, matrix: &[Value], side: usize, column: usize, row: 
 }
 
 /// By expansion along the first column. Value numbering shares the minors.
-fn determinant(b: &mut Builder, matrix: &[Value], side: usize) -> Value {
+pub fn determinant(b: &mut Builder, matrix: &[Value], side: usize) -> Value {
     if side == 1 {
         return matrix[0];
     }
     let cofactors: Scalars = (0..side).map(|row| cofactor(b, matrix, side, 0, row)).collect();
     dot(b, &cofactors, matrix)
-}
-
-/// Its terms cancel, so halves are worked on as singles.
-pub fn precise_determinant(b: &mut Builder, matrix: &[Value], side: usize) -> Value {
-    let ty = b.type_of(matrix[0]);
-    let wide: Scalars = matrix.iter().map(|&each| resize(b, ty.max(Type::B32), each)).collect();
-    let result = determinant(b, &wide, side);
-    resize(b, ty, result)
 }
 
 pub fn inverse(b: &mut Builder, matrix: &[Value], side: usize) -> Scalars {

@@ -154,7 +154,7 @@ impl Translator<'_> {
             FaceForward => linear::face_forward(b, &x, &y, &z),
             Reflect => linear::reflect(b, &x, &y),
             Refract => linear::refract(b, &x, &y, z[0]),
-            Determinant if side <= 4 => smallvec![linear::precise_determinant(b, &x, side)],
+            Determinant if side <= 4 => smallvec![linear::determinant(b, &x, side)],
             MatrixInverse if (2..=4).contains(&side) => linear::inverse(b, &x, side),
             PackSnorm4x8 | PackUnorm4x8 => {
                 packing::pack_normalized(b, &x, Type::B8, op == PackSnorm4x8)
@@ -173,7 +173,9 @@ impl Translator<'_> {
             PackDouble2x32 => b.regroup(&x, Type::B64).into_iter().collect(),
             UnpackDouble2x32 => b.regroup(&x, Type::B32).into_iter().collect(),
             _ => {
-                return Err(unsupported(format_args!("{op:?} of GLSL.std.450, on these operands,")));
+                return Err(unsupported(format_args!(
+                    "{op:?} of GLSL.std.450, on these operands,"
+                )));
             }
         })
     }

@@ -102,7 +102,7 @@ impl Translator<'_> {
         let decorated = self.module.decorations.of(id);
         let own = decorated.get(Decoration::FPFastMathMode).map(flags_of);
         self.b.flags = own.unwrap_or(self.float_flags.0[width_index(ty.bits())]);
-        if decorated.has(Decoration::NoContraction) {
+        if decorated.has(Decoration::NoContraction) || self.options.exact {
             self.b.flags |= Flags::STRICT;
         }
     }

@@ -74,7 +74,10 @@ impl Translator<'_> {
         let pointee = self.ty(pointee)?;
         let natural = self.types[pointee].size.next_multiple_of(self.types[pointee].alignment);
         // Shared memory has strides of its own only if it is laid out in blocks.
-        let is_laid_out = || class != StorageClass::Workgroup || self.shader.variables.values().any(|each| each.overlaid);
+        let is_laid_out = || {
+            class != StorageClass::Workgroup
+                || self.shader.variables.values().any(|each| each.overlaid)
+        };
         Ok((class, pointee, stride.filter(|_| is_laid_out()).unwrap_or(natural)))
     }
 
