@@ -7,10 +7,9 @@
 
 use std::ops::Range;
 
-use realgar_ir::Spaces;
 use realgar_isa::{Flags, Format};
 
-use crate::mir::{Bank, Demand, Inst, Liveness, Order, Program, Temp};
+use crate::mir::{Bank, Demand, Inst, Liveness, Memory, Order, Program, Temp};
 
 const VECTOR_LATENCY: u32 = 320;
 const NEAR_LATENCY: u32 = 40;
@@ -122,8 +121,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn build(&mut self, live_out: &[Temp]) {
-        const SPACES: [Spaces; 3] = [Spaces::DEVICE, Spaces::SHARED, Spaces::PRIVATE];
-        let (mut last_stores, mut last_barrier, mut first) = ([None; SPACES.len()], None, 0);
+        let (mut last_stores, mut last_barrier, mut first) = ([None; Memory::CLASSES], None, 0);
         self.nodes.clear();
         self.old
             .iter()
@@ -144,15 +142,18 @@ impl<'a> Scheduler<'a> {
             };
             first += run.len();
             for inst in run {
-                for (last, space) in last_stores.iter_mut().zip(SPACES) {
-                    match inst.order {
-                        Order::Load(spaces) if spaces == space => {
-                            node.after = node.after.max(*last)
-                        }
-                        Order::Store(spaces) if spaces == space => *last = Some(index),
-                        Order::Fence => *last = Some(index),
-                        _ => {}
+                match inst.order {
+                    Order::Load(memory) => {
+                        node.after = memory
+                            .classes()
+                            .map(|class| last_stores[class])
+                            .fold(node.after, Ord::max)
                     }
+                    Order::Store(memory) => {
+                        memory.classes().for_each(|class| last_stores[class] = Some(index))
+                    }
+                    Order::Fence => last_stores.fill(Some(index)),
+                    _ => {}
                 }
                 node.is_pinned |= !matches!(inst.order, Order::Free | Order::Load(_));
                 node.is_barrier |= inst.order == Order::Barrier;

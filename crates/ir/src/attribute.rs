@@ -117,7 +117,7 @@ bitflags! {
         /// Never merged, removed, or reordered with another volatile access. Atomic loads and
         /// stores are volatile and coherent.
         const VOLATILE = 1 << 2;
-        /// No other variable reaches this memory.
+        /// No other binding that makes this promise reaches this memory.
         const RESTRICT = 1 << 3;
         const NON_TEMPORAL = 1 << 4;
         /// The load cannot fault, whatever conditions guard it.

@@ -297,29 +297,18 @@ impl Layout {
 
     /// What may be assumed of an access to a buffer, given what the whole shader writes.
     pub fn refine(&self, variable: Option<VariableId>, mut access: Access) -> Access {
-        let row = variable.map(|id| self.interface.bindings[self.rows[&id]]);
-        if row.is_some_and(|row| {
-            row.kind == DescriptorKind::StorageBuffer
-                && self.needs.written.contains(&(row.set, row.binding))
-        }) {
-            access.remove(Access::UNCHANGING);
-        }
-        let is_alone = |row: BindingLayout| {
-            row.count == 1
-                && self
-                    .needs
-                    .variables
-                    .iter()
-                    .filter(|id| {
-                        self.rows.get(id) == self.rows.get(&variable.expect("it has a row"))
-                    })
-                    .count()
-                    == 1
+        let Some(row) = variable.map(|id| self.interface.bindings[self.rows[&id]]) else {
+            return access - Access::RESTRICT;
         };
-        if access.contains(Access::RESTRICT) && !row.is_some_and(is_alone) {
-            access.remove(Access::RESTRICT);
+        // Several variables may share a binding, and what one of them promises is not of the others.
+        if self.needs.written.contains(&(row.set, row.binding)) {
+            access.remove(Access::UNCHANGING);
+        } else if access & (Access::RESTRICT | Access::COHERENT) == Access::RESTRICT
+            && !self.needs.writes_global
+        {
+            access.insert(Access::UNCHANGING);
         }
-        access
+        if row.count == 1 { access } else { access - Access::RESTRICT }
     }
 
     /// Starts the loads that nearly all the rest waits for. Later ones find them by numbering.

@@ -8,7 +8,7 @@ pub mod division;
 pub mod memory;
 mod promote;
 
-use realgar_ir::{Builder, Shader};
+use realgar_ir::{Builder, Shader, Spaces};
 
 use self::copy::{Restructure, Verbatim};
 pub use self::promote::{Indexed, promote};
@@ -43,7 +43,9 @@ pub fn optimize(shader: &mut Shader, b: &mut Builder, observe: Observer) {
             break;
         }
     }
-    if has_variables {
+    // Only now is the dead code gone that may have hidden idle shared memory.
+    let has_shared = shader.variables.values().any(|variable| variable.space == Spaces::SHARED);
+    if has_variables || has_shared {
         promote(shader, b, Indexed::Resolve);
         observe("promote", shader);
     }

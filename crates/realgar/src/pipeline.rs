@@ -81,7 +81,7 @@ impl Compiler {
             opt::promote(&mut shader, b, Indexed::Resolve);
         }
         let abi = if options.abi == Some(Abi::Hsa) { abi::Abi::Hsa } else { abi::Abi::Vulkan };
-        let restructure = Restructure { unroll: false, flatten: optimize };
+        let restructure = Restructure { unroll: optimize, flatten: optimize };
         if shader.interface == Interface::default() {
             realgar_lower::lower(&mut shader, b, target, abi, restructure)
                 .map_err(Error::unsupported)?;

@@ -14,7 +14,6 @@ mod print;
 
 use std::ops::Range;
 
-use realgar_ir::Spaces;
 use realgar_isa::{Flags, Modifiers, Opcode, Reg, Target};
 use smallvec::SmallVec;
 
@@ -77,13 +76,34 @@ impl Arg {
     }
 }
 
+/// A set of classes of memory. Two accesses can meet only if they have a class in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory(u16);
+
+impl Memory {
+    pub const CLASSES: usize = u16::BITS as usize;
+    pub const SHARED: Self = Self(1);
+    pub const PRIVATE: Self = Self(2);
+    pub const DEVICE: Self = Self(!3);
+
+    /// The `index`th of the buffers that are known to be distinct.
+    pub fn buffer(index: usize) -> Self {
+        Self(4 << (index % (Self::CLASSES - 2)))
+    }
+
+    pub fn classes(self) -> impl Iterator<Item = usize> {
+        (self.0.trailing_zeros() as usize..Self::CLASSES - self.0.leading_zeros() as usize)
+            .filter(move |class| self.0 >> class & 1 != 0)
+    }
+}
+
 /// What an instruction may not be moved across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     Free,
-    Load(Spaces),
+    Load(Memory),
     /// It has an effect on this memory.
-    Store(Spaces),
+    Store(Memory),
     /// It orders all memory that can change.
     Fence,
     /// Nothing crosses it: it changes EXEC or the mode, or uses a register that is not allocated.

@@ -71,6 +71,8 @@ pub struct Emitter {
     /// The former are keyed with a constant that has been added.
     in_vgprs: FxHashMap<(Arg, u32), Arg>,
     in_sgprs: FxHashMap<(Arg, Arg), Copy>,
+    /// The last group of VGPRs in this block that holds only uniform values, after those values.
+    last_group: Option<(SmallVec<[Arg; 4]>, SmallVec<[Arg; 4]>)>,
     is_open: Vec<bool>,
     scopes: Vec<u32>,
 }
@@ -87,6 +89,7 @@ impl Emitter {
             program,
             code,
             whole_wave: None,
+            last_group: None,
             in_vgprs,
             in_sgprs,
             is_open: vec![true],
@@ -96,6 +99,7 @@ impl Emitter {
 
     pub fn take_code(&mut self) -> Vec<Inst> {
         self.in_vgprs.clear();
+        self.last_group = None;
         let code = self.code.clone();
         self.code.clear();
         code
@@ -223,6 +227,15 @@ impl Emitter {
 
     /// A group of registers. After the first, undefined dwords need none.
     pub fn group(&mut self, bank: Bank, args: &[Arg]) -> SmallVec<[Arg; 4]> {
+        let is_shared = bank == Bank::Vector
+            && args.len() > 1
+            && self.whole_wave.is_none()
+            && args.iter().all(|arg| !arg.is_vector());
+        if let Some(known) =
+            self.last_group.as_ref().filter(|last| is_shared && last.0[..] == *args)
+        {
+            return known.1.clone();
+        }
         let place = |(index, &arg): (usize, &Arg)| match bank {
             _ if arg == Arg::Undefined && index > 0 => arg,
             Bank::Scalar if index > 0 && args[..index].contains(&arg) => self.copy(bank, arg),
@@ -231,7 +244,11 @@ impl Emitter {
             Bank::Vector if args.len() > 1 && !arg.is_vector() => self.copy(bank, arg),
             Bank::Vector => self.vgpr(arg),
         };
-        args.iter().enumerate().map(place).collect()
+        let group: SmallVec<[Arg; 4]> = args.iter().enumerate().map(place).collect();
+        if is_shared {
+            self.last_group = Some((args.into(), group.clone()));
+        }
+        group
     }
 
     fn dwords(&self, slot: &Slot) -> usize {

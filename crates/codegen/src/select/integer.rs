@@ -211,7 +211,9 @@ impl Selector<'_> {
         let (op, is_dword) = (self.f[value].op, self.f[value].ty == Type::B32);
         for (inner, other) in self
             .orders(value)
-            .filter(|&(inner, _)| self.is_vector(inner))
+            .filter(|&(inner, _)| {
+                self.is_vector(inner) || self.sole::<2>(inner, Op::ishl).is_some()
+            })
             .collect::<SmallVec<[_; 2]>>()
         {
             let (other, is_sole) = (self.get(other), self.liveness.is_used_once(inner));

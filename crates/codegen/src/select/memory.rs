@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use super::emit::{Pair, sources};
-use crate::mir::{Arg, Bank, Order};
+use crate::mir::{Arg, Bank, Memory, Order};
 
 type Args = SmallVec<[Arg; 4]>;
 
@@ -219,15 +219,24 @@ impl Selector<'_> {
     ) -> Address {
         let (&offset, base) = place.split_last().expect("an address has an offset");
         let (arg, limits) = (self.get(offset)[0], self.e.target.limits());
-        let spaces =
-            [Spaces::DEVICE, Spaces::DEVICE, Spaces::PRIVATE, Spaces::SHARED][kind as usize];
+        let class = match kind {
+            Kind::Shared => Memory::SHARED,
+            Kind::Scratch => Memory::PRIVATE,
+            _ if memory.access & (Access::RESTRICT | Access::VOLATILE) != Access::RESTRICT => {
+                Memory::DEVICE
+            }
+            _ => {
+                let next = self.buffers.len();
+                Memory::buffer(*self.buffers.entry(base[0]).or_insert(next))
+            }
+        };
         let order = match writes || memory.access.contains(Access::VOLATILE) {
-            true => Order::Store(spaces),
+            true => Order::Store(class),
             false if memory.access.contains(Access::UNCHANGING) => Order::Free,
-            false => Order::Load(spaces),
+            false => Order::Load(class),
         };
         let mut modifiers = Modifiers::from_offset(memory.offset as i32);
-        if spaces == Spaces::DEVICE {
+        if matches!(kind, Kind::Buffer | Kind::Global) {
             modifiers
                 .control
                 .set(Control::GLC, !writes && memory.access.contains(Access::COHERENT));

@@ -44,6 +44,8 @@ struct Selector<'a> {
     block_start: Value,
     /// The narrow loads of this block, each with its place in the emitter's code.
     narrow_loads: Vec<(Value, usize)>,
+    /// A number for each buffer that no other overlaps, by the first value of its base.
+    buffers: rustc_hash::FxHashMap<Value, usize>,
 }
 
 pub fn select(shader: &Shader, target: Target) -> Program {
@@ -75,6 +77,7 @@ pub fn select(shader: &Shader, target: Target) -> Program {
         arguments,
         block_start: realgar_ir::Region::FUNCTION.0,
         narrow_loads: Vec::new(),
+        buffers: Default::default(),
     };
     Control::new(&mut selector).function();
     selector.e.program

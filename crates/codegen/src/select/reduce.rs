@@ -44,11 +44,14 @@ impl Selector<'_> {
         let identity = op.identity(ty).expect("the operation combines lanes");
         let (identity, dwords) =
             ([identity as u32, (identity >> 32) as u32].map(Arg::Constant), self.dwords(ty));
+        // A copy made later would take a whole-wave VGPR out of its turn.
+        let operand =
+            [0, 1].map(|at| if at < dwords { self.e.vgpr(operand[at]) } else { Arg::Undefined });
         let run = |e: &mut Emitter, active: Option<Pair>| {
             let mut combiner = Combiner { e, op, opcode, dwords, identity };
             let start = combiner.each(|e, at| match active {
                 Some(active) => e.dword(v_cndmask_b32, sources![identity[at], operand[at], active]),
-                None => e.vgpr(operand[at]),
+                None => operand[at],
             });
             match kind {
                 Op::reduce => combiner.reduce(start, cluster),

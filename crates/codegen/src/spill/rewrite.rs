@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use realgar_ir::Spaces;
 use realgar_isa::Opcode::*;
 use realgar_isa::{Flags, Modifiers, Reg};
 use rustc_hash::FxHashMap;
 
 use super::victims::{Choice, Position, Victim, glued_runs};
-use crate::mir::{Arg, Bank, Inst, Order, Phi, Program, Temp};
+use crate::mir::{Arg, Bank, Inst, Memory, Order, Phi, Program, Temp};
 
 /// A value that was loaded this recently is kept for its next use, if there is room.
 const REUSE_DISTANCE: Position = 64;
@@ -106,7 +105,7 @@ impl Rewriter<'_> {
     /// Loads `value` from a slot, or stores it there.
     fn access(&mut self, slot: u32, value: Arg, is_store: bool) {
         let order =
-            if is_store { Order::Store(Spaces::PRIVATE) } else { Order::Load(Spaces::PRIVATE) };
+            if is_store { Order::Store(Memory::PRIVATE) } else { Order::Load(Memory::PRIVATE) };
         let (lanes, value) = (self.program.target.lanes(), &[value][..]);
         if self.bank == Bank::Scalar {
             let (vgpr, lane) = (

@@ -4,6 +4,8 @@
 use crate::float::{self, Denormals, FloatModes, Rounding};
 use crate::{Op, Properties, Slot, Type};
 
+const QUIET_NAN: u64 = 0x7ff8 << 48;
+
 /// The circumstances of one constant fold.
 #[derive(Clone, Copy, Debug)]
 pub struct Evaluation {
@@ -189,8 +191,9 @@ pub(super) mod slot {
         /// The host rounds only to nearest, so under another mode the hardware is left to it.
         pub fn write(at: &Evaluation, result: f64) -> Option<u64> {
             let to_nearest = at.float_modes.of(at.result).rounding == Rounding::NearestEven;
-            (to_nearest && !result.is_nan())
-                .then(|| at.flushed(at.result, crate::float::from_host(at.result, result)))
+            // Which NaN the host gives must not show in the code.
+            let result = if result.is_nan() { f64::from_bits(QUIET_NAN) } else { result };
+            to_nearest.then(|| at.flushed(at.result, crate::float::from_host(at.result, result)))
         }
     }
 }

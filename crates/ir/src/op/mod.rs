@@ -78,7 +78,7 @@ pub struct OpInfo {
     /// The variant of [`Attribute`](crate::Attribute) that it takes.
     pub attribute: &'static str,
     /// For arithmetic and conversions: the result for constant operands. `None` where that is
-    /// unspecified, or is a NaN, whose bits the hardware chooses.
+    /// unspecified, or depends on a rounding mode.
     pub fold: Option<Fold>,
 }
 

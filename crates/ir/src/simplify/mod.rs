@@ -44,6 +44,12 @@ impl Builder {
     ) -> Value {
         let mut operands: SmallVec<[Value; 8]> = operands.into();
         if op.is_arithmetic() {
+            // An undefined number may be taken to be any, and zero simplifies most.
+            for operand in operands.iter_mut().filter(|_| op != Op::select) {
+                if self[*operand].op == Op::undef && op != Op::pack {
+                    *operand = self.int(self.type_of(*operand), 0);
+                }
+            }
             if let Some(bits) = self.folded(op, ty, &operands) {
                 return self.int(ty, bits);
             }

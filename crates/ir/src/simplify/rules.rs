@@ -237,6 +237,7 @@ pub static RULES: &[Rule] = rules! {
     (fmax x x) => x, m.default_floats;
     (fmin (fmax x {0.0}) {1.0}) => (fsat x);
     (fmax (fmin x {1.0}) {0.0}) => (fsat x), m.inexact();
+    (fmin (fmax x a) a) => a, m.inexact();
     (fsat (fsat x)) => (fsat x);
     (f2f (f2f x)) => x, m.x_type == m.ty && m.ty == B16 && m.default_floats;
     (f2f (fneg x)) => (fneg (f2f x)), m.x_type < m.ty;

@@ -28,7 +28,6 @@ pub struct Restructure {
 
 impl Restructure {
     pub const ALL: Self = Self { unroll: true, flatten: true };
-    pub const FLATTEN: Self = Self { unroll: false, flatten: true };
 }
 
 pub trait Rewrite {

@@ -71,9 +71,7 @@ impl<'a> Reference<'a> {
         let base = |reference: &Self| &reference.address[..reference.address.len() - 1];
         if base(self) != base(other) {
             // Lowering keeps the promise only where the variable has one descriptor.
-            return !(either.contains(Access::RESTRICT)
-                && base(self).len() == 4
-                && base(other).len() == 4);
+            return !(self.memory.access & other.memory.access).contains(Access::RESTRICT);
         }
         let is_same_offset = self.address == other.address;
         let starts_within = |inner: &Self, outer: &Self| {

@@ -18,6 +18,9 @@ use crate::copy::Source;
 const WINDOW: usize = 48;
 /// Merging lengthens lives, so a batch stops growing.
 const MAX_BATCH: usize = 64;
+/// No instruction moves more bytes, and each further piece is better where it is first needed.
+const WIDEST: u32 = 16;
+const WIDEST_UNCHANGING: u32 = 64;
 /// The widest unused gap that a load which cannot fault is stretched over.
 const MAX_GAP: u32 = 28;
 
@@ -241,6 +244,8 @@ impl Batch<'_> {
             let mut group =
                 Group { memory: first.reference.memory, size: 0, values: SmallVec::new() };
             let (start, access, mut at) = (group.memory.offset, group.memory.access, first.access);
+            let widest =
+                if access.contains(Access::UNCHANGING) { WIDEST_UNCHANGING } else { WIDEST };
             for scalar in rest {
                 let (reference, offset) =
                     (&scalar.reference, scalar.reference.memory.offset.wrapping_sub(start));
@@ -252,7 +257,12 @@ impl Batch<'_> {
                 // Bounds are checked for whole dwords, so narrower accesses would be lost together.
                 let is_apart =
                     access.contains(Access::ROBUST) && reference.size.min(first.reference.size) < 4;
-                if group.size > 0 && (offset > group.size + gap || is_apart) {
+                let is_full = offset >= widest
+                    && reference.memory.alignment.bytes()
+                        >= first.reference.memory.alignment.bytes().min(16);
+                if group.size > 0
+                    && (offset > group.size + gap || is_apart || (is_full && offset >= group.size))
+                {
                     break;
                 }
                 group.values.push((offset, scalar.value));
@@ -264,9 +274,13 @@ impl Batch<'_> {
                 at = if self.is_store { at.max(scalar.access) } else { at.min(scalar.access) };
             }
             rest = &rest[group.values.len()..];
-            let action = if self.is_store { Action::Store(group) } else { Action::Load(group) };
-            // Ahead of any forwarding, which may need what it loads.
-            plan.actions.entry(at).or_default().insert(0, action);
+            let actions = plan.actions.entry(at).or_default();
+            // Stores keep their order. A load goes ahead of any forwarding, which may need it.
+            if self.is_store {
+                actions.push(Action::Store(group))
+            } else {
+                actions.insert(0, Action::Load(group))
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ mod survey;
 
 use realgar_ir::{Access, Attribute, Builder, List, Mode, Op, Region, Shader, Spaces, Type, Value};
 
-use self::survey::{Fate, Path, Survey, shape};
+use self::survey::{Fate, Path, Survey, shape, shared_variable};
 use crate::copy::Mapping;
 
 /// What to do with a variable that is indexed at run time.
@@ -23,7 +23,7 @@ pub enum Indexed {
 /// Gives whether any private variable is still in memory.
 pub fn promote(shader: &mut Shader, b: &mut Builder, indexed: Indexed) -> bool {
     let mut survey = Survey::new(shader, indexed);
-    let mut changes = !survey.slots.is_empty();
+    let mut changes = !survey.slots.is_empty() || survey.fates.contains(&Fate::Idle);
     for (variable, fate) in shader.variables.values_mut().zip(&mut survey.fates) {
         if let Fate::Table(bytes) = fate {
             (variable.space, variable.contents, changes) =
@@ -234,6 +234,13 @@ impl Promoter<'_> {
     fn instruction(&mut self, value: Value) {
         let function = self.m.source;
         let instruction = &function[value];
+        if shared_variable(function, value)
+            .is_some_and(|variable| self.survey.fates[variable.as_u32() as usize] == Fate::Idle)
+        {
+            let results =
+                function.results(value).map(|_| self.m.b.undef(instruction.ty)).collect::<List>();
+            return self.m.set_all(value, results);
+        }
         let deref = match instruction.op {
             Op::load_deref | Op::store_deref => Some(function.operands(value)[0]),
             _ => (instruction.ty == Type::Deref).then_some(value),

@@ -74,6 +74,8 @@ pub struct Slot {
 #[derive(Clone, PartialEq)]
 pub enum Fate {
     Unused,
+    /// Shared memory that is only read, or only written, so that its accesses mean nothing.
+    Idle,
     Registers,
     Table(Vec<u8>),
     Memory,
@@ -84,6 +86,9 @@ pub enum Fate {
 struct Usage {
     accesses: Vec<(Value, Value)>,
     escapes: bool,
+    /// Of shared memory.
+    is_read: bool,
+    is_written: bool,
     choices: usize,
 }
 
@@ -95,6 +100,18 @@ pub struct Survey {
     pub loose_values: FxHashMap<Value, u32>,
     /// Each write with its slot, in program order.
     pub writes: Vec<(Value, u32)>,
+}
+
+/// The shared variable that an instruction accesses, or takes the address of.
+pub fn shared_variable(function: &Function, value: Value) -> Option<VariableId> {
+    let deref = *function
+        .operands(value)
+        .first()
+        .filter(|&&first| function[first].ty == Type::Deref && function[value].ty != Type::Deref)?;
+    match function[function.deref_root(deref)].attribute {
+        Attribute::Root { variable, space: Spaces::SHARED } => Some(variable),
+        _ => None,
+    }
 }
 
 /// The type of what an access moves, and how many.
@@ -133,6 +150,11 @@ impl Survey {
                     arm_ends
                         .extend((op == Op::r#else).then(|| function.end(function.target(value))));
                 }
+                _ if let Some(variable) = shared_variable(function, value) => {
+                    let usage = &mut usages[variable.as_u32() as usize];
+                    usage.is_read |= op != Op::store_deref;
+                    usage.is_written |= op != Op::load_deref;
+                }
                 Op::load_deref | Op::store_deref | Op::deref_address => {
                     let Some(path) = Path::of(function, operands[0]) else { continue };
                     let usage = &mut usages[path.variable.as_u32() as usize];
@@ -147,7 +169,12 @@ impl Survey {
             }
         }
         for ((id, variable), usage) in shader.variables.iter().zip(&usages) {
-            let fate = survey.decide(function, id, variable.size, usage, indexed);
+            let is_idle = usage.is_read != usage.is_written && !variable.overlaid;
+            let fate = if is_idle {
+                Fate::Idle
+            } else {
+                survey.decide(function, id, variable.size, usage, indexed)
+            };
             survey.fates.push(fate);
         }
         survey.writes.sort_unstable();

@@ -225,7 +225,11 @@ impl Translator<'_> {
             self.module.names.get(&id).map(|name| name.string(1)).filter(|name| !name.is_empty());
         variable.overlaid = space == Spaces::SHARED && is_block;
         variable.access = match space {
-            Spaces::STORAGE => access_of(decorated),
+            // SPIR-V lets buffers be taken as distinct unless they are said not to be.
+            Spaces::STORAGE if decorated.has(Decoration::Aliased) => {
+                access_of(decorated) - Access::UNCHANGING
+            }
+            Spaces::STORAGE => access_of(decorated) | Access::RESTRICT,
             Spaces::UNIFORM | Spaces::PUSH => Access::UNCHANGING,
             _ => access_of(decorated) & Access::VOLATILE,
         };

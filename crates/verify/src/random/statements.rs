@@ -93,7 +93,7 @@ impl<'a> Generator<'a> {
             ));
             for at in 0..length {
                 let bits = super::expressions::interesting(&mut self.random, ty);
-let (first, whole) = (self.b.int(ty, bits), self.root(variable));
+                let (first, whole) = (self.b.int(ty, bits), self.root(variable));
                 let place = self.b.deref_member(whole, at * ty.bytes());
                 self.store(place, &[first]);
             }
@@ -281,7 +281,7 @@ let (first, whole) = (self.b.int(ty, bits), self.root(variable));
                 0,
             );
             let stride = size * self.random.u32(1..3);
- place = self.index(place, index, stride, 0);
+            place = self.index(place, index, stride, 0);
         }
         let reach =
             if is_pushed { PUSH_BYTES - 16 } else { [64, 64, 1 << 14][self.random.usize(..3)] };
