@@ -18,10 +18,15 @@ use realgar_isa::{Target, Usage};
 use self::mir::{Bank, Demand, Liveness};
 pub use self::statistics::{Counts, Statistics};
 
-/// Something that the GPU cannot do.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} is not supported")]
-pub struct Unsupported(&'static str);
+pub enum Error {
+    /// Something that the GPU cannot do.
+    #[error("{0} is not supported")]
+    Unsupported(&'static str),
+    /// A checker found a fault in what a pass made.
+    #[error("after {pass}: {fault}")]
+    Check { pass: &'static str, fault: String },
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -29,6 +34,8 @@ pub struct Options {
     pub optimize: bool,
     /// Shrinks the register files, so that tests reach spilling and splitting.
     pub stress: bool,
+    /// Whether to run the checkers.
+    pub self_check: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -45,9 +52,9 @@ pub struct Binary {
 /// Registers that allocation may need beyond the demand, to bring the groups of one instruction
 /// together.
 const SLACK: Demand = Demand([8, 8]);
-const STRESSED: Demand = Demand([40, 28]);
+const STRESSED: Demand = Demand([40, 36]);
 
-pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Binary, Unsupported> {
+pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Binary, Error> {
     check_float_modes(shader.float_modes)?;
     let mut program = select::select(shader, target);
     mir::remove_dead_code(&mut program);
@@ -74,10 +81,10 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     Ok(finish::finish(allocated, shader, spilled, options))
 }
 
-fn check_float_modes(FloatModes { f16, f64, .. }: FloatModes) -> Result<(), Unsupported> {
+fn check_float_modes(FloatModes { f16, f64, .. }: FloatModes) -> Result<(), Error> {
     let denormals = [f16.denormals, f64.denormals];
     match denormals.contains(&Denormals::Flush) && denormals.contains(&Denormals::Preserve) {
-        true => Err(Unsupported("keeping denormals in only one of 16- and 64-bit floats")),
+        true => Err(Error::Unsupported("keeping denormals in only one of 16- and 64-bit floats")),
         false => Ok(()),
     }
 }

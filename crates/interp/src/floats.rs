@@ -117,11 +117,18 @@ where
         Op::fsqrt => rounded(x.sqrt()),
         Op::fexp2 => rounded(libm::exp2(x)),
         Op::flog2 => rounded(libm::log2(x)),
-        Op::fsin_turns => rounded(libm::sin(x.fract() * TAU)),
-        Op::fcos_turns => rounded(libm::cos(x.fract() * TAU)),
+        Op::fsin_turns => rounded(sine(x)),
+        Op::fcos_turns => rounded(sine(0.25 - libm::remainder(x, 1.0).abs())),
         _ => unreachable!("{} is not float arithmetic", op.name()),
     };
     Some(value.to_bits() as u64)
+}
+
+/// Of an angle in turns. Only a zero angle gives -0.
+fn sine(turns: f64) -> f64 {
+    let part = libm::remainder(turns, 1.0);
+    let size = libm::sin(TAU * part.abs().min(0.5 - part.abs()));
+    if size == 0.0 && turns != 0.0 { 0.0 } else { size.copysign(part) }
 }
 
 fn to_integer(number: f64, to: Type, signed: bool) -> Option<u64> {

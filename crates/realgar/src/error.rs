@@ -47,6 +47,13 @@ impl Error {
         Self { line: Some(error.line), ..Self::new(ErrorKind::Invalid, error) }
     }
 
+    pub(crate) fn from_codegen(error: realgar_codegen::Error) -> Self {
+        match error {
+            realgar_codegen::Error::Unsupported(_) => Self::unsupported(error),
+            realgar_codegen::Error::Check { .. } => Self::new(ErrorKind::Internal, error),
+        }
+    }
+
     pub(crate) fn unsupported(error: impl ToString) -> Self {
         Self::new(ErrorKind::Unsupported, error)
     }

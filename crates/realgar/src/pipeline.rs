@@ -90,9 +90,13 @@ impl Compiler {
         realgar_lower::legalize_memory(&mut shader, b, target, optimize);
         observe("memory", &shader);
         checked?;
-        let settings = realgar_codegen::Options { optimize, stress: options.stress };
+        let settings = realgar_codegen::Options {
+            optimize,
+            stress: options.stress,
+            self_check: options.self_check,
+        };
         let binary =
-            realgar_codegen::generate(&shader, target, settings).map_err(Error::unsupported)?;
+            realgar_codegen::generate(&shader, target, settings).map_err(Error::from_codegen)?;
         Ok(Compiled::new(shader, target, binary))
     }
 

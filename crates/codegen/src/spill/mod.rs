@@ -7,7 +7,7 @@
 mod rewrite;
 mod victims;
 
-use crate::Unsupported;
+use crate::Error;
 use crate::mir::{Bank, Demand, Liveness, Program};
 
 /// A round can leave too much at a block with two successors, or use up VGPRs on SGPRs.
@@ -18,7 +18,7 @@ pub fn spill(
     program: &mut Program,
     liveness: &mut Liveness,
     limit: Demand,
-) -> Result<Demand, Unsupported> {
+) -> Result<Demand, Error> {
     let mut spilled = Demand::default();
     for _ in 0..MAX_ROUNDS {
         let limit = limit - Demand([0, program.whole_wave_vgprs as i32]);
@@ -31,5 +31,5 @@ pub fn spill(
         spilled[bank] += rewrite::rewrite(program, choice, bank, limit[bank]);
         *liveness = Liveness::new(program);
     }
-    Err(Unsupported("a shader that needs this many registers at once"))
+    Err(Error::Unsupported("a shader that needs this many registers at once"))
 }

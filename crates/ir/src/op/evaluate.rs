@@ -80,6 +80,13 @@ pub(super) fn maximum(a: f64, b: f64) -> f64 {
     -minimum(-a, -b)
 }
 
+/// The angle is reduced exactly, so whole and half turns give zero.
+pub(super) fn sine_of_turns(turns: f64) -> f64 {
+    let part = if turns == 0.0 { turns } else { turns - turns.round_ties_even() };
+    let quarter = if part.abs() > 0.25 { 0.5f64.copysign(part) - part } else { part };
+    libm::sin(std::f64::consts::TAU * quarter)
+}
+
 /// The remainder with the sign of the divisor.
 pub(super) fn floored_remainder(a: i64, b: i64) -> Option<i64> {
     let remainder = (b != 0).then(|| a.wrapping_rem(b))?;

@@ -4,9 +4,9 @@
 //! `float` is an `f64`; the result is cut or rounded to its width. A fold that gives `None`
 //! leaves the result unspecified: any value, but never a fault.
 
-use std::f64::consts::TAU;
-
-use super::evaluate::{bit_field, dot4, floored_remainder, highest_bit, maximum, minimum, slot};
+use super::evaluate::{
+    bit_field, dot4, floored_remainder, highest_bit, maximum, minimum, sine_of_turns, slot,
+};
 use super::{OpInfo, Properties, operations};
 use crate::Type;
 use crate::float::{from_host, from_host_toward_zero};
@@ -118,8 +118,8 @@ operations! {
         fexp2(a: float) -> float [APPROXIMATE] => libm::exp2(a);
         flog2(a: float) -> float [APPROXIMATE] => libm::log2(a);
         /// The sine of an angle given in whole turns.
-        fsin_turns(a: float) -> float [APPROXIMATE] => libm::sin(a % 1.0 * TAU);
-        fcos_turns(a: float) -> float [APPROXIMATE] => libm::cos(a % 1.0 * TAU);
+        fsin_turns(a: float) -> float [APPROXIMATE] => sine_of_turns(a);
+        fcos_turns(a: float) -> float [APPROXIMATE] => sine_of_turns(0.25 - (a - a.round_ties_even()).abs());
         /// Narrows 32 bits to 16, rounding as named, whatever the mode.
         f2f16_rte(a: float) -> b16 => at.to_half(a, from_host);
         f2f16_rtz(a: float) -> b16 => at.to_half(a, from_host_toward_zero);

@@ -101,12 +101,24 @@ fn solve<T>(
 impl Builder {
     /// The replacement for an operation, if a rule has one.
     pub(super) fn rewritten(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        self.rewritten_by(|_| true, op, ty, operands)
+    }
+
+    /// The replacement for an operation, if one of the `allowed` rules has one.
+    pub fn rewritten_by(
+        &mut self,
+        allowed: impl Fn(&Rule) -> bool,
+        op: Op,
+        ty: Type,
+        operands: &[Value],
+    ) -> Option<Value> {
         if self.simplifier.depth >= MAX_DEPTH {
             return None;
         }
         let found = [0, 1, 2].map(|at| operands.get(at).map(|&operand| self[operand].op));
         let possible = |each: &&Candidate| {
-            (0..3).all(|at| each.required[at].is_none() || each.required[at] == found[at])
+            allowed(each.rule)
+                && (0..3).all(|at| each.required[at].is_none() || each.required[at] == found[at])
         };
         let (rule, bindings, matched) =
             INDEX[op as usize].iter().filter(possible).find_map(|candidate| {

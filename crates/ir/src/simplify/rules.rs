@@ -60,9 +60,10 @@ pub static RULES: &[Rule] = rules! {
     (iand (iadd x a) b) => (iand x b), is_low_mask(m.b) && m.a & m.b == 0;
     (iand (iadd x y) a) => (iand y a), is_low_mask(m.a) && m.x.possible_bits & m.a == 0;
     (iand (ior x y) a) => (iand y a), m.x.possible_bits & m.a == 0;
-    (iand (ushr x a) b) => (ubfe x a [m.b.count_ones().into()]), m.ty == B32 && is_low_mask(m.b);
+    (iand (ushr x a) b) => (ubfe x a [m.b.count_ones().into()]),
+        m.ty == B32 && is_low_mask(m.b) && m.b >> 31 == 0;
     (iand (ishr x a) b) => (ubfe x a [m.b.count_ones().into()]),
-        m.ty == B32 && is_low_mask(m.b) && m.a % 32 + u64::from(m.b.count_ones()) <= 32;
+        m.ty == B32 && is_low_mask(m.b) && m.b <= m.ty.mask() >> (m.a % 32).max(1);
     (iand (ubfe x a b) c) => (ubfe x a [m.c.count_ones().into()]),
         is_low_mask(m.c) && u64::from(m.c.count_ones()) <= m.b % 32;
     (iand x (inot x)) => 0;
@@ -108,7 +109,8 @@ pub static RULES: &[Rule] = rules! {
     (ushr (ishl x a) a) => (iand x [m.ty.mask() >> (m.a % m.bits())]);
     (ushr (ishl x a) b) => (ishl x [m.a - m.b]), m.b < m.a && m.a < m.bits() && m.x.fits_bits((m.bits() - m.a) as u32);
     (ushr (ishl x a) b) => (ubfe x [m.b - m.a] [32 - m.b]), m.ty == B32 && m.a < m.b && m.b < 32;
-    (ishr (ishl x a) b) => (ibfe x [m.b - m.a] [32 - m.b]), m.ty == B32 && m.a <= m.b && m.b < 32;
+    (ishr (ishl x a) b) => (ibfe x [m.b - m.a] [32 - m.b]),
+        m.ty == B32 && m.a <= m.b && (1..32).contains(&m.b);
     (ushr (iand x a) b) => (iand (ushr x b) [m.a >> m.b]), m.b < m.bits() && is_low_mask(m.a >> m.b);
     (ushr (ubfe x a b) c) => (ubfe x [m.a + m.c] [m.b - m.c]), m.c < m.b && m.a + m.b < 32;
     (ishr x y) => (ushr x y), m.x_is_positive();

@@ -15,6 +15,7 @@ use realgar_interp::Freedom;
 use realgar_ir::{Shader, Type};
 use realgar_memory::Memory;
 
+pub use self::expressions::interesting;
 use self::statements::{BUFFER_BYTES, Generator, PUSH_BYTES};
 use crate::inputs::Inputs;
 use crate::{EMULATOR_STEPS, interpret};

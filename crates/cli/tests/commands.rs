@@ -1,0 +1,119 @@
+use std::fs;
+use std::path::Path;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use tempfile::TempDir;
+
+const EXAMPLE: &str = include_str!("../../../examples/collatz.rir");
+const STEPS: [u32; 16] = [0, 1, 7, 2, 5, 8, 16, 3, 19, 6, 14, 9, 9, 17, 17, 4];
+
+fn folder() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("good.rir"), EXAMPLE).unwrap();
+    fs::write(folder.path().join("bad.rir"), EXAMPLE.replace("ushr", "halve")).unwrap();
+    folder
+}
+
+/// The exit status, standard output and standard error.
+fn realgar(folder: &Path, arguments: &str) -> (i32, String, String) {
+    let output =
+        cargo_bin_cmd!("realgar").current_dir(folder).args(arguments.split(' ')).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[test]
+fn the_example_runs_from_source_and_from_either_object() {
+    let (folder, shown) = (folder(), STEPS.map(|steps| steps.to_string()).join(" ") + "\n");
+    realgar(folder.path(), "compile good.rir");
+    realgar(folder.path(), "compile good.rir --abi hsa --wave 64 -o good.hsaco");
+    for input in ["good.rir", "good.rir --engine interpreter", "good.o", "good.hsaco"] {
+        let outcome = realgar(
+            folder.path(),
+            &format!("run {input} --groups 1 --bind 0:0=zero:64 --show 0:0=u32"),
+        );
+        assert_eq!(outcome, (0, shown.clone(), String::new()), "{input}");
+    }
+}
+
+#[test]
+fn a_kernel_takes_arguments_and_arrays_go_round_through_numpy_files() {
+    let (folder, bytes) = (folder(), STEPS.map(u32::to_le_bytes));
+    assert_eq!(
+        realgar(
+            folder.path(),
+            "run good.rir --abi hsa --kernel main --groups 1 --arg zero:64:a.npy --arg u64:64"
+        )
+        .0,
+        0
+    );
+    assert_eq!(realgar(folder.path(), "run good.rir --groups 0 --bind 0:0=buf:a.npy:b.bin").0, 0);
+    assert_eq!(fs::read(folder.path().join("b.bin")).unwrap(), bytes.as_flattened());
+}
+
+#[test]
+fn a_bad_file_is_named_keeps_its_old_output_and_stops_no_other() {
+    let folder = folder();
+    fs::write(folder.path().join("bad.o"), "old").unwrap();
+    let (status, _, errors) = realgar(folder.path(), "compile bad.rir good.rir");
+    assert_eq!(
+        (status, errors.as_str()),
+        (1, "bad.rir:19:1: error: `halve` is not an operation\n")
+    );
+    assert_eq!(fs::read(folder.path().join("bad.o")).unwrap(), b"old");
+    assert!(fs::read(folder.path().join("good.o")).unwrap().starts_with(b"\x7fELF"));
+}
+
+#[test]
+fn text_gives_the_same_code_however_it_was_saved() {
+    let (folder, windows) = (folder(), format!("\u{feff}{}", EXAMPLE.replace('\n', "\r\n")));
+    let clean = realgar(folder.path(), "compile -S good.rir -o -");
+    for bytes in
+        [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
+        fs::write(folder.path().join("saved.rir"), bytes).unwrap();
+        assert_eq!(realgar(folder.path(), "compile -S saved.rir -o -"), clean);
+    }
+}
+
+#[test]
+fn statistics_have_a_line_for_each_shader() {
+    let (status, lines, _) = realgar(folder().path(), "stats . --format json --gpu NAVI31");
+    let records: Vec<serde_json::Value> =
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((status, &records[0]["ok"], &records[1]["ok"]), (1, &false.into(), &true.into()));
+    assert_eq!(
+        (&records[1]["gpu"], &records[1]["waves"], &records[1]["vmem"]),
+        (&"gfx1100".into(), &16.into(), &1.into())
+    );
+}
+
+#[test]
+fn bad_usage_has_its_own_status_and_loses_nothing() {
+    let folder = folder();
+    let (status, _, errors) = realgar(folder.path(), "compile good.rir --gpu gfx110");
+    assert!(status == 2 && errors.contains("did you mean `gfx1100`"), "{errors}");
+    assert_eq!(realgar(folder.path(), "compile good.rir bad.rir -o both.o").0, 2);
+    assert_eq!(realgar(folder.path(), "compile good.rir --emit ir").0, 1);
+    assert_eq!(fs::read_to_string(folder.path().join("good.rir")).unwrap(), EXAMPLE);
+}
+
+#[test]
+fn a_script_passes_fails_or_is_unsupported() {
+    let folder = folder();
+    let script = |expected| {
+        format!("#!amber\nBUFFER b DATA_TYPE uint32 DATA 7 END\nEXPECT b IDX 0 EQ {expected}\n")
+    };
+    for (name, text) in
+        [("a.amber", script(7)), ("b.amber", script(8)), ("c.amber", script(7) + "FROBNICATE b\n")]
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let (status, lines, _) = realgar(folder.path(), "test .");
+    let words: Vec<&str> = lines.lines().map(|line| line.split(' ').next().unwrap()).collect();
+    assert_eq!((status, &words[..3]), (1, &["PASS", "FAIL", "UNSUPPORTED"][..]));
+    assert!(lines.ends_with("1 passed, 1 failed, 1 skipped\n"));
+}

@@ -1,0 +1,7 @@
+mod arguments;
+mod arithmetic;
+mod atomics;
+mod code;
+mod harness;
+mod modules;
+mod passes;
