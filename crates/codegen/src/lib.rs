@@ -4,6 +4,7 @@
 //! registers, and asks the target for features and limits.
 
 mod allocate;
+mod check;
 mod finish;
 mod mir;
 mod schedule;
@@ -15,7 +16,7 @@ use realgar_ir::Shader;
 use realgar_ir::float::{Denormals, FloatModes, Rounding};
 use realgar_isa::{Target, Usage};
 
-use self::mir::{Bank, Demand, Liveness};
+use self::mir::{Bank, Demand, Liveness, Program};
 pub use self::statistics::{Counts, Statistics};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,8 +57,18 @@ const STRESSED: Demand = Demand([40, 36]);
 
 pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Binary, Error> {
     check_float_modes(shader.float_modes)?;
+    let checked = |pass, check: &dyn Fn() -> Result<(), check::Fault>| match options.self_check {
+        true => check().map_err(|fault| Error::Check { pass, fault }),
+        false => Ok(()),
+    };
+    let snapshot = |program: &Program| {
+        if options.self_check { program.clone() } else { Program::new(target, 0) }
+    };
+
     let mut program = select::select(shader, target);
     mir::remove_dead_code(&mut program);
+    checked("selection", &|| check::structure(&program))?;
+    let selected = snapshot(&program);
     let mut liveness = Liveness::new(&program);
 
     let usage =
@@ -68,6 +79,7 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     ]);
     let all = if options.stress { STRESSED } else { all };
     let spilled = spill::spill(&mut program, &mut liveness, all - SLACK)?;
+    checked("spilling", &|| check::structure(&program))?;
 
     // As many VGPRs as cost no wave are there to be used.
     let reserved = Demand([0, program.whole_wave_vgprs as i32]);
@@ -75,10 +87,17 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     let free = target.vgprs_for_waves(target.occupancy(Usage { vgprs, ..usage }).waves) as i32;
     let budget = Demand([all[Bank::Scalar], free.min(all[Bank::Vector])]) - reserved;
     if options.optimize {
+        let unscheduled = snapshot(&program);
         schedule::schedule(&mut program, &mut liveness, budget - SLACK);
+        checked("scheduling", &|| {
+            check::structure(&program).and(check::order(&unscheduled, &program))
+        })?;
     }
     let allocated = allocate::allocate(&program, &liveness, budget);
-    Ok(finish::finish(allocated, shader, spilled, options))
+    checked("allocation", &|| check::contents(&selected, &program, &allocated))?;
+    let binary = finish::finish(allocated, shader, spilled, options);
+    checked("encoding", &|| check::encoding(&binary, target))?;
+    Ok(binary)
 }
 
 fn check_float_modes(FloatModes { f16, f64, .. }: FloatModes) -> Result<(), Error> {

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use realgar_isa::{Bundle, Class, Flags, Format, Instruction, Reg, Target, can_pair, is_inline};
-use realgar_isa::{Operand, decode};
+use realgar_isa::{Bundle, Target, decode};
 use realgar_memory::Memory;
 
 use crate::access::Access;
@@ -62,7 +61,8 @@ impl Program {
             Some(step) => step,
             unseen => {
                 let step = unseen.insert(Box::new(Step::decode(memory.rest(pc)?, self.target)?));
-                step.check_legal(self.target, self.vgprs)?;
+                step.bundle.check(self.target, self.vgprs).map_err(Stop::Illegal)?;
+                strict::check_alone(&step.bundle.first, self.target)?;
                 step
             }
         };
@@ -89,42 +89,6 @@ impl Step {
         Ok(Self { bundle, bytes: 4 * length as u64, action, footprint })
     }
 
-    /// What the hardware would not refuse, but would not do as written either.
-    fn check_legal(&self, target: Target, vgprs: u32) -> Result {
-        let refuse_if = |wrong: bool, why| if wrong { Err(Stop::Illegal(why)) } else { Ok(()) };
-        for each in self.bundle.iter() {
-            for (reg, dwords) in each.reads(target).chain(each.writes(target)) {
-                let past = reg.is_vgpr() && reg.number() + dwords > vgprs;
-                refuse_if(past, "a VGPR is beyond those that the wave has")?;
-                let is_tuple = reg.index() < Reg::SCALAR_COUNT && dwords > 1;
-                let fits = reg.number().is_multiple_of(dwords.min(4))
-                    && reg.index() + dwords as usize <= Reg::SCALAR_COUNT;
-                refuse_if(is_tuple && !fits, "a tuple of SGPRs is misaligned")?;
-            }
-            let past = each
-                .writes(target)
-                .any(|(reg, _)| reg.is_scalar() && reg.index() >= Reg::SCALAR_COUNT);
-            refuse_if(past, "a register that cannot be written")?;
-            let overloaded = each.info().format.is_valu()
-                && scalar_inputs(each, target) > target.constant_bus(each.opcode);
-            refuse_if(overloaded, "too many scalar operands")?;
-            for (operand, slot) in each.operands().iter().zip(each.info().operands) {
-                let fits = match slot.class {
-                    Class::Vgpr => operand.is_vgpr(),
-                    Class::Any | Class::VgprOrOff => true,
-                    _ => !operand.is_vgpr(),
-                };
-                refuse_if(!fits, "an operand is in the wrong register file")?;
-            }
-        }
-        let bad_pair = self
-            .bundle
-            .second
-            .is_some_and(|second| target.is_wave64() || !can_pair(&self.bundle.first, &second));
-        refuse_if(bad_pair, "these two cannot issue together")?;
-        strict::check_alone(&self.bundle.first, target)
-    }
-
     fn run(&self, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result {
         let Bundle { first, second } = &self.bundle;
         let exec = wave.exec();
@@ -139,24 +103,4 @@ impl Step {
         wave.waits.record(first, &self.footprint, exec, wave.target);
         Ok(())
     }
-}
-
-/// The distinct SGPRs and literals that a vector instruction reads.
-fn scalar_inputs(instruction: &Instruction, target: Target) -> u32 {
-    let info = instruction.info();
-    if info.has(Flags::IGNORES_EXEC) && info.format == Format::Vop3 {
-        return 0;
-    }
-    let mut inputs = Vec::new();
-    for (index, &operand) in instruction.operands().iter().enumerate() {
-        let counts = match operand {
-            Operand::Constant(bits) => !is_inline(bits, instruction.operand_type(index, target)),
-            Operand::Reg(reg) => reg.is_scalar() && reg != Reg::NULL,
-            Operand::Off => false,
-        };
-        if counts && !inputs.contains(&operand) {
-            inputs.push(operand);
-        }
-    }
-    inputs.len() as u32
 }

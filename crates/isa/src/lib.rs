@@ -10,6 +10,7 @@ mod descriptor;
 mod encoding;
 mod immediate;
 mod instruction;
+mod legality;
 mod modifiers;
 mod opcode;
 mod operand;

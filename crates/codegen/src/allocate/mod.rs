@@ -22,6 +22,10 @@ pub struct Block {
     pub code: Vec<Instruction>,
     /// A conditional branch, which comes after the code.
     pub branch: Option<(Opcode, usize)>,
+    /// The copies that happen only if the branch is taken.
+    pub on_branch: Vec<Instruction>,
+    /// Where each of the program's instructions is in `code`. The rest are copies.
+    pub positions: Vec<u32>,
     /// Where the wave goes otherwise, unless the program ends.
     pub next: Option<usize>,
     pub role: Role,
@@ -33,16 +37,6 @@ pub struct Allocated {
     pub scratch_size: u32,
     /// The copies that allocation made.
     pub copies: u32,
-}
-
-/// The branch that is taken when this one is not.
-pub fn opposite(branch: Opcode) -> Opcode {
-    match branch {
-        Opcode::s_cbranch_scc0 => Opcode::s_cbranch_scc1,
-        Opcode::s_cbranch_scc1 => Opcode::s_cbranch_scc0,
-        Opcode::s_cbranch_execz => Opcode::s_cbranch_execnz,
-        _ => Opcode::s_cbranch_execz,
-    }
 }
 
 /// Where the live temps are at one end of a block, in the order of the list that liveness has.
@@ -77,7 +71,7 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
         carried: vec![RegSet::default()],
     };
     let mut blocks: Vec<Block> = (0..program.blocks.len()).map(|id| walk.block(id)).collect();
-    let mut on_branches = vec![Vec::new(); blocks.len()];
+
     let mut copy_count = walk.allocator.copies;
     for (to, block) in program.blocks.iter().enumerate() {
         for bank in Bank::BOTH {
@@ -87,7 +81,7 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
                 let is_taken = bank == Bank::Scalar
                     && program.blocks[from as usize].next != Some(to as BlockId);
                 let code = if is_taken {
-                    &mut on_branches[from as usize]
+                    &mut blocks[from as usize].on_branch
                 } else {
                     &mut blocks[from as usize].code
                 };
@@ -100,41 +94,10 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
     walk.allocator.place_whole_wave_vgprs(&mut blocks);
     Allocated {
         target: program.target,
-        blocks: split_edges(blocks, on_branches),
+        blocks,
         scratch_size: program.scratch_size,
         copies: copy_count,
     }
-}
-
-/// Gives the copies on a taken branch a block of their own, after the branch.
-fn split_edges(blocks: Vec<Block>, on_branches: Vec<Vec<Instruction>>) -> Vec<Block> {
-    let mut new_ids = vec![0];
-    on_branches.iter().for_each(|code| {
-        new_ids.push(new_ids[new_ids.len() - 1] + 1 + usize::from(!code.is_empty()))
-    });
-    let mut all = Vec::with_capacity(new_ids[blocks.len()]);
-    for (block, code) in blocks.into_iter().zip(on_branches) {
-        let (branch, next) = (
-            block.branch.map(|(opcode, to)| (opcode, new_ids[to])),
-            block.next.map(|to| new_ids[to]),
-        );
-        match branch.zip(next).filter(|_| !code.is_empty()) {
-            Some(((opcode, taken), next)) => {
-                all.push(Block {
-                    code: block.code,
-                    branch: Some((opposite(opcode), next)),
-                    next: Some(all.len() + 1),
-                    role: Role::Plain,
-                });
-                all.push(Block { code, next: Some(taken), ..Block::default() });
-            }
-            None => {
-                all.push(Block { branch, next, ..block });
-                all.extend((!code.is_empty()).then(Block::default));
-            }
-        }
-    }
-    all
 }
 
 impl Walk<'_> {
@@ -153,10 +116,14 @@ impl Walk<'_> {
             ..Block::default()
         };
         self.allocator.code = Vec::with_capacity(block.code.len() + 2);
+        made.positions.reserve(block.code.len());
         for inst in &block.code {
             match block.taken.filter(|_| inst.is_branch()) {
                 Some(taken) => made.branch = Some((inst.opcode, taken as usize)),
-                None => self.allocator.instruction(inst, id),
+                None => {
+                    self.allocator.instruction(inst, id);
+                    made.positions.push(self.allocator.code.len() as u32 - 1);
+                }
             }
         }
         made.code = std::mem::take(&mut self.allocator.code);

@@ -3,13 +3,14 @@
 use realgar_isa::Opcode::{self, *};
 use realgar_isa::{Flags, Format, Instruction, Reg, Target};
 
-use crate::allocate::{Block, opposite};
+use crate::allocate::Block;
 use crate::mir::Role;
 
 /// The most cycles that are spent with no lanes, to save a branch.
 const SHORT: u32 = 12;
 
 pub fn simplify(blocks: &mut Vec<Block>, target: Target) {
+    split_edges(blocks);
     for id in 0..blocks.len() {
         match blocks[id].role {
             Role::Guard { saves } => drop(bare_guard(blocks, id, saves, target)),
@@ -26,6 +27,41 @@ pub fn simplify(blocks: &mut Vec<Block>, target: Target) {
         }
     }
     compact(blocks);
+}
+
+/// The branch that is taken when this one is not.
+fn opposite(branch: Opcode) -> Opcode {
+    match branch {
+        s_cbranch_scc0 => s_cbranch_scc1,
+        s_cbranch_scc1 => s_cbranch_scc0,
+        s_cbranch_execz => s_cbranch_execnz,
+        _ => s_cbranch_execz,
+    }
+}
+
+/// Gives the copies on a taken branch a block of their own, after the branch.
+fn split_edges(blocks: &mut Vec<Block>) {
+    let mut new_ids = vec![0];
+    for block in blocks.iter() {
+        new_ids.push(new_ids[new_ids.len() - 1] + 1 + usize::from(!block.on_branch.is_empty()));
+    }
+    let all = Vec::with_capacity(new_ids[blocks.len()]);
+    for mut block in std::mem::replace(blocks, all) {
+        let code = std::mem::take(&mut block.on_branch);
+        let branch = block.branch.map(|(opcode, to)| (opcode, new_ids[to]));
+        let next = block.next.map(|to| new_ids[to]);
+        match branch.zip(next).filter(|_| !code.is_empty()) {
+            Some(((opcode, taken), next)) => {
+                let (branch, next) = (Some((opposite(opcode), next)), Some(blocks.len() + 1));
+                blocks.push(Block { branch, next, role: Role::Plain, ..block });
+                blocks.push(Block { code, next: Some(taken), ..Block::default() });
+            }
+            None => {
+                blocks.push(Block { branch, next, ..block });
+                blocks.extend((!code.is_empty()).then(Block::default));
+            }
+        }
+    }
 }
 
 fn is_empty(block: &Block) -> bool {
@@ -125,8 +161,8 @@ fn skips_little(blocks: &[Block], id: usize) -> bool {
     false
 }
 
-/// Drops the blocks that nothing reaches, joins those that always run in turn, and turns each branch
-/// so that the wave falls through where it can.
+/// Drops the blocks that nothing reaches, joins those that always run in turn, and turns each
+/// branch so that the wave falls through where it can.
 fn compact(blocks: &mut Vec<Block>) {
     let mut entries = vec![0; blocks.len()];
     entries[0] = 1;

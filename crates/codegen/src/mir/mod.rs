@@ -129,7 +129,15 @@ pub struct Inst {
     ends: [u8; GROUPS],
 }
 
+/// Tells an instruction from the others, wherever it is moved to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InstId(u32);
+
 impl Inst {
+    pub fn id(&self) -> InstId {
+        InstId(self.first)
+    }
+
     #[inline]
     fn groups(&self, groups: Range<usize>) -> Range<usize> {
         let start = groups.start.checked_sub(1).map_or(0, |before| self.ends[before]);
@@ -248,8 +256,15 @@ impl Program {
             }
             *end = (self.args.len() - first) as u8;
         }
+        // Its place among the args is its identity.
+        self.args.resize(self.args.len().max(first + 1), Arg::Undefined);
         let order = if is_pinned { Order::Barrier } else { Order::Free };
         Inst { opcode, modifiers, order, tie: None, is_glued: false, first: first as u32, ends }
+    }
+
+    /// Whether an instruction is this program's own, and not one that a later copy has added.
+    pub fn made(&self, inst: &Inst) -> bool {
+        (inst.first as usize) < self.args.len()
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Arg, Bank, Program};
+use super::{Arg, Bank, Inst, Program};
 
 impl Display for Arg {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -25,27 +25,15 @@ fn joined(args: &[Arg]) -> String {
     args.iter().map(Arg::to_string).collect::<Vec<_>>().join(":")
 }
 
-impl Display for Program {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        for (id, block) in self.blocks.iter().enumerate() {
-            let [linear, logical] = &block.predecessors;
-            writeln!(out, "block {id}: linear {linear:?}, logical {logical:?}")?;
-            for phi in &block.phis {
-                writeln!(out, "  {} = phi {}", Arg::Temp(phi.result), joined(&phi.incoming))?;
-            }
-            for inst in &block.code {
-                let operands = (0..4).map(|index| joined(&self.args[inst.operand(index)]));
-                let operands: Vec<String> = operands.filter(|text| !text.is_empty()).collect();
-                writeln!(
-                    out,
-                    "  {} = {} {}",
-                    joined(&self.args[inst.definitions()]),
-                    inst.opcode,
-                    operands.join(", ")
-                )?;
-            }
-            writeln!(out, "  taken {:?}, next {:?}", block.taken, block.next)?;
-        }
-        Ok(())
+impl Program {
+    pub fn text(&self, inst: &Inst) -> String {
+        let operands = (0..4).map(|index| joined(&self.args[inst.operand(index)]));
+        let operands: Vec<String> = operands.filter(|text| !text.is_empty()).collect();
+        format!(
+            "{} = {} {}",
+            joined(&self.args[inst.definitions()]),
+            inst.opcode,
+            operands.join(", ")
+        )
     }
 }

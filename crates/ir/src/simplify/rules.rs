@@ -198,11 +198,11 @@ pub static RULES: &[Rule] = rules! {
     (trunc (sext x)) => x, m.x_type == m.ty;
     (trunc (zext x)) => (zext x), m.x_type < m.ty;
     (trunc (sext x)) => (sext x), m.x_type < m.ty;
-    (trunc (zext x)) => (trunc x);
-    (trunc (sext x)) => (trunc x);
+    (trunc (zext x)) => (trunc x), m.x_type > m.ty;
+    (trunc (sext x)) => (trunc x), m.x_type > m.ty;
     (trunc (trunc x)) => (trunc x);
     (trunc (pack x y)) => x, m.x_type == m.ty;
-    (trunc (pack x y)) => (trunc x);
+    (trunc (pack x y)) => (trunc x), m.x_type > m.ty;
     (trunc (iand x a)) => (trunc x), m.a & m.ty.mask() == m.ty.mask();
     (trunc (ushr x a)) => (high_half x), m.a == m.bits() && 2 * m.ty.bits() == m.x_type.bits();
     (high_half (pack x y)) => y;

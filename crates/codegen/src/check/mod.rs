@@ -1,0 +1,31 @@
+//! Checkers of what the passes make. They share no code with those passes.
+
+mod contents;
+mod order;
+mod structure;
+
+use realgar_isa::{Target, decode};
+
+pub use self::contents::contents;
+pub use self::order::order;
+pub use self::structure::structure;
+use crate::Binary;
+
+/// What is wrong, and where.
+pub type Fault = String;
+
+fn require(holds: bool, fault: impl FnOnce() -> Fault) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err(fault()) }
+}
+
+/// Every instruction reads back, is legal, and stays within the VGPRs that are declared.
+pub fn encoding(binary: &Binary, target: Target) -> Result<(), Fault> {
+    let mut words = &binary.words[..binary.size / 4];
+    while !words.is_empty() {
+        let (bundle, length) = decode(words, target).map_err(|error| error.to_string())?;
+        let legal = bundle.check(target, binary.statistics.counts.vgprs);
+        legal.map_err(|why| format!("{why} in `{}`", bundle.text(target, None)))?;
+        words = &words[length..];
+    }
+    Ok(())
+}
