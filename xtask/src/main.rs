@@ -1,8 +1,14 @@
-//! Checks of realgar that need outside programs. Each fails if its program is missing.
+//! Checks and benchmarks that need outside programs. Each fails if its program is missing.
 
-mod encodings;
+mod foreign;
+mod kernels;
+mod lavapipe;
 mod llvm;
 mod random;
+mod shaders;
+mod tools;
+
+use std::path::PathBuf;
 
 use clap::Parser;
 
@@ -10,17 +16,56 @@ use clap::Parser;
 enum Task {
     /// Checks that LLVM assembles every form of every instruction to the bytes that realgar does
     Encodings,
+    /// Has LLVM judge the encodings, waits, hazards and objects of compiled shaders
+    Judge {
+        /// SPIR-V modules or test scripts, or folders of them
+        inputs: Vec<PathBuf>,
+        /// Judges this many random programs too
+        #[arg(long, default_value_t = 0)]
+        random: u64,
+    },
+    /// Runs piglit's OpenCL tests on the emulator, as clang compiles them
+    Clang {
+        /// A header that every program includes
+        #[arg(long)]
+        include: PathBuf,
+        #[command(flatten)]
+        suite: foreign::Suite,
+    },
+    /// Runs test scripts on the emulator, as ACO compiles them
+    Aco(foreign::Suite),
     /// Runs random programs on the interpreter and, compiled, on the emulator
     Random {
         count: u64,
         #[arg(long, default_value_t = 0)]
         first_seed: u64,
     },
+    /// Compares the interpreter with lavapipe, on made-up inputs
+    Lavapipe {
+        /// SPIR-V modules or test scripts, or folders of them
+        #[arg(required = true)]
+        inputs: Vec<PathBuf>,
+    },
+    /// Runs the benchmark's kernels on the emulator, as realgar's code and as ACO's
+    Kernels,
+    /// Times a compute-bound kernel on the emulator and on lavapipe, one thread each
+    EmulatorSpeed,
+    #[command(subcommand, hide = true)]
+    OnLavapipe(lavapipe::Job),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Encodings => encodings::check(),
+        Task::Encodings => llvm::encodings::check(),
+        Task::Judge { inputs, random } => llvm::judge::check(&inputs, random),
+        Task::Clang { include, suite } => {
+            suite.check(|test, wave| foreign::clang::compile(test, wave, &include))
+        }
+        Task::Aco(suite) => suite.check(foreign::aco::compile_script),
         Task::Random { count, first_seed } => random::check(first_seed..first_seed + count),
+        Task::Lavapipe { inputs } => lavapipe::check(&inputs),
+        Task::Kernels => kernels::compare(),
+        Task::EmulatorSpeed => lavapipe::start("speed", &[]).map(|said| print!("{said}")),
+        Task::OnLavapipe(job) => job.run(),
     }
 }

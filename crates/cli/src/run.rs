@@ -197,7 +197,7 @@ impl Arguments {
             kernel,
             &values,
             &mut buffers.memory,
-            Grid { groups: self.groups, local },
+            Grid::new(self.groups, local),
             self.max_steps,
         );
         outcome.map(drop).map_err(|error| failed(&error))

@@ -7,12 +7,8 @@
 
 use std::ops::Range;
 
-use realgar_isa::{Flags, Format};
-
 use crate::mir::{Bank, Demand, Inst, Liveness, Memory, Order, Program, Temp};
 
-const VECTOR_LATENCY: u32 = 320;
-const NEAR_LATENCY: u32 = 40;
 /// How far ahead to look, in instructions, and how often if nothing stalls.
 const WINDOW: usize = 256;
 const PERIOD: usize = 24;
@@ -21,17 +17,6 @@ const SHORT_STALL: u32 = 8;
 /// Room for an address, while it is worked out.
 const ADDRESS: Demand = Demand([2, 2]);
 const NEVER: u32 = u32::MAX;
-
-/// The cycles until an instruction's results can be used, if it is a load.
-pub fn load_latency(format: Format) -> Option<u32> {
-    format
-        .is_memory()
-        .then(|| if format.is_vector_memory() { VECTOR_LATENCY } else { NEAR_LATENCY })
-}
-
-pub fn issue_cycles(flags: Flags) -> u32 {
-    if flags.intersects(Flags::TRANS | Flags::QUARTER) { 4 } else { 1 }
-}
 
 /// Instructions that move as one.
 #[derive(Clone)]
@@ -157,7 +142,7 @@ impl<'a> Scheduler<'a> {
                 }
                 node.is_pinned |= !matches!(inst.order, Order::Free | Order::Load(_));
                 node.is_barrier |= inst.order == Order::Barrier;
-                node.latency = load_latency(inst.opcode.format()).unwrap_or(node.latency);
+                node.latency = inst.opcode.format().latency().unwrap_or(node.latency);
                 self.program
                     .temps(inst.operands())
                     .for_each(|temp| self.temps[temp.index()].uses_left += 1);
@@ -294,11 +279,11 @@ impl<'a> Scheduler<'a> {
                 (self.now, state.uses_left) = (self.now.max(state.ready), state.uses_left - 1);
                 change[temp.bank()] -= i32::from(state.uses_left == 0);
             }
-            self.now += issue_cycles(inst.opcode.info().flags);
+            self.now += inst.opcode.issue_cycles();
             for temp in self.program.temps(inst.definitions()) {
                 let state = &mut self.temps[temp.index()];
                 (state.pending, state.ready) =
-                    (None, self.now + load_latency(inst.opcode.format()).unwrap_or(0));
+                    (None, self.now + inst.opcode.format().latency().unwrap_or(0));
             }
             self.new.push(*inst);
         }

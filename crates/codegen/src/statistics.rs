@@ -2,8 +2,6 @@
 
 use realgar_isa::{Bundle, Counter, Flags, Format, Occupancy, Opcode, Target, WaitCounts};
 
-use crate::schedule::{issue_cycles, load_latency};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Statistics {
     pub counts: Counts,
@@ -72,11 +70,10 @@ impl Tally {
             }
         }
         if let Some(latency) =
-            load_latency(format).filter(|_| format == Format::Ds || !first.definitions().is_empty())
+            format.latency().filter(|_| format == Format::Ds || !first.definitions().is_empty())
         {
             self.in_flight[usize::from(!format.is_vector_memory())].push(counts.latency + latency);
         }
-        let is_hint = matches!(first.opcode, Opcode::s_delay_alu | Opcode::s_clause);
-        counts.latency += if is_hint { 0 } else { issue_cycles(flags) };
+        counts.latency += first.opcode.issue_cycles();
     }
 }

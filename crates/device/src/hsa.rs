@@ -3,7 +3,7 @@
 use realgar_memory::Memory;
 use realgar_object::hsa::{Argument, Kernel, Object, ShaderArgument, UserSgpr};
 
-use crate::{BufferRange, Error, Resources, Uploads};
+use crate::{BufferRange, Cost, Error, Resources, Uploads};
 
 const TABLE_WINDOW: u32 = 0x9;
 const PACKET_SIZE: usize = 64;
@@ -18,6 +18,15 @@ const DYNAMIC_STACK: u32 = 16 << 10;
 pub struct Grid {
     pub groups: [u32; 3],
     pub local: [u32; 3],
+    pub dimensions: u16,
+}
+
+impl Grid {
+    /// With as few dimensions as it can have.
+    pub fn new(groups: [u32; 3], local: [u32; 3]) -> Self {
+        let last = (0..3).rfind(|&axis| groups[axis] > 1 || local[axis] > 1).unwrap_or(0);
+        Self { groups, local, dimensions: last as u16 + 1 }
+    }
 }
 
 /// What the caller gives for one argument.
@@ -63,7 +72,7 @@ pub fn dispatch(
     memory: &mut Memory,
     grid: Grid,
     step_limit: u64,
-) -> Result<u64, Error> {
+) -> Result<Cost, Error> {
     let (descriptor, mut uploads) = (kernel.descriptor, Uploads::new(memory));
     if kernel.metadata.reqd_workgroup_size.is_some_and(|required| required != grid.local) {
         return Err(Error::Launch(format!(
@@ -107,14 +116,10 @@ pub fn dispatch(
     uploads.run(&launch)
 }
 
-fn dimensions(grid: Grid) -> u16 {
-    (0..3).rfind(|&axis| grid.groups[axis] > 1 || grid.local[axis] > 1).unwrap_or(0) as u16 + 1
-}
-
 /// `hsa_kernel_dispatch_packet_t`.
 fn packet(grid: Grid, segment_sizes: [u32; 2], addresses: [u64; 2]) -> Vec<u8> {
     let [x, y, z] = grid.local.map(|side| side as u16);
-    let halves = [0, dimensions(grid), x, y, z, 0].into_iter().flat_map(u16::to_le_bytes);
+    let halves = [0, grid.dimensions, x, y, z, 0].into_iter().flat_map(u16::to_le_bytes);
     let words = (0..3)
         .map(|axis| grid.groups[axis].wrapping_mul(grid.local[axis]))
         .chain(segment_sizes)
@@ -137,7 +142,7 @@ fn hidden_value(kind: &str, grid: Grid) -> u64 {
     };
     let size =
         along("hidden_block_count_", grid.groups).or(along("hidden_group_size_", grid.local));
-    size.or((kind == "hidden_grid_dims").then(|| dimensions(grid).into())).unwrap_or(0).into()
+    size.or((kind == "hidden_grid_dims").then(|| grid.dimensions.into())).unwrap_or(0).into()
 }
 
 fn argument_segment(
@@ -163,9 +168,7 @@ fn argument_segment(
                 .into_iter()
                 .take(argument.size as usize)
                 .collect(),
-            Some(&Value::Shared(size))
-                if argument.value_kind == "dynamic_shared_pointer" && argument.size == 4 =>
-            {
+            Some(&Value::Shared(size)) if argument.is_shared() && argument.size == 4 => {
                 let start = lds_size
                     .checked_next_multiple_of(argument.pointee_align.unwrap_or(16).max(1))
                     .unwrap_or(u32::MAX);
@@ -173,8 +176,7 @@ fn argument_segment(
                 start.to_le_bytes().into()
             }
             Some(Value::Bytes(bytes))
-                if bytes.len() == argument.size as usize
-                    && argument.value_kind != "dynamic_shared_pointer" =>
+                if bytes.len() == argument.size as usize && !argument.is_shared() =>
             {
                 bytes.clone()
             }

@@ -5,8 +5,9 @@
 pub mod hsa;
 mod vulkan;
 
+pub use realgar_emu::Cost;
 use realgar_emu::Launch;
-pub use realgar_interp::{BufferRange, Report, Resources};
+pub use realgar_interp::{BufferRange, Resources};
 use realgar_ir::Shader;
 use realgar_isa::{Gpu, Target};
 use realgar_memory::Memory;
@@ -82,37 +83,32 @@ impl Program {
         memory: &mut Memory,
         groups: [u32; 3],
         step_limit: u64,
-    ) -> Result<Report, Error> {
-        let steps = match self {
+    ) -> Result<Cost, Error> {
+        match self {
             Self::Ir(shader) => {
-                return Ok(realgar_interp::dispatch(
-                    shader,
-                    resources,
-                    memory,
-                    groups,
-                    step_limit,
-                    Default::default(),
-                )?);
+                let freedom = Default::default();
+                let report = realgar_interp::dispatch(
+                    shader, resources, memory, groups, step_limit, freedom,
+                )?;
+                Ok(Cost { instructions: report.steps, cycles: report.steps })
             }
-            Self::Vulkan(object) => {
-                vulkan::dispatch(object, resources, memory, groups, step_limit)?
-            }
+            Self::Vulkan(object) => vulkan::dispatch(object, resources, memory, groups, step_limit),
             Self::Hsa(object) => {
                 let kernel = object.kernel(None)?;
                 let local = kernel.metadata.reqd_workgroup_size.ok_or_else(|| {
                     Error::Launch("the kernel has no workgroup size of its own".into())
                 })?;
+                let values = hsa::shader_arguments(kernel, resources)?;
                 hsa::dispatch(
                     object,
                     kernel,
-                    &hsa::shader_arguments(kernel, resources)?,
+                    &values,
                     memory,
-                    hsa::Grid { groups, local },
+                    hsa::Grid::new(groups, local),
                     step_limit,
-                )?
+                )
             }
-        };
-        Ok(Report { steps, did_undefined: false })
+        }
     }
 }
 
@@ -188,7 +184,7 @@ impl<'a> Uploads<'a> {
         })
     }
 
-    fn run(self, launch: &Launch) -> Result<u64, Error> {
+    fn run(self, launch: &Launch) -> Result<Cost, Error> {
         if launch.scratch_size > MAX_SCRATCH
             || launch.lds_size > launch.target.limits().lds_per_workgroup
         {

@@ -7,7 +7,7 @@ use realgar_memory::Memory;
 use realgar_object::vulkan::{Content, Description, Object};
 
 use crate::hsa::Grid;
-use crate::{Error, Resources, Uploads};
+use crate::{Cost, Error, Resources, Uploads};
 
 const MAX_TABLE_BYTES: u64 = 1 << 26;
 const MAX_SETS: u32 = 32;
@@ -20,7 +20,7 @@ pub fn dispatch(
     memory: &mut Memory,
     groups: [u32; 3],
     step_limit: u64,
-) -> Result<u64, Error> {
+) -> Result<Cost, Error> {
     let (description, mut uploads) = (&object.description, Uploads::new(memory));
     let table_end = |each: &realgar_object::vulkan::Binding| {
         u64::from(each.offset) + u64::from(each.count) * u64::from(each.stride.max(16))
@@ -35,7 +35,7 @@ pub fn dispatch(
     {
         return Err(Error::Launch("the object's note describes tables that cannot be made".into()));
     }
-    let grid = Grid { groups, local: description.workgroup_size };
+    let grid = Grid::new(groups, description.workgroup_size);
     let mut launch = uploads.launch(
         &object.image,
         object.entry,

@@ -14,8 +14,9 @@ use crate::{Error, Result, Stop};
 const TURN: u64 = 1000;
 const LOCAL_ID_BITS: u32 = 10;
 const INITIAL_SGPRS_NEEDED: usize = 16;
-/// Where a wave's number is in the workgroup's information; the count of waves is at the bottom.
-const WAVE_NUMBER_SHIFT: u32 = 20;
+/// The two places of a wave's number in the workgroup's information. The lower is a term for ordered
+/// appends, which is that number while they are off. The count of waves is at the bottom.
+const WAVE_NUMBER_SHIFTS: [u32; 2] = [6, 20];
 
 /// What a driver tells the hardware.
 #[derive(Clone, Debug)]
@@ -44,8 +45,16 @@ pub struct Launch {
     pub step_limit: u64,
 }
 
-/// Runs every workgroup, one after another, and gives the number of instructions run.
-pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<u64, Error> {
+/// What all the waves of a launch took together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub instructions: u64,
+    /// On a model in which each wave runs alone.
+    pub cycles: u64,
+}
+
+/// Runs every workgroup, one after another.
+pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
     let mut program = Program::new(launch);
     let (mode, scratch) = (Mode(launch.mode), launch.scratch_size);
     let blank = Wave::new(launch.target, launch.entry, mode, launch.vgprs, scratch);
@@ -54,7 +63,7 @@ pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<u64, Error> {
     let wave_count = invocations.div_ceil(launch.target.lanes());
     let [columns, rows, layers] = launch.groups;
     let planes = (0..layers).flat_map(|z| (0..rows).map(move |y| (y, z)));
-    let mut steps = 0;
+    let (mut steps, mut cycles) = (0, 0);
     for group in planes.flat_map(|(y, z)| (0..columns).map(move |x| [x, y, z])) {
         let mut lds = blank_lds.clone();
         let mut waves = vec![blank.clone(); wave_count as usize];
@@ -78,8 +87,9 @@ pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<u64, Error> {
             let offset = pc.wrapping_sub(launch.entry) as i64;
             Error { stop, instruction: program.text(pc), offset, wave, group }
         })?;
+        cycles += waves.iter().map(|wave| wave.clock.now).sum::<u64>();
     }
-    Ok(steps)
+    Ok(Cost { instructions: steps, cycles })
 }
 
 fn take_turn(
@@ -110,7 +120,9 @@ fn start(launch: &Launch, wave: &mut Wave, group: [u32; 3], number: u32) -> Resu
     let [width, height, depth] = launch.workgroup_size;
     let invocations = width * height * depth;
     let ids = group.into_iter().zip(launch.workgroup_ids).filter_map(|(id, on)| on.then_some(id));
-    let info = number << WAVE_NUMBER_SHIFT | invocations.div_ceil(lanes);
+    let info = WAVE_NUMBER_SHIFTS
+        .iter()
+        .fold(invocations.div_ceil(lanes), |info, shift| info | number << shift);
     let initial: Vec<u32> = (launch.user_sgprs.iter().copied())
         .chain(ids)
         .chain(launch.workgroup_info.then_some(info))

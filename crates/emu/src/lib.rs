@@ -7,6 +7,7 @@
 
 mod access;
 mod bits;
+mod clock;
 mod float;
 mod launch;
 mod program;
@@ -15,7 +16,7 @@ mod strict;
 mod vector;
 mod wave;
 
-pub use launch::{Launch, dispatch};
+pub use launch::{Cost, Launch, dispatch};
 
 /// Why a run stopped, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

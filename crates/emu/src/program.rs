@@ -101,6 +101,7 @@ impl Step {
             Action::Access(access) => access.run(first, wave, lds, memory)?,
         }
         wave.waits.record(first, &self.footprint, exec, wave.target);
+        wave.clock.record(first, wave.target);
         Ok(())
     }
 }

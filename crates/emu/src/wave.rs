@@ -2,6 +2,7 @@
 
 use realgar_isa::{Operand, Reg, Target};
 
+use crate::clock::Clock;
 use crate::float::Mode;
 use crate::strict::{Hazards, Waits};
 use crate::vector::{LANES, Lanes};
@@ -37,6 +38,7 @@ pub struct Wave {
     pub scratch: Vec<u8>,
     pub waits: Waits,
     pub hazards: Hazards,
+    pub clock: Clock,
 }
 
 impl Wave {
@@ -55,6 +57,7 @@ impl Wave {
             scratch: (0..scratch_size).map(|at| rubbish(at) as u8).collect(),
             waits: Waits::default(),
             hazards: Hazards::default(),
+            clock: Clock::default(),
         }
     }
 

@@ -16,6 +16,7 @@ mod opcode;
 mod operand;
 mod print;
 mod target;
+mod timing;
 
 pub use constant::{is_inline, is_literal};
 pub use descriptor::{BoundsCheck, BufferDescriptor, ChannelSelect};

@@ -43,6 +43,11 @@ struct Relocation {
 }
 
 impl Image {
+    /// Code and data that need no relocation.
+    pub fn flat(machine: u8, bytes: Vec<u8>) -> Self {
+        Self { machine, bytes, relocations: Vec::new() }
+    }
+
     /// Corrects `copy`, a copy of the bytes, for lying at `base`.
     pub fn relocate(&self, copy: &mut [u8], base: u64) {
         for &Relocation { at, target, shift, size } in &self.relocations {

@@ -73,20 +73,19 @@ pub struct Scalar {
     pub size: usize,
 }
 
-/// Each scalar type, with its name on the command line, in AmberScript and in GLSL, and the
-/// prefix of its GLSL vectors and matrices.
-const SCALARS: [(Kind, usize, [&str; 4]); 11] = [
-    (Kind::Signed, 1, ["i8", "int8", "int8_t", "i8"]),
-    (Kind::Signed, 2, ["i16", "int16", "int16_t", "i16"]),
-    (Kind::Signed, 4, ["i32", "int32", "int", "i"]),
-    (Kind::Signed, 8, ["i64", "int64", "int64_t", "i64"]),
-    (Kind::Unsigned, 1, ["u8", "uint8", "uint8_t", "u8"]),
-    (Kind::Unsigned, 2, ["u16", "uint16", "uint16_t", "u16"]),
-    (Kind::Unsigned, 4, ["u32", "uint32", "uint", "u"]),
-    (Kind::Unsigned, 8, ["u64", "uint64", "uint64_t", "u64"]),
-    (Kind::Float, 2, ["f16", "float16", "float16_t", "f16"]),
-    (Kind::Float, 4, ["f32", "float", "float", ""]),
-    (Kind::Float, 8, ["f64", "double", "double", "d"]),
+/// Each scalar type, with its name in each [`Spelling`].
+const SCALARS: [(Kind, usize, [&str; 5]); 11] = [
+    (Kind::Signed, 1, ["i8", "int8", "int8_t", "i8", "char"]),
+    (Kind::Signed, 2, ["i16", "int16", "int16_t", "i16", "short"]),
+    (Kind::Signed, 4, ["i32", "int32", "int", "i", "int"]),
+    (Kind::Signed, 8, ["i64", "int64", "int64_t", "i64", "long"]),
+    (Kind::Unsigned, 1, ["u8", "uint8", "uint8_t", "u8", "uchar"]),
+    (Kind::Unsigned, 2, ["u16", "uint16", "uint16_t", "u16", "ushort"]),
+    (Kind::Unsigned, 4, ["u32", "uint32", "uint", "u", "uint"]),
+    (Kind::Unsigned, 8, ["u64", "uint64", "uint64_t", "u64", "ulong"]),
+    (Kind::Float, 2, ["f16", "float16", "float16_t", "f16", "half"]),
+    (Kind::Float, 4, ["f32", "float", "float", "", "float"]),
+    (Kind::Float, 8, ["f64", "double", "double", "d", "double"]),
 ];
 
 /// A way of naming scalar types.
@@ -95,7 +94,9 @@ pub enum Spelling {
     CommandLine,
     Amber,
     Glsl,
+    /// Of GLSL's vectors and matrices.
     GlslPrefix,
+    OpenCl,
 }
 
 impl Scalar {

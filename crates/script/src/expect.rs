@@ -12,6 +12,8 @@ pub enum Tolerance {
     Absolute(f64),
     /// Of the expected value.
     Percent(f64),
+    /// Units in the last place of a float of this type.
+    Ulps(f64, Scalar),
 }
 
 impl Tolerance {
@@ -25,6 +27,13 @@ impl Tolerance {
         let bound = match self {
             Self::Absolute(bound) => bound,
             Self::Percent(percent) => percent / 100.0 * expected.abs(),
+            Self::Ulps(count, scalar) => {
+                let bits =
+                    scalar.bits(Number::Float(expected.abs())).expect("a float takes any number");
+                count
+                    * (scalar.read(&(bits + 1).to_le_bytes()).to_f64() - expected.abs())
+                        .min(expected.abs().max(1.0))
+            }
         };
         (actual - expected).abs() <= bound
     }

@@ -8,6 +8,7 @@ mod amber;
 pub mod data;
 pub mod expect;
 pub mod model;
+pub mod opencl;
 mod run;
 pub mod shader;
 mod vkscript;
@@ -16,7 +17,7 @@ mod words;
 use std::path::Path;
 
 pub use model::Script;
-pub use run::{Engine, program, run};
+pub use run::{Engine, program, run, run_programs};
 
 /// Why a script did not pass.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

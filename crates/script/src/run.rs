@@ -33,41 +33,52 @@ struct Runner<'a> {
     memory: Memory,
     buffers: Vec<BufferRange>,
     /// By pipeline.
-    programs: Vec<Program>,
+    programs: &'a [Program],
 }
 
 pub fn run(script: &Script, options: &Options, engine: Engine) -> Result<()> {
+    let programs =
+        script.pipelines.iter().map(|pipeline| prepare(script, pipeline, options, engine));
+    run_programs(script, &programs.collect::<Result<Vec<_>>>()?)
+}
+
+/// Runs a script with a program for each of its pipelines, whoever compiled them.
+pub fn run_programs(script: &Script, programs: &[Program]) -> Result<()> {
     let mut memory = Memory::new();
     let allocate = |bytes: &Vec<u8>| BufferRange {
         address: memory.allocate(bytes.clone()),
         size: bytes.len() as u64,
     };
     let buffers = script.buffers.iter().map(|buffer| &buffer.bytes).map(allocate).collect();
-    let programs =
-        script.pipelines.iter().map(|pipeline| prepare(script, pipeline, options.clone(), engine));
-    Runner { script, memory, buffers, programs: programs.collect::<Result<_>>()? }
-        .commands(&script.commands)
+    Runner { script, memory, buffers, programs }.commands(&script.commands)
+}
+
+impl Pipeline {
+    /// `options`, with what the pipeline itself asks for.
+    pub fn options(&self, mut options: Options) -> Options {
+        options.entry = Some(self.entry.clone());
+        options.wave_size = self.subgroup_size.or(options.wave_size);
+        let given = self.specialization.iter().map(|(&id, &bits)| (id, Specialization::Bits(bits)));
+        options.specializations.extend(given);
+        options
+    }
 }
 
 fn prepare(
     script: &Script,
     pipeline: &Pipeline,
-    mut options: Options,
+    options: &Options,
     engine: Engine,
 ) -> Result<Program> {
-    options.entry = Some(pipeline.entry.clone());
+    let mut options = pipeline.options(options.clone());
     options.robust |= script.robust;
-    options.wave_size = pipeline.subgroup_size.or(options.wave_size);
-    options.specializations.extend(
-        pipeline.specialization.iter().map(|(&id, &bits)| (id, Specialization::Bits(bits))),
-    );
     program(&pipeline.shader.to_spirv()?, &options, engine).map_err(|error| match error.kind() {
         ErrorKind::Unsupported => Error::Unsupported(error.to_string()),
         _ => failed(error),
     })
 }
 
-fn failed(error: impl ToString) -> Error {
+pub(crate) fn failed(error: impl ToString) -> Error {
     Error::Failed(error.to_string())
 }
 

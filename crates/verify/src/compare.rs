@@ -35,10 +35,23 @@ impl Tolerance {
 }
 
 /// The first place where two sets of buffers differ.
-pub fn difference(expected: &[Vec<u8>], found: &[Vec<u8>], tolerance: Tolerance) -> Option<String> {
-    expected.iter().zip(found).enumerate().filter(|(_, (a, b))| a != b).find_map(|(buffer, (expected, found))| {
-        let [expected, found] = [expected, found].map(|bytes| bytes.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword)));
-        let (at, (expected, found)) = expected.zip(found).enumerate().find(|&(_, (a, b))| !tolerance.admits_dword(a, b))?;
-        Some(format!("buffer {buffer} has {found:#010x} at byte {}, where the interpreter has {expected:#010x} ({tolerance:?})", 4 * at))
+pub fn difference(
+    expected: &[Vec<u8>],
+    found: &[Vec<u8>],
+    tolerance: impl Fn(usize) -> Tolerance,
+) -> Option<String> {
+    let mut differing = expected.iter().zip(found).enumerate().filter(|(_, (a, b))| a != b);
+    differing.find_map(|(buffer, (expected, found))| {
+        let (tolerance, pairs) = (tolerance(buffer), dwords(expected).zip(dwords(found)));
+        let (at, (expected, found)) =
+            (0..).step_by(4).zip(pairs).find(|&(_, (a, b))| !tolerance.admits_dword(a, b))?;
+        Some(format!(
+            "buffer {buffer} has {found:#010x} at byte {at}, \
+             where the reference has {expected:#010x} ({tolerance:?})"
+        ))
     })
+}
+
+fn dwords(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    bytes.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword))
 }

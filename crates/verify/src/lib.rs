@@ -6,14 +6,18 @@
 mod compare;
 mod inputs;
 pub mod random;
+mod trial;
 
 use realgar::{Compiler, ErrorKind, Options};
 use realgar_device::Program;
-use realgar_interp::Freedom;
+
 use realgar_ir::{Mode, Shader};
 
-use self::compare::Tolerance;
-use self::inputs::{Inputs, Shapes};
+pub use self::compare::{Tolerance, difference};
+pub use self::inputs::Inputs;
+use self::inputs::Shapes;
+use self::trial::WROTE_NOTHING;
+pub use self::trial::{Buffers, Trial};
 
 /// The sets of inputs that are tried, and how many of them must be conclusive.
 const ATTEMPTS: u64 = 24;
@@ -55,9 +59,32 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
         }
         Err(error) => return Verdict::Fail(error.to_string()),
     };
-    let (shapes, mut passes, mut reason) = (Shapes::of(&reference), 0, String::new());
+    on_made_up_inputs(&reference, seed, |trial| {
+        let emulate = |program: &Program| {
+            let (inputs, mut memory) = (trial.inputs, trial.inputs.memory.clone());
+            let ran =
+                program.dispatch(&inputs.resources, &mut memory, inputs.groups, EMULATOR_STEPS);
+            ran.map(|_| inputs.contents(&memory)).map_err(|error| error.to_string())
+        };
+        let mut verdicts = programs
+            .iter()
+            .map(|(program, tolerance)| trial.judge(emulate(program), |_| *tolerance));
+        verdicts.find(|verdict| *verdict != Verdict::Pass).unwrap_or(Verdict::Pass)
+    })
+}
+
+/// Asks `check` about inputs on which `reference` has one right result, until enough have passed.
+pub fn on_made_up_inputs(
+    reference: &Shader,
+    seed: u64,
+    mut check: impl FnMut(&Trial) -> Verdict,
+) -> Verdict {
+    let (shapes, mut passes, mut reason) = (Shapes::of(reference), 0, String::new());
     for attempt in 0..ATTEMPTS {
-        match trial(&reference, &programs, &shapes.inputs(seed, attempt)) {
+        let inputs = shapes.inputs(seed, attempt);
+        match Trial::new(reference, &inputs)
+            .map_or_else(Verdict::Inconclusive, |trial| check(&trial))
+        {
             Verdict::Pass => passes += 1,
             Verdict::Fail(why) => {
                 return Verdict::Fail(format!("{why} (inputs {attempt} of seed {seed})"));
@@ -71,65 +98,4 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
         }
     }
     if passes > 0 { Verdict::Pass } else { Verdict::Inconclusive(reason) }
-}
-
-const WROTE_NOTHING: &str = "the shader wrote nothing";
-
-/// The buffers after a run on the interpreter.
-fn interpret(shader: &Shader, inputs: &Inputs, freedom: Freedom) -> Result<Vec<Vec<u8>>, String> {
-    let mut memory = inputs.memory.clone();
-    match realgar_interp::dispatch(
-        shader,
-        &inputs.resources,
-        &mut memory,
-        inputs.groups,
-        INTERPRETER_STEPS,
-        freedom,
-    ) {
-        Ok(report) if report.did_undefined => {
-            Err("the shader did something undefined, such as indexing past an array".into())
-        }
-        Ok(_) => Ok(inputs.contents(&memory)),
-        Err(error) => Err(error.to_string()),
-    }
-}
-
-fn trial(reference: &Shader, programs: &[(Program, Tolerance)], inputs: &Inputs) -> Verdict {
-    let before = inputs.contents(&inputs.memory);
-    let expected = match interpret(reference, inputs, Freedom::default()) {
-        Ok(after) if after == before => return Verdict::Inconclusive(WROTE_NOTHING.into()),
-        Ok(after) => after,
-        Err(why) => return Verdict::Inconclusive(why),
-    };
-    let agrees = |freedom, tolerance| {
-        interpret(reference, inputs, freedom)
-            .is_ok_and(|other| compare::difference(&expected, &other, tolerance).is_none())
-    };
-    if !agrees(Freedom { reversed: true, junk: u64::MAX, ..Freedom::default() }, Tolerance::Exact) {
-        return Verdict::Inconclusive(
-            "the result depends on a race or on an undefined value".into(),
-        );
-    }
-    for (program, tolerance) in programs {
-        let mut memory = inputs.memory.clone();
-        let problem =
-            match program.dispatch(&inputs.resources, &mut memory, inputs.groups, EMULATOR_STEPS) {
-                Ok(_) => compare::difference(&expected, &inputs.contents(&memory), *tolerance),
-                Err(error) => Some(error.to_string()),
-            };
-        let Some(problem) = problem else { continue };
-        // Before the compiler is blamed, the reference gets more chances to disagree with itself.
-        let other = |seed: u64| Freedom {
-            reversed: seed % 2 == 1,
-            junk: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (seed % 4 * 20),
-            noise: (*tolerance == Tolerance::Rounding).then_some(seed),
-        };
-        return match (1..=8).all(|seed| agrees(other(seed), *tolerance)) {
-            true => Verdict::Fail(problem),
-            false => Verdict::Inconclusive(
-                "the result depends on rounding, a race or an undefined value".into(),
-            ),
-        };
-    }
-    Verdict::Pass
 }

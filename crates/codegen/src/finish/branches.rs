@@ -145,7 +145,7 @@ fn skips_little(blocks: &[Block], id: usize) -> bool {
             SHORT + 1
         }
         format if format.is_memory() => 3,
-        _ => crate::schedule::issue_cycles(instruction.info().flags),
+        _ => instruction.opcode.issue_cycles(),
     };
     let (mut at, mut total) = (id, 0);
     while let Some(next) = blocks[at].next.filter(|&next| next > at && next <= end) {

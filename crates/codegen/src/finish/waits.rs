@@ -3,7 +3,7 @@
 //! Vector loads finish in order, and so do LDS operations, so a wait can let the later ones stand.
 //! Scalar loads do not, and they share their counter with LDS.
 
-use realgar_isa::{Counter, Format, Instruction, Opcode, Reg, Target, WaitCounts};
+use realgar_isa::{Counter, Flags, Format, Instruction, Opcode, Reg, Target, WaitCounts};
 
 use super::Block;
 use super::flow::{self, Edits, State};
@@ -114,7 +114,11 @@ impl Pending {
         {
             load.later = most.min(load.later + 1);
         }
+        // LLVM takes a buffer's compare-and-swap to write all of its data.
+        let info = instruction.info();
+        let is_in_place = info.format == Format::Mubuf && info.has(Flags::ATOMIC);
         for (first, dwords) in instruction.writes(target) {
+            let dwords = if is_in_place { info.operands[0].ty.dwords() } else { dwords };
             self.loads
                 .retain(|load| (load.first, load.dwords, load.queue) != (first, dwords, queue));
             self.loads.push(Load { first, dwords, queue, later: 0 });

@@ -34,6 +34,9 @@ pub fn locate(
     lane: usize,
 ) -> Result<Location> {
     let info = instruction.info();
+    if info.has(Flags::READS_M0) {
+        return Ok(Location::Lds((wave.m0() & 0xffff) + offset as u32 + 4 * lane as u32));
+    }
     let at = usize::from(info.format == Format::Mubuf && !info.has(Flags::LOAD));
     let dwords = instruction.operand_type(at, wave.target).dwords();
     let vector = wave.tuple(instruction.operands[at], dwords, lane) as u64;

@@ -27,6 +27,8 @@ pub enum Access {
     Load(Shape),
     Store(Shape),
     Atomic(Atomic),
+    /// Adds the number of active lanes, times this, to a counter in LDS.
+    Count(i32),
     /// Moves data between lanes, through no memory.
     Exchange,
     /// There are no caches here.
@@ -43,12 +45,17 @@ impl Access {
             Some((word.as_bytes()[0], bits / 8))
         });
         let Some((kind, bytes)) = sized else {
-            return if info.name.ends_with("_inv") { Self::Invalidate } else { Self::Unsupported };
+            return match words[words.len() - 1] {
+                "inv" => Self::Invalidate,
+                "append" => Self::Count(1),
+                "consume" => Self::Count(-1),
+                _ => Self::Unsupported,
+            };
         };
         let half_shift = words.contains(&"d16").then(|| u32::from(words.contains(&"hi")) * 16);
         let shape = Shape { bytes, signed: kind == b'i', half_shift };
         match info.format {
-            _ if words.contains(&"addtid") => Self::Unsupported,
+            Format::Global if words.contains(&"addtid") => Self::Unsupported,
             Format::Smem => Self::ScalarLoad,
             _ if info.has(Flags::PERMUTE) => Self::Exchange,
             _ if info.has(Flags::LOAD) => Self::Load(shape),
@@ -69,6 +76,12 @@ impl Access {
         let mut lanes = ones(wave.exec());
         match *self {
             Self::ScalarLoad => scalar_load(instruction, wave, storage.memory),
+            Self::Load(Shape { bytes: bytes @ 4.., .. })
+                if instruction.info().format == Format::Ds
+                    && instruction.info().flags == Flags::LOAD | Flags::READS_EXEC =>
+            {
+                load_lds_dwords(instruction, bytes, wave, storage.lds)
+            }
             Self::Load(shape) => {
                 lanes.try_for_each(|lane| load(instruction, shape, wave, lane, &mut storage))
             }
@@ -77,6 +90,13 @@ impl Access {
             }
             Self::Atomic(atomic) => {
                 lanes.try_for_each(|lane| atomic.run(instruction, wave, lane, &mut storage))
+            }
+            Self::Count(sign) => {
+                let at = Location::Lds(instruction.modifiers.offset as u32);
+                let old = storage.read(at, 4, wave)? as u32;
+                let new = old.wrapping_add_signed(sign * wave.exec().count_ones() as i32);
+                lanes.for_each(|lane| *wave.lane_mut(instruction.definitions[0], lane) = old);
+                storage.write(at, 4, new.into(), wave)
             }
             Self::Exchange => exchange::run(instruction, wave),
             Self::Invalidate => Ok(()),
@@ -87,7 +107,8 @@ impl Access {
 
 /// The operand that a store or an atomic takes its data from, or the first of two.
 fn data_operand(instruction: &Instruction) -> usize {
-    usize::from(instruction.info().format != Format::Mubuf)
+    let info = instruction.info();
+    usize::from(info.format != Format::Mubuf && !info.has(Flags::READS_M0))
 }
 
 /// The places that one lane's access reaches: two for some LDS instructions.
@@ -130,6 +151,23 @@ fn load(
         value = (kept | u32::from(value as u16) << shift).into();
     }
     wave.set_tuple(result, instruction.info().definitions[0].ty.dwords(), lane, value);
+    Ok(())
+}
+
+/// What inner loops mostly do, and so worth a path of its own.
+fn load_lds_dwords(instruction: &Instruction, bytes: usize, wave: &mut Wave, lds: &[u8]) -> Result {
+    let address = instruction.operands[0].reg().expect("an LDS address is a VGPR");
+    let first = instruction.definitions[0].number() as usize;
+    for lane in ones(wave.exec()) {
+        let at =
+            wave.lane(address, lane).wrapping_add_signed(instruction.modifiers.offset) as usize;
+        let Some(data) = lds.get(at..at + bytes) else {
+            return Err(Stop::OutOfBounds { memory: "LDS", address: at as u64, size: lds.len() });
+        };
+        for (register, &dword) in wave.vectors[first..].iter_mut().zip(data.as_chunks().0) {
+            register.as_flattened_mut()[lane] = u32::from_le_bytes(dword);
+        }
+    }
     Ok(())
 }
 

@@ -25,6 +25,8 @@ pub struct Hazards {
     valu: u64,
     trans: u64,
     exec_writes: u64,
+    /// The count of vector instructions at the last transcendental.
+    last_trans: u64,
     /// Results up to this count are sure to be in their registers.
     drained: u64,
     vgprs: Vec<Write>,
@@ -42,6 +44,7 @@ impl Default for Hazards {
             valu: 0,
             trans: 0,
             exec_writes: 0,
+            last_trans: 0,
             drained: 0,
             vgprs: vec![Write::default(); Reg::COUNT],
             read_as_mask: 0,
@@ -133,7 +136,9 @@ impl Hazards {
                 && self.trans - write.trans <= 1
         };
         refuse_if(
-            target.has(Hazard::TRANSCENDENTAL_USE) && in_flight().any(too_early),
+            target.has(Hazard::TRANSCENDENTAL_USE)
+                && self.last_trans > self.drained
+                && in_flight().any(too_early),
             "a transcendental's result is read too early",
         )?;
         let straddles = |second: Write| {
@@ -143,13 +148,16 @@ impl Hazards {
                         && second.valu - first.valu - 1 <= FORWARDING_GAP
                 })
         };
+        // LLVM does not count the halves of one operand as two sources.
+        let has_two = || instruction.operands().iter().filter(|each| each.is_vgpr()).count() > 1;
         refuse_if(
-            target.has(Hazard::PARTIAL_FORWARDING) && in_flight().any(straddles),
+            target.has(Hazard::PARTIAL_FORWARDING) && in_flight().any(straddles) && has_two(),
             "two sources were written on either side of a change of EXEC",
         )?;
 
         self.valu += 1;
         self.trans += u64::from(info.has(Flags::TRANS));
+        self.last_trans = if info.has(Flags::TRANS) { self.valu } else { self.last_trans };
         let trans = if info.has(Flags::TRANS) { self.trans } else { 0 };
         for reg in footprint.writes.iter().filter(|reg| reg.is_vgpr()) {
             self.vgprs[reg.index()] =
@@ -167,6 +175,11 @@ impl Hazards {
             (format.is_valu() || format.is_salu()) && reads & self.rewritten != 0,
             "a lane mask is read again too soon after it was rewritten",
         )?;
+        // Mesa relies on these to wait for the scalar ALU's writes by themselves.
+        let touches_sgprs = reads | scalar_set(&footprint.writes) != 0;
+        if touches_sgprs && (format.is_valu() || format.is_memory()) {
+            self.rewritten = 0;
+        }
         if format.is_salu() {
             self.rewritten |= scalar_set(&footprint.writes) & self.read_as_mask;
             self.read_as_mask &= !self.rewritten;

@@ -256,6 +256,21 @@ fn each_lane<R: Outcome>(mode: Mode, outputs: &mut Outputs, function: impl Fn(us
     outputs.flags = flags;
 }
 
+/// Uses the host's wide registers and its fused multiply-add, if it has them.
+#[allow(unsafe_code)]
+fn kernel(body: impl Fn(&Inputs, &mut Outputs) + 'static) -> Kernel {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+        #[target_feature(enable = "avx2,fma")]
+        fn wide(body: &impl Fn(&Inputs, &mut Outputs), inputs: &Inputs, outputs: &mut Outputs) {
+            body(inputs, outputs)
+        }
+        // SAFETY: the host has just been found to have both features.
+        return Box::new(move |inputs, outputs| unsafe { wide(&body, inputs, outputs) });
+    }
+    Box::new(body)
+}
+
 macro_rules! lane_functions {
     ($(($($argument:ident $index:literal),*))*) => {$(
         impl<Function, R: Outcome, $($argument: Argument),*> LaneFunction<($($argument,)*)>
@@ -270,7 +285,7 @@ macro_rules! lane_functions {
                     result: R::TYPE,
                     reads_flag: $($argument::IS_FLAG)||*,
                     writes_flag: R::HAS_FLAG,
-                    kernel: Box::new(move |inputs, outputs| {
+                    kernel: kernel(#[inline(always)] move |inputs, outputs| {
                         each_lane(inputs.mode, outputs, |lane| {
                             self($($argument::get(inputs, $index, lane)),*)
                         })

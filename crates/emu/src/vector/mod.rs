@@ -27,6 +27,7 @@ pub enum VectorOperation {
 }
 
 /// What 32 lanes of an instruction gave, before it is written.
+#[derive(Default)]
 struct Computed {
     outputs: Outputs,
     written: u32,
@@ -55,9 +56,9 @@ impl VectorOperation {
         let (Self::Plain(operation) | Self::Packed(operation)) = self else {
             return crosslane::run(instruction, wave);
         };
-        let mut flags = 0;
+        let (mut flags, mut computed) = (0, Computed::default());
         for half in 0..wave.target.mask_dwords() as usize {
-            let computed = self.compute(instruction, wave, half)?;
+            self.compute(instruction, wave, half, &mut computed)?;
             flags |= u64::from(computed.outputs.flags & computed.written) << (LANES * half);
             self.write(instruction, wave, half, &computed);
         }
@@ -76,31 +77,45 @@ impl VectorOperation {
         wave: &mut Wave,
     ) -> Result {
         let second = second.as_ref().expect("a pair has two halves");
-        let results = [x.compute(first, wave, 0)?, y.compute(second, wave, 0)?];
+        let mut results: [Computed; 2] = Default::default();
+        x.compute(first, wave, 0, &mut results[0])?;
+        y.compute(second, wave, 0, &mut results[1])?;
         x.write(first, wave, 0, &results[0]);
         y.write(second, wave, 0, &results[1]);
         Ok(())
     }
 
-    fn compute(&self, instruction: &Instruction, wave: &Wave, half: usize) -> Result<Computed> {
+    fn compute(
+        &self,
+        instruction: &Instruction,
+        wave: &Wave,
+        half: usize,
+        computed: &mut Computed,
+    ) -> Result {
         let modifiers = instruction.modifiers;
         match self {
-            Self::Plain(operation) => Ok(evaluate(operation, instruction, modifiers, wave, half)),
+            Self::Plain(operation) => {
+                evaluate(operation, instruction, modifiers, wave, half, computed)
+            }
             Self::Packed(operation) => {
-                // The accumulating form has no modifiers, and takes its halves in order.
+                // The accumulating form has no modifiers. It takes its halves in order, but repeats
+                // an inline constant.
+                let repeats = instruction.form.literals == 0
+                    && matches!(instruction.operands[0], Operand::Constant(bits) if realgar_isa::is_inline(bits, realgar_isa::Type::PackedF16));
                 let short = instruction.info().format != Format::Vop3p;
-                let opsel_hi = if short { 0b111 } else { modifiers.opsel_hi };
+                let opsel_hi = if short { 0b111 ^ u8::from(repeats) } else { modifiers.opsel_hi };
                 let low = Modifiers { abs: 0, ..modifiers };
                 let high = Modifiers { opsel: opsel_hi, neg: modifiers.neg_hi(), ..low };
-                let mut both = evaluate(operation, instruction, low, wave, half);
-                let upper = evaluate(operation, instruction, high, wave, half);
-                for (lane, upper) in both.outputs.low.iter_mut().zip(upper.outputs.low) {
+                let mut upper = Computed::default();
+                evaluate(operation, instruction, low, wave, half, computed);
+                evaluate(operation, instruction, high, wave, half, &mut upper);
+                for (lane, upper) in computed.outputs.low.iter_mut().zip(upper.outputs.low) {
                     *lane = *lane & 0xffff | upper << 16;
                 }
-                Ok(both)
             }
-            Self::Special => Err(Stop::Unsupported),
+            Self::Special => return Err(Stop::Unsupported),
         }
+        Ok(())
     }
 
     fn write(&self, instruction: &Instruction, wave: &mut Wave, half: usize, computed: &Computed) {
@@ -118,6 +133,10 @@ impl VectorOperation {
         let words = [&computed.outputs.low, &computed.outputs.high];
         for (at, word) in words.into_iter().enumerate().take(bits.div_ceil(32) as usize) {
             let lanes = &mut wave.vectors[instruction.definitions[0].number() as usize + at][half];
+            if computed.written & field == u32::MAX {
+                *lanes = *word;
+                continue;
+            }
             for lane in 0..LANES {
                 let field = if computed.written & LANE_BITS[lane] != 0 { field } else { 0 };
                 lanes[lane] = lanes[lane] & !field | word[lane] << shift & field;
@@ -157,45 +176,62 @@ fn evaluate(
     modifiers: Modifiers,
     wave: &Wave,
     half: usize,
-) -> Computed {
-    let mut written = (wave.exec() >> (LANES * half)) as u32;
-    let mut sources = [[[0; LANES]; 2]; 3];
-    for (index, kind) in operation.sources.iter().enumerate() {
-        let Some(kind) = *kind else { break };
-        let source = &mut sources[index];
-        fetch(instruction.operands[index], kind.bits().div_ceil(32), wave, half, source);
-        if index == 0 && modifiers.dpp != Dpp::None {
-            written =
-                crosslane::apply_dpp(crosslane::for_half(modifiers, half), written, &mut source[0]);
+    Computed { outputs, written }: &mut Computed,
+) {
+    *written = (wave.exec() >> (LANES * half)) as u32;
+    let mut copies: [Option<[Lanes; 2]>; 3] = [None; 3];
+    let (mut low, mut high) = ([&[0; LANES]; 3], [&[0; LANES]; 3]);
+    let is_plain = modifiers.neg | modifiers.abs | modifiers.opsel | modifiers.opsel_hi == 0
+        && modifiers.dpp == Dpp::None;
+    for (index, (kind, copy)) in operation.sources.iter().zip(&mut copies).enumerate() {
+        let (Some(kind), operand) = (*kind, instruction.operands[index]) else { break };
+        if let Operand::Reg(reg) = operand
+            && is_plain
+            && reg.is_vgpr()
+            && kind.bits() <= 32
+        {
+            low[index] = &wave.vectors[reg.number() as usize][half];
+            continue;
         }
-        modify(instruction, modifiers, index, kind, wave.mode, source);
+        let source = copy.insert([[0; LANES]; 2]);
+        fetch(operand, kind.bits().div_ceil(32), wave, half, source);
+        if index == 0 && modifiers.dpp != Dpp::None {
+            *written = crosslane::apply_dpp(
+                crosslane::for_half(modifiers, half),
+                *written,
+                &mut source[0],
+            );
+        }
+        if !is_plain {
+            modify(instruction, modifiers, index, kind, wave.mode, source);
+        }
+        (low[index], high[index]) = (&source[0], &source[1]);
     }
     let mask = instruction.operands().last().filter(|_| operation.reads_flag);
     let inputs = Inputs {
-        low: sources.each_ref().map(|source| &source[0]),
-        high: sources.each_ref().map(|source| &source[1]),
+        low,
+        high,
         flags: mask.map_or(0, |&mask| (wave.mask(mask) >> (LANES * half)) as u32),
         first_lane: (LANES * half) as u32,
         mode: wave.mode,
     };
-    let mut outputs = Outputs::default();
+
     let nearest = wave.mode.rounding::<f32>() == Rounding::NearestEven;
     let quick = operation.shortcut.as_ref().filter(|_| nearest).is_some_and(|shortcut| {
-        shortcut(&inputs, &mut outputs);
-        !outputs.low.iter().any(|&bits| f32::from_bits(bits).is_nan())
+        shortcut(&inputs, outputs);
+        !outputs.low.iter().fold(false, |any, &bits| any | f32::from_bits(bits).is_nan())
     });
     if !quick {
-        (operation.kernel)(&inputs, &mut outputs);
+        (operation.kernel)(&inputs, outputs);
     }
     if modifiers.has(Control::CLAMP) || modifiers.scale != OutputScale::None {
         match operation.result {
-            Some(Type::Float16) => scale_and_clamp::<f16>(modifiers, wave.mode, &mut outputs),
-            Some(Type::Float32) => scale_and_clamp::<f32>(modifiers, wave.mode, &mut outputs),
-            Some(Type::Float64) => scale_and_clamp::<f64>(modifiers, wave.mode, &mut outputs),
+            Some(Type::Float16) => scale_and_clamp::<f16>(modifiers, wave.mode, outputs),
+            Some(Type::Float32) => scale_and_clamp::<f32>(modifiers, wave.mode, outputs),
+            Some(Type::Float64) => scale_and_clamp::<f64>(modifiers, wave.mode, outputs),
             _ => {}
         }
     }
-    Computed { outputs, written }
 }
 
 fn fetch(operand: Operand, dwords: u32, wave: &Wave, half: usize, source: &mut [Lanes; 2]) {

@@ -69,6 +69,11 @@ impl Argument {
     pub fn is_hidden(&self) -> bool {
         self.value_kind.starts_with("hidden_")
     }
+
+    /// Whether it points to LDS that the launch adds.
+    pub fn is_shared(&self) -> bool {
+        self.value_kind == "dynamic_shared_pointer"
+    }
 }
 
 /// What an argument is, in a kernel that was a shader. Its name says so. A buffer is known by its

@@ -48,7 +48,9 @@ fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips,
                 frees_array = runner.becomes_constant(operands[1])
             }
             Op::load_deref
-                if function.spaces(operands[0]).may_be(Spaces::DEVICE | Spaces::UNIFORM) =>
+                if function
+                    .spaces(operands[0])
+                    .may_be(Spaces::DEVICE | Spaces::UNIFORM | Spaces::SHARED) =>
             {
                 budget = budget.max(WITH_LOADS)
             }

@@ -17,8 +17,9 @@ use realgar_memory::Memory;
 
 pub use self::expressions::interesting;
 use self::statements::{BUFFER_BYTES, Generator, PUSH_BYTES};
+use crate::EMULATOR_STEPS;
 use crate::inputs::Inputs;
-use crate::{EMULATOR_STEPS, interpret};
+use crate::trial::interpret;
 
 /// A program on which the engines differ, cut down as far as it would go.
 #[derive(Debug)]
@@ -26,6 +27,11 @@ pub struct Failure {
     pub problem: String,
     pub options: Options,
     pub text: String,
+}
+
+/// The text of the program of one seed.
+pub fn program(seed: u64, subgroup_size: u32) -> String {
+    Generator::program(seed, subgroup_size, &BTreeSet::new()).0.to_string()
 }
 
 /// Runs the program of one seed.

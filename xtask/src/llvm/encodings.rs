@@ -7,8 +7,6 @@ use realgar_isa::{
     Opcode, Operand, OutputScale, Reg, Slot, Target, Type, can_pair, decode, encode,
 };
 
-use crate::llvm;
-
 const FORMS_OF_EACH: usize = 24;
 const PAIRS: usize = 20_000;
 
@@ -33,7 +31,7 @@ pub fn check() -> Result<()> {
 fn compare(bundles: &[Bundle], target: Target) -> Result<()> {
     let lines: Vec<String> =
         bundles.iter().map(|each| each.text(target, None).to_string()).collect();
-    let theirs = llvm::assemble(&lines.join("\n"), target)?;
+    let theirs = super::assemble(&lines.join("\n"), target)?;
     ensure!(theirs.len() == bundles.len(), "LLVM gave another number of instructions");
     let mut faults = Vec::new();
     for ((bundle, line), theirs) in bundles.iter().zip(&lines).zip(theirs) {

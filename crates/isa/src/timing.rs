@@ -1,0 +1,30 @@
+//! The model of time that scheduling, the statistics and the emulator share. It is not measured.
+
+use crate::{Flags, Format, Opcode};
+
+const VECTOR_LATENCY: u32 = 320;
+const NEAR_LATENCY: u32 = 40;
+
+impl Format {
+    /// The cycles until the results of a load can be used.
+    #[inline]
+    pub fn latency(self) -> Option<u32> {
+        self.is_memory()
+            .then(|| if self.is_vector_memory() { VECTOR_LATENCY } else { NEAR_LATENCY })
+    }
+}
+
+impl Opcode {
+    #[inline]
+    pub fn issue_cycles(self) -> u32 {
+        match self {
+            Self::s_delay_alu
+            | Self::s_clause
+            | Self::s_nop
+            | Self::s_setprio
+            | Self::s_set_inst_prefetch_distance => 0,
+            _ if self.info().flags.intersects(Flags::TRANS | Flags::QUARTER) => 4,
+            _ => 1,
+        }
+    }
+}
