@@ -141,7 +141,8 @@ pub fn compare() -> Result<()> {
     let mut is_behind = false;
     for target in Target::all() {
         println!(
-            "\n| {target} | Instructions | ACO's | Ratio | Cycles | ACO's | Ratio |\n|---|--:|--:|--:|--:|--:|--:|"
+            "\n| {target} | Instructions | ACO's | Ratio | Cycles | ACO's | Ratio |\n\
+             |---|--:|--:|--:|--:|--:|--:|"
         );
         let mut means = [1.0; 2];
         for kernel in &KERNELS {

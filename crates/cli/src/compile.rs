@@ -39,7 +39,8 @@ pub struct Arguments {
     #[arg(long)]
     emit: Option<Emit>,
     /// With `--emit ir`: the IR after the last run of this pass
-    #[arg(long, value_name = "PASS", value_parser = ["read", "promote", "simplify", "lower", "memory"], default_value = "memory")]
+    #[arg(long, value_name = "PASS", default_value = "memory")]
+    #[arg(value_parser = ["read", "promote", "simplify", "lower", "memory"])]
     after: String,
     #[command(flatten)]
     settings: Settings,

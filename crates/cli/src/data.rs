@@ -94,7 +94,8 @@ impl Contents {
                 let mut data = &header[..];
                 let parsed =
                     NpyHeader::from_reader(&mut data).map_err(|error| Failure::new(path, error))?;
-                let is_plain = matches!(parsed.dtype(), DType::Plain(ty) if ty.endianness() != npyz::Endianness::Big);
+                let is_plain = matches!(parsed.dtype(), DType::Plain(ty)
+                    if ty.endianness() != npyz::Endianness::Big);
                 if !is_plain || (parsed.order() == Order::Fortran && parsed.shape().len() > 1) {
                     return Err(Failure::new(
                         path,

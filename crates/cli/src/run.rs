@@ -14,10 +14,9 @@ use crate::files::{self, Failure};
 use crate::settings::{EngineName, Settings};
 
 #[derive(Args)]
-#[command(
-    after_help = "SPEC is buf:IN[:OUT], zero:BYTES[:OUT], lds:BYTES, bytes:HEX, or a type and a number such as \
-    u32:5 or f32:2.5. IN and OUT are raw bytes, or NumPy arrays if they end in .npy."
-)]
+#[command(after_help = "SPEC is buf:IN[:OUT], zero:BYTES[:OUT], lds:BYTES, bytes:HEX, \
+        or a type and a number such as \
+    u32:5 or f32:2.5. IN and OUT are raw bytes, or NumPy arrays if they end in .npy.")]
 pub struct Arguments {
     /// A shader, or a code object
     #[arg(value_name = "FILE")]
@@ -26,13 +25,15 @@ pub struct Arguments {
     #[arg(long, value_name = "X[,Y,Z]", value_parser = sides)]
     groups: [u32; 3],
     /// Binds a buffer. Repeat a binding to make an array
-    #[arg(long, value_name = "SET:BINDING=SPEC", value_parser = |text: &str| bound(text, str::parse::<Spec>))]
+    #[arg(long, value_name = "SET:BINDING=SPEC")]
+    #[arg(value_parser = |text: &str| bound(text, str::parse::<Spec>))]
     bind: Vec<((u32, u32), Spec)>,
     /// Adds to the push constants. A number is aligned to its size
     #[arg(long, value_name = "SPEC")]
     push: Vec<Spec>,
     /// Prints a buffer afterwards, as numbers of a type such as u32 or f32
-    #[arg(long, value_name = "SET:BINDING=TYPE", value_parser = |text: &str| bound(text, data::scalar))]
+    #[arg(long, value_name = "SET:BINDING=TYPE")]
+    #[arg(value_parser = |text: &str| bound(text, data::scalar))]
     show: Vec<((u32, u32), Scalar)>,
     /// The kernel of an AMDHSA object, to be launched with --arg
     #[arg(long, value_name = "NAME", conflicts_with_all = ["bind", "push", "show"])]

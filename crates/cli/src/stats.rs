@@ -82,8 +82,8 @@ macro_rules! record {
 }
 
 record! {
-    wave_size instructions code_size sgprs vgprs spilled_sgprs spilled_vgprs scratch lds waves valu salu vmem smem vopd
-    copies branches latency
+    wave_size instructions code_size sgprs vgprs spilled_sgprs spilled_vgprs scratch lds waves
+    valu salu vmem smem vopd copies branches latency
 }
 
 impl Record {

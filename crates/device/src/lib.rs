@@ -1,4 +1,5 @@
-//! Binds resources and launches shaders, as a driver would. Internal to realgar: no stable interface.
+//! Binds resources and launches shaders, as a driver would. Internal to realgar: no stable
+//! interface.
 //!
 //! Machine code is launched from its object alone, so the objects are tested whenever it runs.
 

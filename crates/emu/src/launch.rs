@@ -14,8 +14,8 @@ use crate::{Error, Result, Stop};
 const TURN: u64 = 1000;
 const LOCAL_ID_BITS: u32 = 10;
 const INITIAL_SGPRS_NEEDED: usize = 16;
-/// The two places of a wave's number in the workgroup's information. The lower is a term for ordered
-/// appends, which is that number while they are off. The count of waves is at the bottom.
+/// The two places of a wave's number in the workgroup's information. The lower is a term for
+/// ordered appends, which is that number while they are off. The count of waves is at the bottom.
 const WAVE_NUMBER_SHIFTS: [u32; 2] = [6, 20];
 
 /// What a driver tells the hardware.

@@ -300,7 +300,8 @@ impl Layout {
         let Some(row) = variable.map(|id| self.interface.bindings[self.rows[&id]]) else {
             return access - Access::RESTRICT;
         };
-        // Several variables may share a binding, and what one of them promises is not of the others.
+        // Several variables may share a binding, and what one of them promises is not of the
+        // others.
         if self.needs.written.contains(&(row.set, row.binding)) {
             access.remove(Access::UNCHANGING);
         } else if access & (Access::RESTRICT | Access::COHERENT) == Access::RESTRICT

@@ -3,7 +3,8 @@
 //! All the lowerings share one copy, and [`legalize_memory`] is another. Afterwards:
 //!
 //! - There are no derefs and no system values. The shader's interface says how it is launched.
-//! - A load or a store moves one byte, one half or whole dwords, and its offset fits its instruction.
+//! - A load or a store moves one byte, one half or whole dwords, and its offset fits its
+//!   instruction.
 //! - There is no integer division, and only the arithmetic that [`arithmetic`] leaves.
 //! - Values that cross lanes have 32 bits, except in reductions.
 

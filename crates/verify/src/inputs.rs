@@ -1,5 +1,5 @@
-//! Makes up inputs that are likely to reach a shader's stores: small sizes and indices, sane floats,
-//! and pointers that point somewhere.
+//! Makes up inputs that are likely to reach a shader's stores: small sizes and indices, sane
+//! floats, and pointers that point somewhere.
 
 use std::collections::BTreeMap;
 
@@ -152,7 +152,8 @@ impl Shapes {
         *known = kind.max(*known);
     }
 
-    /// Each attempt has sizes of its own style, since shaders differ in what gets them past their guards.
+    /// Each attempt has sizes of its own style, since shaders differ in what gets them past their
+    /// guards.
     pub fn inputs(&self, seed: u64, attempt: u64) -> Inputs {
         const SIZES: [&[u32]; 8] = [
             &[1, 2, 3, 4],
@@ -175,7 +176,7 @@ impl Shapes {
         resources.push_constants = filler.fill(&self.push, self.push_size, false);
         for (&place, (count, shape)) in &self.buffers {
             for _ in 0..*count {
-                let is_data = attempt % 3 == 0 && shape.fixed.is_empty();
+                let is_data = attempt.is_multiple_of(3) && shape.fixed.is_empty();
                 addresses.push(memory.allocate(filler.fill(shape, BUFFER_BYTES, is_data)));
                 resources.buffers.entry(place).or_default().push(BufferRange {
                     address: addresses[addresses.len() - 1],

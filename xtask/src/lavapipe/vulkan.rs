@@ -1,4 +1,5 @@
-//! Runs one compute shader on the first Vulkan device. The process is short-lived, and frees nothing.
+//! Runs one compute shader on the first Vulkan device. The process is short-lived, and frees
+//! nothing.
 
 // Every call into Vulkan is unsafe. All handles here come from one device, and outlive their uses.
 #![allow(unsafe_code)]

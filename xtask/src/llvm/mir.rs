@@ -56,7 +56,11 @@ impl Code {
         for (shown, bundle) in shown.split("<MCInst #").skip(1).zip(bundles) {
             let (opcode, label) =
                 (bundle.first.opcode, shown.lines().find_map(|line| line.strip_suffix(':')));
-            let text = instruction(shown, bundle).with_context(|| shown.to_owned())?;
+            let mut text = instruction(shown, bundle).with_context(|| shown.to_owned())?;
+            if target.is_wave64() {
+                // A carry that nobody wants is as wide as any other.
+                text = text.replace(", $sgpr_null =", ", $sgpr_null64 =");
+            }
             blocks.last_mut().expect("a block is open").push(Line { opcode, text });
             labels.extend(label.map(|label| (label, blocks.len())));
             if label.is_some() || opcode.has(Flags::BRANCH) || opcode == Opcode::s_endpgm {

@@ -2,8 +2,8 @@
 //!
 //! In SSA form the demand at each point is all the registers that are needed there, so nothing is
 //! spilled here. A temp takes a free register where it is defined, and is moved if it is in the way
-//! of a group. A block starts with things where its first predecessor left them; the others end with
-//! copies to match.
+//! of a group. A block starts with things where its first predecessor left them; the others end
+//! with copies to match.
 
 mod affinity;
 mod copies;

@@ -29,3 +29,6 @@ pub fn encoding(binary: &Binary, target: Target) -> Result<(), Fault> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -34,8 +34,8 @@ pub(super) trait State: Clone + Default {
     fn join(&mut self, other: &Self) -> bool;
 }
 
-/// `transfer` is given a block and the state at its start, which it brings to its end. A loop is gone
-/// through again only if its back edge has news for its header.
+/// `transfer` is given a block and the state at its start, which it brings to its end. A loop is
+/// gone through again only if its back edge has news for its header.
 pub(super) fn solve<S: State>(
     blocks: &mut [Block],
     mut transfer: impl FnMut(&Block, &mut S, &mut Edits),

@@ -48,7 +48,8 @@ impl<const N: usize> InFlight<N> {
         self.0.insert(0, results);
     }
 
-    /// How far back the latest result is that `reads` needs. That and all earlier ones are then done.
+    /// How far back the latest result is that `reads` needs. That and all earlier ones are then
+    /// done.
     fn wait_for(&mut self, reads: &[(Reg, u32)]) -> Option<u8> {
         let is_read = |&(start, end): &(usize, usize)| {
             reads

@@ -71,7 +71,7 @@ impl Selector<'_> {
                 self.e.alu(opcodes[usize::from(from == Type::B64)], sources![self.signed(operand)])
             }
             (_, _, Type::B16) => {
-                self.integer_to_half(operand).unwrap_or_else(|| self.to_half(operand))
+                self.integer_to_half(operand).unwrap_or_else(|| self.single_to_half(operand))
             }
             (_, Type::B16, _) => self.e.alu(v_cvt_f32_f16, sources![self.signed(operand)]),
             (_, Type::B32, _) => self.e.alu(v_cvt_f64_f32, sources![self.signed(operand)]),

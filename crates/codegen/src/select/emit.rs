@@ -11,6 +11,8 @@ use crate::mir::{Arg, Bank, Inst, Program};
 
 /// A value of one or two dwords. What is not part of it is undefined.
 pub type Pair = [Arg; 2];
+/// A group of dwords.
+pub type Args = SmallVec<[Arg; 4]>;
 
 pub const ZERO: Pair = [Arg::Constant(0); 2];
 pub const ONES: Pair = [Arg::Constant(u32::MAX); 2];
@@ -72,7 +74,7 @@ pub struct Emitter {
     in_vgprs: FxHashMap<(Arg, u32), Arg>,
     in_sgprs: FxHashMap<(Arg, Arg), Copy>,
     /// The last group of VGPRs in this block that holds only uniform values, after those values.
-    last_group: Option<(SmallVec<[Arg; 4]>, SmallVec<[Arg; 4]>)>,
+    last_group: Option<(Args, Args)>,
     is_open: Vec<bool>,
     scopes: Vec<u32>,
 }
@@ -226,7 +228,7 @@ impl Emitter {
     }
 
     /// A group of registers. After the first, undefined dwords need none.
-    pub fn group(&mut self, bank: Bank, args: &[Arg]) -> SmallVec<[Arg; 4]> {
+    pub fn group(&mut self, bank: Bank, args: &[Arg]) -> Args {
         let is_shared = bank == Bank::Vector
             && args.len() > 1
             && self.whole_wave.is_none()
@@ -244,7 +246,7 @@ impl Emitter {
             Bank::Vector if args.len() > 1 && !arg.is_vector() => self.copy(bank, arg),
             Bank::Vector => self.vgpr(arg),
         };
-        let group: SmallVec<[Arg; 4]> = args.iter().enumerate().map(place).collect();
+        let group: Args = args.iter().enumerate().map(place).collect();
         if is_shared {
             self.last_group = Some((args.into(), group.clone()));
         }

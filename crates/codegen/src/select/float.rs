@@ -229,7 +229,7 @@ impl Selector<'_> {
     }
 
     /// Narrows a single by the current rounding mode.
-    pub(super) fn to_half(&mut self, single: Value) -> Pair {
+    pub(super) fn single_to_half(&mut self, single: Value) -> Pair {
         let is_free =
             self.liveness.is_used_once(single) && !self.f[single].flags.contains(Flags::EXACT);
         let sources = self

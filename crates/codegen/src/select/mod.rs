@@ -2,8 +2,9 @@
 //!
 //! Every live value is emitted where it is defined. An instruction that can absorb the operation
 //! that made its operand reads that operation's operands instead, and whatever is then unused goes
-//! as dead code. A uniform value runs on the scalar unit if that has the operation; so "uniform" and
-//! "in an SGPR" differ, and a uniform float stays in a VGPR until something needs it as a scalar.
+//! as dead code. A uniform value runs on the scalar unit if that has the operation; so "uniform"
+//! and "in an SGPR" differ, and a uniform float stays in a VGPR until something needs it as a
+//! scalar.
 //!
 //! A boolean is a lane mask, whose bits for inactive lanes mean nothing. A value of 8 or 16 bits is
 //! at the bottom of a dword, whose other bits mean nothing.

@@ -93,7 +93,8 @@ impl Combiner<'_> {
         }
     }
 
-    /// `from`, moved by `pattern`. A lane that has no source, or is not in `rows`, gets the identity.
+    /// `from`, moved by `pattern`. A lane that has no source, or is not in `rows`, gets the
+    /// identity.
     fn moved(&mut self, from: Pair, pattern: DppPattern, rows: u8) -> Pair {
         let (identity, reaches_all) =
             (self.identity, rows == 0xf && !matches!(pattern, DppPattern::RowShr(_)));

@@ -18,7 +18,8 @@ impl Emitter {
             .with(Control::BOUND_CTRL | Control::FETCH_INACTIVE)
     }
 
-    /// Each lane reads the other row of its 32, at the place that its four bits of `selectors` give.
+    /// Each lane reads the other row of its 32, at the place that its four bits of `selectors`
+    /// give.
     pub fn other_row(&mut self, arg: Arg, selectors: u64) -> Arg {
         let modifiers = Modifiers::default().with(Control::FETCH_INACTIVE);
         self.alu_with(

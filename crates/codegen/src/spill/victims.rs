@@ -9,7 +9,8 @@ use crate::mir::{Bank, Inst, Liveness, Program, Temp};
 /// A use in a loop counts as this much nearer for each level, as it will be loaded in every trip.
 const LOOP_WEIGHT: u32 = 3;
 
-/// Instructions are numbered through the whole program, with a number for each block's start and end.
+/// Instructions are numbered through the whole program, with a number for each block's start and
+/// end.
 pub type Position = u32;
 
 pub struct Victim {
@@ -53,7 +54,8 @@ fn survey(program: &Program, liveness: &Liveness, starts: &[Position]) -> Vec<Us
                 .iter()
                 .map(|&from| starts[from as usize + 1] - 1);
             let usage = &mut usages[phi.result.index()];
-            // Its slot is written at the end of each predecessor, maybe before the last instructions.
+            // Its slot is written at the end of each predecessor, maybe before the last
+            // instructions.
             let first = block.predecessors[phi.result.bank() as usize]
                 .iter()
                 .map(|&from| starts[from as usize])

@@ -37,7 +37,8 @@ impl Rounding {
 pub struct Mode(pub u32);
 
 impl Mode {
-    /// The rounding and denormal fields each have two bits for 32-bit floats, then two for the rest.
+    /// The rounding and denormal fields each have two bits for 32-bit floats, then two for the
+    /// rest.
     pub const ROUND_SHIFT: u32 = 0;
     pub const DENORMAL_SHIFT: u32 = 4;
     pub const DX10_CLAMP: u32 = 1 << 8;

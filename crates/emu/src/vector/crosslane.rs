@@ -112,8 +112,8 @@ pub fn run(instruction: &Instruction, wave: &mut Wave) -> Result {
             let selects = wave.scalar(third, 1) << 32 | wave.scalar(second, 1);
             let across = if instruction.opcode == v_permlanex16_b32 { ROW } else { 0 };
             for lane in ones(exec) {
-                let from =
-                    (lane / ROW * ROW) ^ across | (selects >> (4 * (lane % ROW))) as usize % ROW;
+                let from = ((lane / ROW * ROW) ^ across)
+                    | ((selects >> (4 * (lane % ROW))) as usize % ROW);
                 if exec >> from & 1 != 0 || modifiers.has(Control::FETCH_INACTIVE) {
                     *wave.lane_mut(result, lane) = before[from];
                 } else if modifiers.has(Control::BOUND_CTRL) {

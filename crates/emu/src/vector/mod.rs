@@ -101,7 +101,8 @@ impl VectorOperation {
                 // The accumulating form has no modifiers. It takes its halves in order, but repeats
                 // an inline constant.
                 let repeats = instruction.form.literals == 0
-                    && matches!(instruction.operands[0], Operand::Constant(bits) if realgar_isa::is_inline(bits, realgar_isa::Type::PackedF16));
+                    && matches!(instruction.operands[0], Operand::Constant(bits)
+                        if realgar_isa::is_inline(bits, realgar_isa::Type::PackedF16));
                 let short = instruction.info().format != Format::Vop3p;
                 let opsel_hi = if short { 0b111 ^ u8::from(repeats) } else { modifiers.opsel_hi };
                 let low = Modifiers { abs: 0, ..modifiers };

@@ -67,7 +67,7 @@ impl Evaluation {
         if fraction > below_one { below_one } else { fraction }
     }
 
-    pub(super) fn to_half(&self, a: f64, round: fn(Type, f64) -> u64) -> Option<u64> {
+    pub(super) fn narrowed(&self, a: f64, round: fn(Type, f64) -> u64) -> Option<u64> {
         (!a.is_nan()).then(|| self.flushed(Type::B16, round(Type::B16, a)))
     }
 }

@@ -119,10 +119,11 @@ operations! {
         flog2(a: float) -> float [APPROXIMATE] => libm::log2(a);
         /// The sine of an angle given in whole turns.
         fsin_turns(a: float) -> float [APPROXIMATE] => sine_of_turns(a);
-        fcos_turns(a: float) -> float [APPROXIMATE] => sine_of_turns(0.25 - (a - a.round_ties_even()).abs());
+        fcos_turns(a: float) -> float [APPROXIMATE]
+            => sine_of_turns(0.25 - (a - a.round_ties_even()).abs());
         /// Narrows 32 bits to 16, rounding as named, whatever the mode.
-        f2f16_rte(a: float) -> b16 => at.to_half(a, from_host);
-        f2f16_rtz(a: float) -> b16 => at.to_half(a, from_host_toward_zero);
+        f2f16_rte(a: float) -> b16 => at.narrowed(a, from_host);
+        f2f16_rtz(a: float) -> b16 => at.narrowed(a, from_host_toward_zero);
     }
 
     conversions {

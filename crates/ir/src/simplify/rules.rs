@@ -107,11 +107,13 @@ pub static RULES: &[Rule] = rules! {
     (ishl (imul x a) b) => (imul x (ishl a b));
     (ishl (ushr x a) a) => (iand x [u64::MAX << (m.a % m.bits())]);
     (ushr (ishl x a) a) => (iand x [m.ty.mask() >> (m.a % m.bits())]);
-    (ushr (ishl x a) b) => (ishl x [m.a - m.b]), m.b < m.a && m.a < m.bits() && m.x.fits_bits((m.bits() - m.a) as u32);
+    (ushr (ishl x a) b) => (ishl x [m.a - m.b]),
+        m.b < m.a && m.a < m.bits() && m.x.fits_bits((m.bits() - m.a) as u32);
     (ushr (ishl x a) b) => (ubfe x [m.b - m.a] [32 - m.b]), m.ty == B32 && m.a < m.b && m.b < 32;
     (ishr (ishl x a) b) => (ibfe x [m.b - m.a] [32 - m.b]),
         m.ty == B32 && m.a <= m.b && (1..32).contains(&m.b);
-    (ushr (iand x a) b) => (iand (ushr x b) [m.a >> m.b]), m.b < m.bits() && is_low_mask(m.a >> m.b);
+    (ushr (iand x a) b) => (iand (ushr x b) [m.a >> m.b]),
+        m.b < m.bits() && is_low_mask(m.a >> m.b);
     (ushr (ubfe x a b) c) => (ubfe x [m.a + m.c] [m.b - m.c]), m.c < m.b && m.a + m.b < 32;
     (ishr x y) => (ushr x y), m.x_is_positive();
     (ishl x (iand y a)) => (ishl x y), (m.a + 1).is_multiple_of(m.bits());

@@ -44,8 +44,10 @@ named! {
     DescriptorKind { StorageBuffer "storage", UniformBuffer "uniform" }
 }
 
+type MakeContent = fn(u32) -> Content;
+
 /// Each kind of argument: its word, and how to make it from its number.
-pub const CONTENTS: [(&str, fn(u32) -> Content); 10] = [
+pub const CONTENTS: [(&str, MakeContent); 10] = [
     ("set", Content::DescriptorSet),
     ("set_table", |_| Content::SetTable),
     ("push_constants", |_| Content::PushConstants),

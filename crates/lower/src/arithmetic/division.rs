@@ -1,4 +1,5 @@
-//! Integer division, which the hardware does not have, from a reciprocal that is slightly too small.
+//! Integer division, which the hardware does not have, from a reciprocal that is slightly too
+//! small.
 
 use realgar_ir::{Builder, Facts, Flags, Op, Type, Value};
 use realgar_opt::division as by_constant;

@@ -1,7 +1,7 @@
 //! Expands the arithmetic that the hardware lacks.
 //!
-//! What is left at 8 bits is what does not depend on the bits above them in a register. What is left
-//! at 64 bits is what selection can do a dword or two at a time.
+//! What is left at 8 bits is what does not depend on the bits above them in a register. What is
+//! left at 64 bits is what selection can do a dword or two at a time.
 
 mod division;
 mod floats;

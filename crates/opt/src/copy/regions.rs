@@ -309,15 +309,14 @@ impl<'a> Walker<'a> {
     ) -> Flow {
         let negated = self.c.b.matches::<1>(condition, Op::inot);
         let region = self.begin(|b| b.begin_if(negated.map_or(condition, |[inner]| inner), hint));
-        let mut given = [None, None];
-        for position in 0..2 {
+        let given = [0, 1].map(|position| {
             if position == 1 {
                 self.c.b.begin_else();
             }
-            given[position] =
-                arm(self, position ^ usize::from(negated.is_some())).map(|flow| flow.1);
-            given[position].iter().for_each(|values| self.c.b.exit(region, values));
-        }
+            let values = arm(self, position ^ usize::from(negated.is_some()))?.1;
+            self.c.b.exit(region, &values);
+            Some(values)
+        });
         let mut results = self.finish();
         if let [Some(then), Some(otherwise)] = &given {
             let pairs = results.iter_mut().zip(then.iter().zip(otherwise));

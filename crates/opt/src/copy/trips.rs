@@ -117,7 +117,8 @@ impl<'a, 'c> Runner<'a, 'c> {
         self.parameters.extend(given);
     }
 
-    /// The trips of a loop that continues at most `limit` times. Afterwards it is at its first trip.
+    /// The trips of a loop that continues at most `limit` times. Afterwards it is at its first
+    /// trip.
     pub fn trips(&mut self, region: Region, limit: usize) -> Option<Trips> {
         let mut continues = self.source.jumps.to(region.0);
         let (Some(only), None) = (continues.next(), continues.next()) else { return None };

@@ -6,8 +6,8 @@ use realgar_ir::{Builder, Mode, Op, Shader};
 
 use crate::harness::{after, compiled, count, dispatch, options};
 
-/// `body` sees `%id`, the scalar argument `arg1`, which starts as 1, and `arg2`, which starts as `%id`.
-/// Each invocation stores `%y`.
+/// `body` sees `%id`, the scalar argument `arg1`, which starts as 1, and `arg2`, which starts as
+/// `%id`. Each invocation stores `%y`.
 fn lowered(body: &str) -> String {
     format!(
         "realgar-ir 1
@@ -56,7 +56,8 @@ fn a_stored_vector_argument_takes_a_scalar() {
 
 #[test]
 fn loads_with_no_store_between_are_merged() {
-    let body = "%a:32 = load_scalar_arg argument=arg1\n%b:32 = load_scalar_arg argument=arg1\n%y:32 = imul %a %b";
+    let body = "%a:32 = load_scalar_arg argument=arg1\n%b:32 = load_scalar_arg argument=arg1\n\
+        %y:32 = imul %a %b";
     assert_eq!(count(&after("memory", &lowered(body)), "argument=arg1"), 1);
 }
 

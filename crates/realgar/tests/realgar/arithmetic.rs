@@ -5,7 +5,8 @@ use crate::harness::{after, check_function, shader};
 /// An operation on the low bits of `%x` and of its upper half.
 fn narrow(op: &str, bits: u32) -> String {
     format!(
-        "%upper:32 = ushr %x 16:32\n%a:{bits} = trunc %x\n%b:{bits} = trunc %upper\n%c:{bits} = {op} %a %b\n%y:32 = zext %c"
+        "%upper:32 = ushr %x 16:32\n%a:{bits} = trunc %x\n%b:{bits} = trunc %upper\n\
+         %c:{bits} = {op} %a %b\n%y:32 = zext %c"
     )
 }
 
@@ -44,7 +45,8 @@ fn narrow_operations_keep_their_width() {
 
 #[test]
 fn no_rule_brings_a_widened_operation_back() {
-    let by_select = "%upper:32 = ushr %x 16:32\n%a:8 = trunc %x\n%b:8 = trunc %upper\n%less:1 = ult %a %b\n%c:8 = select %less %a %b\n%y:32 = zext %c";
+    let by_select = "%upper:32 = ushr %x 16:32\n%a:8 = trunc %x\n%b:8 = trunc %upper\n\
+        %less:1 = ult %a %b\n%c:8 = select %less %a %b\n%y:32 = zext %c";
     for (body, op, bits) in [
         (by_select.into(), "umin", 8),
         (narrow("iadd_sat", 8), "iadd_sat", 8),
@@ -74,7 +76,8 @@ fn division_by_a_constant_is_exact() {
 fn wide_division_by_a_constant_is_exact() {
     for divisor in [7u64, 10, 0x1ff_ffff_ffff, u64::MAX - 4] {
         let body = format!(
-            "%wide:64 = pack %x %x\n%quotient:64 = udiv %wide {divisor:#x}:64\n%y:32 = trunc %quotient"
+            "%wide:64 = pack %x %x\n%quotient:64 = udiv %wide {divisor:#x}:64\n\
+             %y:32 = trunc %quotient"
         );
         check_function(&body, |x| (u64::from(x) * 0x1_0000_0001 / divisor) as u32);
     }

@@ -17,18 +17,21 @@ fn check_atomic(op: &str, bits: u32, value: &str, start: u64, expected: u64) {
     let operands = if op.contains("compare_swap") { "%expected %value" } else { "%value" };
     let atomic = |base: &str| {
         format!(
-            "{value}\n%second:deref = deref_member {base} offset={size}\n%old:{bits} = {kind} %second {operands} op={op} align={size}"
+            "{value}\n%second:deref = deref_member {base} offset={size}\n\
+             %old:{bits} = {kind} %second {operands} op={op} align={size}"
         )
     };
     let barrier =
         "barrier execution=workgroup memory=workgroup space=shared,storage acquire=1 release=1";
     let copy = |from: &str, to: &str| {
         format!(
-            "%a:{bits} %b:{bits} = load_deref {from} align=4\n{barrier}\nstore_deref {to} %a %b align=4\n{barrier}"
+            "%a:{bits} %b:{bits} = load_deref {from} align=4\n{barrier}\n\
+             store_deref {to} %a %b align=4\n{barrier}"
         )
     };
     let by_address = format!(
-        "%address:64 = deref_address %data\n%global:deref = deref_cast %address space=global align=8\n{}",
+        "%address:64 = deref_address %data\n\
+         %global:deref = deref_cast %address space=global align=8\n{}",
         atomic("%global")
     );
     let in_shared = format!(
@@ -50,7 +53,8 @@ fn integer_atomics_work_in_every_memory_and_width() {
             if bits == 64 { "%value:64 = sext %narrow" } else { "%value:32 = iadd %narrow 0:32" };
         let value = format!("%narrow:32 = isub %id 20:32\n{widen}");
         let signed = |value: u64| (value << (64 - bits)) as i64;
-        let updates: [(&str, &dyn Fn(u64, u64) -> u64); 8] = [
+        type Update<'a> = &'a dyn Fn(u64, u64) -> u64;
+        let updates: [(&str, Update); 8] = [
             ("iadd", &|a, b| a.wrapping_add(b) & mask),
             ("and", &|a, b| a & b),
             ("or", &|a, b| a | b),
@@ -71,7 +75,8 @@ fn integer_atomics_work_in_every_memory_and_width() {
         }
         let constant = |expected| {
             format!(
-                "%value:{bits} = iadd 9:{bits} 0:{bits}\n%expected:{bits} = iadd {expected}:{bits} 0:{bits}"
+                "%value:{bits} = iadd 9:{bits} 0:{bits}\n\
+                 %expected:{bits} = iadd {expected}:{bits} 0:{bits}"
             )
         };
         check_atomic("exchange", bits, &constant(0), 5, 9);
@@ -111,7 +116,8 @@ fn an_atomic_gives_the_old_value() {
 fn an_unsized_array_has_the_whole_elements_that_fit() {
     let length = |offset| {
         format!(
-            "%array:deref = deref_member %data offset={offset}\n%y:32 = deref_array_length %array stride=12"
+            "%array:deref = deref_member %data offset={offset}\n\
+             %y:32 = deref_array_length %array stride=12"
         )
     };
     check_function(&length(20), |_| (256 - 20) / 12);

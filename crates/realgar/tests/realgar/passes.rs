@@ -115,14 +115,17 @@ fn selecting_by_a_known_index_gives_that_choice() {
 fn array(length: u32, is_constant: bool) -> String {
     let fill = |at: u32| {
         format!(
-            "%v:32 = imul {} {at}:32\n%p:deref = deref_member %private offset={}\nstore_deref %p %v align=4\n",
+            "%v:32 = imul {} {at}:32\n%p:deref = deref_member %private offset={}\n\
+             store_deref %p %v align=4\n",
             if is_constant { "3:32" } else { "%x" },
             4 * at
         )
     };
     let filled: String = (0..length).map(fill).collect();
     format!(
-        "{filled}%at:32 = umod %x {length}:32\n%place:deref = deref_index %private %at stride=4 length={length}\n%y:32 = load_deref %place align=4"
+        "{filled}%at:32 = umod %x {length}:32\n\
+         %place:deref = deref_index %private %at stride=4 length={length}\n\
+         %y:32 = load_deref %place align=4"
     )
 }
 
@@ -146,7 +149,8 @@ fn an_indexed_array_becomes_selects_a_table_or_scratch_memory() {
 fn a_short_if_becomes_a_select_unless_it_has_an_effect() {
     let branch = |arm| {
         format!(
-            "%odd:1 = ult %x 9:32\n%if = if %odd\n{arm}\n%a:32 = inot %x\nexit %a to=%if\nelse\nexit %x to=%if\n%y:32 = end"
+            "%odd:1 = ult %x 9:32\n%if = if %odd\n{arm}\n%a:32 = inot %x\nexit %a to=%if\nelse\n\
+             exit %x to=%if\n%y:32 = end"
         )
     };
     assert_eq!(left(&stored(&branch("")), "if"), 0);
@@ -158,7 +162,8 @@ fn a_short_if_becomes_a_select_unless_it_has_an_effect() {
 fn a_store_is_forwarded_unless_something_that_may_alias_comes_between() {
     let body = |between| {
         stored(&format!(
-            "%a:32 = inot %x\nstore_deref %own %a align=4\n{between}\n%b:32 = load_deref %own align=4\n%y:32 = imul %b %b"
+            "%a:32 = inot %x\nstore_deref %own %a align=4\n{between}\n\
+             %b:32 = load_deref %own align=4\n%y:32 = imul %b %b"
         ))
     };
     let counts =
@@ -175,7 +180,8 @@ fn a_store_is_forwarded_unless_something_that_may_alias_comes_between() {
 fn neighbouring_accesses_are_merged() {
     let load = |at: u32| {
         format!(
-            "%i:32 = iadd %x {at}:32\n%p:deref = deref_index %other %i stride=4\n%v{at}:32 = load_deref %p align=4\n"
+            "%i:32 = iadd %x {at}:32\n%p:deref = deref_index %other %i stride=4\n\
+             %v{at}:32 = load_deref %p align=4\n"
         )
     };
     let body = |far| stored(&format!("{}{}%y:32 = iadd %v1 %v{far}", load(1), load(far)));

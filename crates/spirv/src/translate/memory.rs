@@ -93,7 +93,8 @@ impl Translator<'_> {
             access.remove(Access::UNCHANGING);
         }
         let place = self.deref(Pointer { offset: pointer.offset + leaf.offset, ..pointer });
-        let is_pushed = matches!(pointer.root, Root::Variable(id) if self.shader.variables[id].space == Spaces::PUSH);
+        let is_pushed = matches!(pointer.root, Root::Variable(id)
+            if self.shader.variables[id].space == Spaces::PUSH);
         access.set(Access::SPECULATABLE, is_pushed && pointer.last_step.is_none());
         (place, MemoryAccess::new(alignment, access))
     }

@@ -244,7 +244,9 @@ impl<'a> Generator<'a> {
     }
 
     fn memory(&self, place: Value, ty: Type) -> MemoryAccess {
-        let is_read_only = matches!(self.b[self.b.deref_root(place)].attribute, Attribute::Root { variable, .. } if [self.memories[0], self.memories[3]].contains(&variable));
+        let is_read_only = matches!(self.b[self.b.deref_root(place)].attribute,
+            Attribute::Root { variable, .. }
+                if [self.memories[0], self.memories[3]].contains(&variable));
         MemoryAccess::new(
             Alignment::of(ty.bytes()),
             if is_read_only { Access::UNCHANGING } else { Access::empty() },

@@ -1,0 +1,63 @@
+//! Runs a few instructions in one wave.
+
+use realgar_emu::{Cost, Launch, Stop, dispatch};
+use realgar_isa::Opcode::{self, *};
+use realgar_isa::{Counter, Instruction, Operand, Reg, Target, WaitCounts, encode};
+use realgar_memory::Memory;
+
+pub fn v(number: u32) -> Reg {
+    Reg::vgpr(number)
+}
+
+pub fn s(number: u32) -> Reg {
+    Reg::sgpr(number)
+}
+
+pub fn op(opcode: Opcode, results: &[Reg], sources: &[Reg]) -> Instruction {
+    Instruction::new(opcode, results, &Vec::from_iter(sources.iter().map(|&reg| reg.into())))
+}
+
+pub fn set(to: Reg, bits: u32) -> Instruction {
+    Instruction::new(if to.is_vgpr() { v_mov_b32 } else { s_mov_b32 }, &[to], &[Operand::u32(bits)])
+}
+
+pub fn wait(counter: Counter, left: u8) -> Instruction {
+    let target = Target::by_name("gfx1100", 32).unwrap();
+    Instruction::with_immediate(s_waitcnt, WaitCounts::NONE.with(counter, left).pack(target))
+}
+
+/// `s[0:1]` points to a buffer, `s2` is the workgroup's information, and `v1` is four times the
+/// invocation's index. Gives `v2` of each of 128 invocations afterwards.
+pub fn run(lanes: u32, code: &[Instruction]) -> Result<(Vec<u32>, Cost), Stop> {
+    let target = Target::by_name("gfx1100", lanes).unwrap();
+    let first = Instruction::new(v_lshlrev_b32, &[v(1)], &[Operand::u32(2), v(0).into()]);
+    let last = [op(global_store_b32, &[], &[v(1), v(2), s(0)]), op(s_endpgm, &[], &[])];
+    let mut words = Vec::new();
+    for &instruction in [first].iter().chain(code).chain(&last) {
+        encode(&instruction.into(), target, &mut words);
+    }
+    let mut memory = Memory::new();
+    let entry = memory.allocate(words.iter().flat_map(|word| word.to_le_bytes()).collect());
+    let buffer = memory.allocate(vec![0; 512]);
+    let launch = Launch {
+        target,
+        code: entry..entry + 4 * words.len() as u64,
+        entry,
+        mode: 0xf0,
+        vgprs: 16,
+        lds_size: 1024,
+        scratch_size: 0,
+        user_sgprs: vec![buffer as u32, (buffer >> 32) as u32],
+        workgroup_ids: [false; 3],
+        workgroup_info: true,
+        needs_initial_sgprs: false,
+        local_ids: 1,
+        workgroup_size: [128, 1, 1],
+        groups: [1; 3],
+        step_limit: 1000,
+    };
+    let cost = dispatch(&launch, &mut memory).map_err(|error| error.stop)?;
+    let dwords =
+        memory.rest(buffer).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+    Ok((dwords.collect(), cost))
+}
