@@ -53,6 +53,8 @@ pub struct Binary {
 /// Registers that allocation may need beyond the demand, to bring the groups of one instruction
 /// together.
 const SLACK: Demand = Demand([8, 8]);
+/// The VGPRs that it seldom goes past. To be wrong about that costs only a wave.
+const USUAL_SLACK: i32 = 3;
 const STRESSED: Demand = Demand([40, 36]);
 
 pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Binary, Error> {
@@ -67,6 +69,9 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
 
     let mut program = select::select(shader, target);
     mir::remove_dead_code(&mut program);
+    if options.optimize {
+        mir::pair_lds_accesses(&mut program);
+    }
     checked("selection", &|| check::structure(&program))?;
     let selected = snapshot(&program);
     let mut liveness = Liveness::new(&program);
@@ -88,7 +93,10 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     let budget = Demand([all[Bank::Scalar], free.min(all[Bank::Vector])]) - reserved;
     if options.optimize {
         let unscheduled = snapshot(&program);
-        schedule::schedule(&mut program, &mut liveness, budget - SLACK);
+        let mut limit = budget - SLACK;
+        limit[Bank::Vector] =
+            (budget[Bank::Vector] - USUAL_SLACK).min((all - reserved - SLACK)[Bank::Vector]);
+        schedule::schedule(&mut program, &mut liveness, limit);
         checked("scheduling", &|| {
             check::structure(&program).and(check::order(&unscheduled, &program))
         })?;

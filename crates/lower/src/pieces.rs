@@ -1,7 +1,7 @@
 //! The sizes and offsets that the GPU's loads and stores can have.
 
 use realgar_ir::{Access, Builder, MemoryAccess, Op, Type, Value};
-use realgar_isa::Target;
+use realgar_isa::{Feature, Target};
 use realgar_opt::memory::Pieces;
 
 const VECTOR_DWORDS: u32 = 4;
@@ -11,7 +11,13 @@ pub struct TargetPieces(pub Target);
 
 impl Pieces for TargetPieces {
     fn first(&self, op: Op, memory: MemoryAccess, size: u32) -> (Type, u32) {
-        let alignment = memory.alignment.bytes();
+        let is_device =
+            matches!(op, Op::load_buffer | Op::store_buffer | Op::load_global | Op::store_global);
+        // Bounds are checked a dword at a time, which is exact only for aligned ones.
+        let takes_any_address = is_device
+            && self.0.has(Feature::UNALIGNED_ACCESS)
+            && !memory.access.contains(Access::ROBUST);
+        let alignment = if takes_any_address { 4 } else { memory.alignment.bytes() };
         let dwords = match op {
             _ if alignment.min(size) < 2 => return (Type::B8, 1),
             _ if alignment.min(size) < 4 => return (Type::B16, 1),

@@ -1,4 +1,5 @@
-//! Removes the branches and the changes of EXEC that turn out to have nothing to skip.
+//! Removes the branches and the changes of EXEC that turn out to have nothing to skip, and has each
+//! trip of a loop take one branch.
 
 use realgar_isa::Opcode::{self, *};
 use realgar_isa::{Flags, Format, Instruction, Reg, Target};
@@ -8,6 +9,8 @@ use crate::mir::Role;
 
 /// The most cycles that are spent with no lanes, to save a branch.
 const SHORT: u32 = 12;
+/// The most instructions in the test of a loop that is repeated at its bottom.
+const SHORT_TEST: usize = 2;
 
 pub fn simplify(blocks: &mut Vec<Block>, target: Target) {
     split_edges(blocks);
@@ -27,6 +30,7 @@ pub fn simplify(blocks: &mut Vec<Block>, target: Target) {
         }
     }
     compact(blocks);
+    (0..blocks.len()).for_each(|id| rotate(blocks, id));
 }
 
 /// The branch that is taken when this one is not.
@@ -199,4 +203,18 @@ fn compact(blocks: &mut Vec<Block>) {
         }
     }
     *blocks = kept;
+}
+
+/// Where a block ends by jumping back to a short test, it makes that test itself.
+fn rotate(blocks: &mut [Block], id: usize) {
+    let Block { branch: None, next: Some(header), .. } = blocks[id] else { return };
+    let Block { branch: Some((leaves, exit)), next: Some(body), ref code, .. } = blocks[header]
+    else {
+        return;
+    };
+    if header < body && body <= id && exit == id + 1 && code.len() <= SHORT_TEST {
+        let test = code.clone();
+        blocks[id].code.extend(test);
+        (blocks[id].branch, blocks[id].next) = (Some((opposite(leaves), body)), Some(exit));
+    }
 }

@@ -9,6 +9,7 @@
 //! divergent `if` run one after the other, but no lane goes through both.
 
 mod dead_code;
+mod lds_pairs;
 mod liveness;
 mod print;
 
@@ -18,6 +19,7 @@ use realgar_isa::{Flags, Modifiers, Opcode, Reg, Target};
 use smallvec::SmallVec;
 
 pub use self::dead_code::remove_dead_code;
+pub use self::lds_pairs::pair_lds_accesses;
 pub use self::liveness::{Demand, Liveness};
 
 /// A register file, and the graph that its values flow along.
@@ -82,6 +84,7 @@ pub struct Memory(u16);
 
 impl Memory {
     pub const CLASSES: usize = u16::BITS as usize;
+    pub const NONE: Self = Self(0);
     pub const SHARED: Self = Self(1);
     pub const PRIVATE: Self = Self(2);
     pub const DEVICE: Self = Self(!3);

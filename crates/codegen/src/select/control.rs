@@ -128,6 +128,7 @@ impl<'a, 's> Control<'a, 's> {
     fn begin_straight_line(&mut self, value: Value) {
         self.s.block_start = value;
         self.s.narrow_loads.clear();
+        self.s.packed.clear();
     }
 
     /// Whether a uniform value is better in a VGPR, because floats are worked out there.

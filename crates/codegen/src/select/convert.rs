@@ -174,6 +174,9 @@ impl Selector<'_> {
         {
             return self.e.dword(v_cvt_pk_rtz_f16_f32, sources![self.signed(x), self.signed(y)]);
         }
+        if let Some(both) = self.packed([low, high], 0) {
+            return both;
+        }
         if self.f[value].ty == Type::B32 && !self.is_vector(low) && !self.is_vector(high) {
             return self.e.dword(s_pack_ll_b32_b16, sources![self.get(low), self.get(high)]);
         }

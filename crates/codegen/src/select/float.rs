@@ -5,6 +5,8 @@ use realgar_ir::{Flags, Op, Type, Value};
 use realgar_isa::Modifiers;
 use realgar_isa::Opcode::{self, *};
 
+use smallvec::SmallVec;
+
 use super::Selector;
 use super::boolean::by_width;
 use super::emit::{Pair, Source, sources};
@@ -48,6 +50,8 @@ const FUSED: [(Op, Op, [Opcode; 2]); 4] = [
 
 /// A product that is used more often than this is worked out once, and not fused into each sum.
 const FUSED_USES: u32 = 4;
+/// The most products that are taken as one dot product.
+const LONGEST_DOT: usize = 8;
 
 fn negated(source: Source) -> Source {
     Source { neg: !source.neg, ..source }
@@ -55,10 +59,10 @@ fn negated(source: Source) -> Source {
 
 /// `factors[0] * factors[1] + addend`, where a missing factor is one.
 #[derive(Clone, Copy)]
-struct MultiplyAdd {
-    factors: (Value, Option<Value>),
-    is_negated: bool,
-    addend: Option<Value>,
+pub(super) struct MultiplyAdd {
+    pub factors: (Value, Option<Value>),
+    pub is_negated: bool,
+    pub addend: Option<Value>,
 }
 
 impl Selector<'_> {
@@ -112,7 +116,9 @@ impl Selector<'_> {
         let (op, operands) = (self.f[value].op, self.f.operands(value));
         let ty = self.f[operands[0]].ty;
         if let Some(parts) = self.multiply_add(value) {
-            return self.emit_multiply_add(ty, parts, clamp);
+            let chained =
+                parts.factors.1.is_none().then(|| self.accumulate_into_addend(value, clamp));
+            return chained.flatten().unwrap_or_else(|| self.emit_multiply_add(ty, parts, clamp));
         }
         for (inner, other) in self.orders(value).filter(|_| ty != Type::B64) {
             let row = FUSED.iter().find(|row| (row.0, row.1) == (op, self.f[inner].op));
@@ -133,7 +139,7 @@ impl Selector<'_> {
     }
 
     /// A sum or a product, with a product that it may absorb.
-    fn multiply_add(&self, value: Value) -> Option<MultiplyAdd> {
+    pub(super) fn multiply_add(&self, value: Value) -> Option<MultiplyAdd> {
         let is_exact = |value: Value| self.f[value].flags.contains(Flags::EXACT);
         let (factors, addend) = match (self.f[value].op, self.f.operands(value)) {
             (Op::ffma, &[a, b, c]) => ((a, Some(b)), Some(c)),
@@ -159,6 +165,54 @@ impl Selector<'_> {
             (uses, std::cmp::Reverse(parts.factors.0.max(parts.factors.1.unwrap_or(value))))
         });
         Some(fused.map_or(MultiplyAdd { factors, is_negated: false, addend }, |(_, parts)| parts))
+    }
+
+    /// The factors of a short sum of nothing but products, the last first, if only one sum needs it.
+    fn products(&self, mut sum: Value) -> Option<SmallVec<[MultiplyAdd; 4]>> {
+        let mut products = SmallVec::new();
+        while products.len() < LONGEST_DOT
+            && sum > self.block_start
+            && self.liveness.is_used_once(sum)
+            && !self.f[sum].flags.contains(Flags::EXACT)
+        {
+            let parts = self.multiply_add(sum).filter(|parts| parts.factors.1.is_some())?;
+            products.push(parts);
+            match parts.addend {
+                Some(rest) => sum = rest,
+                None => return Some(products),
+            }
+        }
+        None
+    }
+
+    /// Adds a dot product to something by starting from that, which saves the addition.
+    fn accumulate_into_addend(&mut self, value: Value, clamp: bool) -> Option<Pair> {
+        let ty = self.f[value].ty;
+        let terms = self.orders(value).filter(|_| !self.f[value].flags.contains(Flags::EXACT));
+        let dots = terms.filter_map(|(dot, other)| Some((dot, self.products(dot)?, other)));
+        // A later addend would keep all the factors waiting.
+        let (_, products, addend) =
+            dots.max_by_key(|dot| dot.0).filter(|(dot, _, other)| other < dot)?;
+        let mut sum = self.signed(addend);
+        for (index, parts) in products.into_iter().enumerate().rev() {
+            sum = self.emit_product_plus(ty, parts, sum, clamp && index == 0).into();
+        }
+        Some(sum.args)
+    }
+
+    fn emit_product_plus(
+        &mut self,
+        ty: Type,
+        parts: MultiplyAdd,
+        addend: Source,
+        clamp: bool,
+    ) -> Pair {
+        let [a, b, _] = self.three_sources(parts, Self::mixed);
+        if ty == Type::B32 && (a.is_half || b.is_half) && self.e.fit_together(&[a, b, addend]) {
+            return self.e.clamped(v_fma_mix_f32, &[a, b, addend], clamp);
+        }
+        let [a, b, _] = self.three_sources(parts, Self::signed);
+        self.e.clamped(by_width(opcodes(Op::ffma), ty), &[a, b, addend], clamp)
     }
 
     /// An operand of an instruction that widens halves itself.

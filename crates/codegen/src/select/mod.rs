@@ -17,6 +17,7 @@ mod float;
 mod graph;
 mod integer;
 mod memory;
+mod packed;
 mod reduce;
 mod subgroup;
 mod wide;
@@ -45,6 +46,8 @@ struct Selector<'a> {
     block_start: Value,
     /// The narrow loads of this block, each with its place in the emitter's code.
     narrow_loads: Vec<(Value, usize)>,
+    /// The pairs of halves that this block has in one dword.
+    packed: rustc_hash::FxHashMap<[Value; 2], Arg>,
     /// A number for each buffer that no other overlaps, by the first value of its base.
     buffers: rustc_hash::FxHashMap<Value, usize>,
 }
@@ -78,6 +81,7 @@ pub fn select(shader: &Shader, target: Target) -> Program {
         arguments,
         block_start: realgar_ir::Region::FUNCTION.0,
         narrow_loads: Vec::new(),
+        packed: Default::default(),
         buffers: Default::default(),
     };
     Control::new(&mut selector).function();

@@ -6,7 +6,7 @@ use realgar_isa::{Control, Dpp, DppPattern, Feature, Modifiers};
 
 use super::Selector;
 use super::emit::{EXEC, Emitter, ONES, Pair, UNDEFINED, ZERO, sources};
-use crate::mir::{Arg, Bank};
+use crate::mir::{Arg, Bank, Memory, Order};
 
 pub const ROW: u32 = 16;
 /// The selectors of `v_permlanex16_b32` with which each lane reads its own place in the other row.
@@ -53,9 +53,14 @@ impl Emitter {
         self.set_exec(s_mov_b32, sources![active]);
         // Nothing that writes an ordinary VGPR may come between.
         self.code[first..].iter_mut().for_each(|inst| inst.is_glued = true);
-        result.map(|arg| {
+        let result = result.map(|arg| {
             if matches!(arg, Arg::WholeWave(_)) { self.copy(Bank::Vector, arg) } else { arg }
-        })
+        });
+        // EXEC ends as it began, so other work may cross the sequence as a whole.
+        for inst in self.code[first - 1..].iter_mut().filter(|inst| inst.order == Order::Barrier) {
+            inst.order = Order::Store(Memory::NONE);
+        }
+        result
     }
 
     pub fn count_below_lane(&mut self, mask: Pair) -> Arg {

@@ -176,7 +176,7 @@ impl Hazards {
             "a lane mask is read again too soon after it was rewritten",
         )?;
         // Mesa relies on these to wait for the scalar ALU's writes by themselves.
-        let touches_sgprs = reads | scalar_set(&footprint.writes) != 0;
+        let touches_sgprs = reads != 0 || footprint.writes.iter().any(|reg| !reg.is_vgpr());
         if touches_sgprs && (format.is_valu() || format.is_memory()) {
             self.rewritten = 0;
         }

@@ -58,7 +58,7 @@ fn a_transcendental_result_is_not_tracked() {
 
 #[test]
 fn a_permutation_may_not_follow_a_comparison_that_writes_exec() {
-    let permute = op(v_permlanex16_b32, &[v(2)], &[v(1), s(0), s(0), v(2)]);
+    let permute = op(v_permlanex16_b32, &[v(2)], &[v(1), s(0), s(0)]);
     needs(32, &[op(v_cmpx_eq_u32, &[], &[v(1), v(1)])], set(v(4), 0), &[permute], "v_cmpx");
 }
 

@@ -54,6 +54,9 @@ bitflags::bitflags! {
         const EARLY_VGPR_RELEASE = 1 << 12;
         /// In wave64, `ds_permute` and `ds_bpermute` stay inside each half of the wave.
         const HALF_WAVE_PERMUTE = 1 << 13;
+        /// Vector loads and stores of device memory take any address. It is a setting of
+        /// `SH_MEM_CONFIG`, which Linux's driver makes.
+        const UNALIGNED_ACCESS = 1 << 14;
     }
 }
 

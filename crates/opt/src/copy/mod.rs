@@ -8,6 +8,7 @@
 //! - A loop has at most one `continue`, which ends its body.
 
 mod flatten;
+mod fuse;
 mod parameters;
 mod regions;
 mod trips;
@@ -22,7 +23,7 @@ use self::regions::Walker;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Restructure {
     pub unroll: bool,
-    /// Turn short `if`s into selects.
+    /// Turn short `if`s into selects, and fuse those in a row that have one condition.
     pub flatten: bool,
 }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use realgar_ir::{Hint, List, Op, Region, Value};
 
 use super::parameters::Parameters;
-use super::{Copier, Restructure, Rewrite, Source, flatten, unroll};
+use super::{Copier, Restructure, Rewrite, Source, flatten, fuse, unroll};
 
 /// A guard becomes an `if` around the rest of its scope, unless scopes nest deeper than this.
 const MAX_NESTING: usize = 48;
@@ -100,6 +100,9 @@ impl<'a> Walker<'a> {
                 Op::unreachable => {
                     self.c.b.unreachable();
                     return None;
+                }
+                Op::r#if if let Some(run) = self.fusible(Region(value)) => {
+                    value = self.fused(&run)?
                 }
                 Op::block | Op::r#if | Op::r#loop => {
                     let end = function.end(Region(value));
@@ -259,6 +262,49 @@ impl<'a> Walker<'a> {
         self.c.b.exit(made, &[]);
         self.finish();
         self.scoped(end, rest.start, rest.end)
+    }
+
+    fn fusible(&mut self, region: Region) -> Option<fuse::Run> {
+        if !self.restructure.flatten || !self.source.liveness.is_live(region.0) {
+            return None;
+        }
+        let condition = self.source.function.operands(region.0)[0];
+        let copied = self.c.get(condition);
+        let is_decided = self.c.b.constant(copied).is_some()
+            || self.known.iter().any(|known| known.0 == condition);
+        (!is_decided)
+            .then(|| fuse::run_from(self.source, region))?
+            .filter(|run| !run.hoisted.iter().any(|value| self.carried.contains(value)))
+    }
+
+    /// Copies several `if`s as one. Gives the end of the last, unless nothing gets there.
+    fn fused(&mut self, run: &fuse::Run) -> Option<Value> {
+        let (function, first) = (self.source.function, run.regions[0]);
+        for &value in &run.hoisted {
+            self.c.enter(value);
+            self.rewrite.instruction(&mut self.c, value);
+        }
+        self.c.enter(first.0);
+        let (condition, last) = (
+            self.c.get(function.operands(first.0)[0]),
+            function.end(run.regions[run.regions.len() - 1]),
+        );
+        let (_, results) =
+            self.two_arms(condition, function.hint(first), last, |walker, side| {
+                let mut given = List::new();
+                for &region in &run.regions {
+                    let (otherwise, end) = (function.otherwise(region), function.end(region));
+                    let (start, limit) = [(region.0, otherwise), (otherwise, end)][side];
+                    let (_, values) = walker.scoped(end, start.plus(1), limit)?;
+                    walker.set_live(end, &values);
+                    given.extend(values);
+                }
+                Some((last, given))
+            })?;
+        let ends = run.regions.iter().flat_map(|&region| function.results(function.end(region)));
+        let live = ends.filter(|&each| self.source.liveness.is_live(each));
+        live.zip(results).for_each(|(old, new)| self.c.set(old, new));
+        Some(last)
     }
 
     /// Copies the last `arm` of the `if` that ends at `end`, and all that follows it in its scope.

@@ -79,7 +79,10 @@ impl<'a, 'c> Runner<'a, 'c> {
                             .map(|arm| (function.operands(value)[0], arm.1)),
                     );
                     // After a jump that may have been taken, nothing is sure to run.
-                    let jumps_out = |inner| matches!(function[inner].attribute, Attribute::Target(to) if to.0 < value);
+                    let jumps_out = |inner| match function[inner].attribute {
+                        Attribute::Target(to) => to.0 < value,
+                        _ => false,
+                    };
                     is_certain &= (before, tests.exits.len()) == (0, 1)
                         || !realgar_ir::Values::between(value, end).any(jumps_out);
                     value = end;

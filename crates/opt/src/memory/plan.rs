@@ -23,6 +23,8 @@ const WIDEST: u32 = 16;
 const WIDEST_UNCHANGING: u32 = 64;
 /// The widest unused gap that a load which cannot fault is stretched over.
 const MAX_GAP: u32 = 28;
+/// Any load is stretched over this much: what lies between two valid places is valid too.
+const SMALL_GAP: u32 = 4;
 
 /// One merged access.
 pub struct Group {
@@ -244,15 +246,16 @@ impl Batch<'_> {
             let mut group =
                 Group { memory: first.reference.memory, size: 0, values: SmallVec::new() };
             let (start, access, mut at) = (group.memory.offset, group.memory.access, first.access);
+            let may_bridge = !self.is_store && !access.contains(Access::ROBUST);
             let widest =
                 if access.contains(Access::UNCHANGING) { WIDEST_UNCHANGING } else { WIDEST };
             for scalar in rest {
                 let (reference, offset) =
                     (&scalar.reference, scalar.reference.memory.offset.wrapping_sub(start));
-                let gap = if access.contains(Access::SPECULATABLE) && reference.size >= 4 {
-                    MAX_GAP
-                } else {
-                    0
+                let gap = match reference.space {
+                    _ if access.contains(Access::SPECULATABLE) && reference.size >= 4 => MAX_GAP,
+                    Spaces::DEVICE if may_bridge && offset + reference.size <= WIDEST => SMALL_GAP,
+                    _ => 0,
                 };
                 // Bounds are checked for whole dwords, so narrower accesses would be lost together.
                 let is_apart =

@@ -2,7 +2,12 @@
 
 use realgar::{Abi, Compiler};
 
-use crate::harness::{assembly, check_function, count, options, shader};
+use crate::harness::{assembly, check, check_function, count, options, shader};
+
+/// The code for a body that works out `%y`.
+fn code_of(body: &str) -> String {
+    assembly(&shader(&format!("{body}\nstore_deref %own %y align=4")))
+}
 
 #[test]
 fn uniform_arithmetic_runs_on_the_scalar_unit() {
@@ -107,4 +112,93 @@ fn lanes_get_their_values_where_a_branch_ends_in_another() {
           exit 9:32 to=%outer
         %y:32 = end";
     check_function(body, |x| if x > 5 { x } else { 9 });
+}
+
+#[test]
+fn neighbouring_bytes_are_loaded_together_whatever_their_alignment() {
+    let body = "%at:32 = iand %x 63:32
+        %place:deref = deref_index %other %at stride=1
+        %a:8 %b:8 %c:8 %d:8 = load_deref %place align=1
+        %low:16 = pack %a %b
+        %high:16 = pack %c %d
+        %y:32 = pack %low %high";
+    let loads = |body: &str| count(&code_of(body), "buffer_load_u8");
+    assert_eq!((loads(body), loads(&body.replace("align=1", "align=1 access=robust"))), (0, 4));
+    check_function(body, |x| 1000u32.rotate_right(8 * (x % 4)));
+}
+
+#[test]
+fn two_halves_that_are_worked_out_alike_share_their_instructions() {
+    // Small whole numbers, so that every step is exact.
+    let body = |last| {
+        format!(
+            "%small:32 = iand %x 0x70007:32
+        %ones:32 = ior %small 0x64006400:32
+        %a:16 = trunc %ones
+        %b:16 = high_half %ones
+        %c:16 = fadd %b 0xe400:16
+        %d:16 = fadd %a 0xe400:16
+        %negated:16 = fneg %d
+        %e:16 = ffma %c 0x4000:16 0x6480:16
+        %g:16 = {last}
+        %y:32 = pack %e %g"
+        )
+    };
+    let (alike, unlike) = (body("ffma %negated 0x4200:16 0x6480:16"), body("fmax %d %a"));
+    let packed = |body: &str| code_of(body).matches("v_pk_").count();
+    assert_eq!((packed(&alike), packed(&unlike)), (2, 0));
+    check_function(&alike, |x| (0x6480 + 2 * (x >> 16 & 7)) | (0x6480 - 3 * (x & 7)) << 16);
+}
+
+#[test]
+fn lds_accesses_are_paired_unless_one_of_the_other_kind_comes_between() {
+    let body = |between| {
+        format!(
+            "%row:32 = iand %id 15:32
+        %first:deref = deref_index %shared %row stride=4
+        %second:deref = deref_member %first offset=128
+        %next:32 = iadd %row 100:32
+        store_deref %first %row align=4
+        store_deref %second %next align=4
+        barrier execution=workgroup memory=workgroup space=shared acquire=1 release=1
+        %a:32 = load_deref %first align=4
+        {between}
+        %b:32 = load_deref %second align=4
+        %y:32 = imul %a %b"
+        )
+    };
+    let pairs = |between| {
+        let code = code_of(&body(between));
+        (count(&code, "ds_store_2addr_b32"), count(&code, "ds_load_2addr_b32"))
+    };
+    let store = "%any:deref = deref_index %shared %x stride=4\nstore_deref %any %x align=4";
+    assert_eq!((pairs(""), pairs(store)), ((1, 1), (1, 0)));
+    let expected: Vec<u32> = (0..64).map(|id| (id % 16) * (id % 16 + 100)).collect();
+    check(&format!("{}\nstore_deref %own %y align=4", body("")), &[0; 64], &expected);
+}
+
+#[test]
+fn a_loop_takes_one_branch_in_each_trip() {
+    let code = assembly(include_str!("../../../../examples/collatz.rir"));
+    assert_eq!((count(&code, "s_cbranch_execnz"), count(&code, "s_branch")), (1, 0), "{code}");
+}
+
+#[test]
+fn a_dot_product_starts_from_what_it_is_added_to() {
+    let body = |flags| {
+        format!(
+            "%byte:32 = iand %x 255:32
+        %a:32 = u2f %byte
+        %b:32 = ffloor %a
+        %c:32 = fceil %a
+        %p:32 = fmul %a %b
+        %q:32 = fmul %b %c
+        %dot:32 = fadd %p %q
+        %sum:32 = fadd %dot %a {flags}
+        %y:32 = f2u %sum"
+        )
+    };
+    let adds = |flags| code_of(&body(flags)).contains("add_f32");
+    assert!(!adds("") && adds("flags=exact"));
+    check_function(&body(""), |x| (x & 255) * (2 * (x & 255) + 1));
 }

@@ -222,3 +222,31 @@ fn the_text_form_reads_back() {
         assert_eq!(realgar_ir::text::parse(&text).unwrap().to_string(), text);
     }
 }
+
+#[test]
+fn ifs_with_one_condition_are_fused_unless_what_is_between_needs_the_first() {
+    let body = |between| {
+        format!(
+            "%small:1 = ult %x 9:32
+        %first = if %small
+          %a:32 = load_deref %other align=4
+          exit %a to=%first
+        else
+          exit 1:32 to=%first
+        %p:32 = end
+        %q:32 = imul {between} 3:32
+        %second = if %small
+          %next:deref = deref_member %other offset=4
+          %b:32 = load_deref %next align=4
+          %sum:32 = iadd %b %p
+          exit %sum to=%second
+        else
+          exit %p to=%second
+        %r:32 = end
+        %y:32 = ixor %q %r"
+        )
+    };
+    assert_eq!((left(&stored(&body("%x")), "if"), left(&stored(&body("%p")), "if")), (1, 2));
+    check_function(&body("%x"), |x| x.wrapping_mul(3) ^ if x < 9 { 2000 } else { 1 });
+    check_function(&body("%p"), |x| if x < 9 { 3000 ^ 2000 } else { 3 ^ 1 });
+}

@@ -46,8 +46,10 @@ impl Selector<'_> {
             _ => (Kind::Shared, 1),
         };
         let (place, data) = self.f.operands(value).split_at(count);
-        let is_scalar =
-            memory.access.contains(Access::UNCHANGING) && !self.divergence.is_divergent(value);
+        // The scalar unit ignores the two lowest bits of an address.
+        let is_scalar = memory.access.contains(Access::UNCHANGING)
+            && memory.alignment.bytes() >= 4
+            && !self.divergence.is_divergent(value);
         match self.f[value].attribute {
             Attribute::Atomic(op, _) => self.atomic(value, op, kind, place, data, memory),
             _ if !data.is_empty() => self.store(kind, place, data, memory),
