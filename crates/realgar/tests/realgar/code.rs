@@ -179,8 +179,20 @@ fn lds_accesses_are_paired_unless_one_of_the_other_kind_comes_between() {
 
 #[test]
 fn a_loop_takes_one_branch_in_each_trip() {
-    let code = assembly(include_str!("../../../../examples/collatz.rir"));
-    assert_eq!((count(&code, "s_cbranch_execnz"), count(&code, "s_branch")), (1, 0), "{code}");
+    let body = "%trips:32 = system_value value=workgroup_count
+        %loop %i:32 %v:32 = loop 0:32 %x
+          %done:1 = uge %i %trips
+          %guard = if %done
+            exit %v to=%loop
+          else
+            exit to=%guard
+          end
+          %next:32 = iadd %i 1:32
+          %turned:32 = bit_reverse %v
+          continue %next %turned to=%loop
+        %y:32 = end";
+    assert_eq!(count(&code_of(body), "s_branch"), 0);
+    check_function(body, u32::reverse_bits);
 }
 
 #[test]

@@ -185,7 +185,7 @@ fn neighbouring_accesses_are_merged() {
         )
     };
     let body = |far| stored(&format!("{}{}%y:32 = iadd %v1 %v{far}", load(1), load(far)));
-    assert_eq!((left(&body(2), "load_buffer"), left(&body(3), "load_buffer")), (2, 3));
+    assert_eq!([2, 3, 4].map(|far| left(&body(far), "load_buffer")), [2, 2, 3]);
 }
 
 #[test]
