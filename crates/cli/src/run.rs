@@ -115,6 +115,9 @@ pub fn main(arguments: &Arguments) -> Outcome {
     let (path, mut buffers) = (&arguments.input, Buffers::default());
     let source = files::read_shader(path)?;
     let program = match realgar_object::is_elf(&source) {
+        true if matches!(arguments.engine, EngineName::Interpreter) => {
+            return Err(Failure::new(path, "the interpreter runs shaders, not code objects"));
+        }
         true => Program::load(&source).map_err(|error| Failure::new(path, error))?,
         false => {
             realgar_script::program(&source, &arguments.settings.options(), arguments.engine.into())

@@ -61,7 +61,7 @@ macro_rules! record {
             gpu: &'static str,
             ok: bool,
             error: Option<String>,
-            compile_us: f64,
+            compile_us: Option<f64>,
             limited_by: Option<&'static str>,
             $($count: Option<u32>,)*
             #[serde(skip)]
@@ -184,7 +184,7 @@ impl Arguments {
         let record = Record {
             entry: Some(entry.name),
             stage: Some(entry.stage),
-            compile_us: time.as_nanos() as f64 / 1e3,
+            compile_us: Some(time.as_nanos() as f64 / 1e3),
             ..Record::new(path, &options)
         };
         match outcome {

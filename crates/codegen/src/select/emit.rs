@@ -2,7 +2,8 @@
 
 use realgar_isa::Opcode::{self, *};
 use realgar_isa::{
-    Class, Control, Dpp, Flags, Format, Modifiers, Reg, Slot, Target, Type, is_inline, is_literal,
+    Class, Control, Dpp, Flags, Format, Info, Modifiers, Reg, Slot, Target, Type, is_inline,
+    is_literal,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -262,7 +263,7 @@ impl Emitter {
         &mut self,
         source: &mut Source,
         slot: &Slot,
-        is_vector_alu: bool,
+        info: &Info,
         scalars: &mut SmallVec<[Pair; 3]>,
         bus: usize,
     ) {
@@ -282,7 +283,7 @@ impl Emitter {
         if bits.is_some_and(|bits| takes_constants && is_inline(bits, ty)) {
             return;
         }
-        let takes_vectors = is_vector_alu && matches!(slot.class, Class::Any | Class::Vgpr);
+        let takes_vectors = info.format.is_valu() && matches!(slot.class, Class::Any | Class::Vgpr);
         let is_known = scalars.contains(args);
         let has_room = is_known || scalars.len() < bus;
         let bank = match takes_vectors
@@ -292,8 +293,10 @@ impl Emitter {
             false => Bank::Scalar,
         };
         let has_literal = scalars.iter().any(|other| other[0].constant().is_some());
+        // Assemblers take the operands of a mixed multiply-add for halves, and cannot write a single.
+        let takes_literals = takes_constants && !info.has(Flags::MIX);
         let stays_literal = bits.is_some_and(|bits| {
-            takes_constants
+            takes_literals
                 && bank == Bank::Scalar
                 && is_literal(bits, ty)
                 && (is_known || !has_literal)
@@ -330,7 +333,7 @@ impl Emitter {
         let mut scalars = SmallVec::new();
         // A lane mask comes last, and cannot be moved to a VGPR, so it is served first.
         for index in (0..sources.len()).rev() {
-            self.legalize(&mut own[index], &info.operands[index], is_vector_alu, &mut scalars, bus);
+            self.legalize(&mut own[index], &info.operands[index], info, &mut scalars, bus);
         }
         let is_backward =
             sources.len() > 1 && own[0].args[0].is_vector() && !own[1].args[0].is_vector();

@@ -18,8 +18,8 @@ pub(super) struct Run {
     pub hoisted: SmallVec<[Value; 8]>,
 }
 
-/// The `if`s that can be fused with `first`, if there are any.
-pub(super) fn run_from(source: &Source, first: Region) -> Option<Run> {
+/// The `if`s that can be fused with `first`, if there are any. What is `pinned` is not hoisted.
+pub(super) fn run_from(source: &Source, first: Region, pinned: &[Value]) -> Option<Run> {
     let function = source.function;
     let (condition, mut run) = (function.operands(first.0)[0], Run::default());
     let mut last = first;
@@ -30,6 +30,7 @@ pub(super) fn run_from(source: &Source, first: Region) -> Option<Run> {
                 |&operand: &Value| operand > first.0 && function[operand].op == Op::result;
             (function[value].op.is_pure() || function[value].ty == Type::Deref)
                 && !function.operands(value).iter().any(is_result)
+                && !pinned.contains(&value)
         };
         let after = source.work(function.end(last).plus(1), function.end(Region::FUNCTION));
         let mut after = after.take(MAX_HOISTED + 1 - settled).peekable();

@@ -272,9 +272,7 @@ impl<'a> Walker<'a> {
         let copied = self.c.get(condition);
         let is_decided = self.c.b.constant(copied).is_some()
             || self.known.iter().any(|known| known.0 == condition);
-        (!is_decided)
-            .then(|| fuse::run_from(self.source, region))?
-            .filter(|run| !run.hoisted.iter().any(|value| self.carried.contains(value)))
+        (!is_decided).then(|| fuse::run_from(self.source, region, &self.carried))?
     }
 
     /// Copies several `if`s as one. Gives the end of the last, unless nothing gets there.

@@ -254,7 +254,7 @@ impl Batch<'_> {
                     (&scalar.reference, scalar.reference.memory.offset.wrapping_sub(start));
                 let gap = match reference.space {
                     _ if access.contains(Access::SPECULATABLE) && reference.size >= 4 => MAX_GAP,
-                    Spaces::DEVICE if may_bridge && offset + reference.size <= WIDEST => SMALL_GAP,
+                    Spaces::DEVICE if may_bridge && offset <= WIDEST - reference.size => SMALL_GAP,
                     _ => 0,
                 };
                 // Bounds are checked for whole dwords, so narrower accesses would be lost together.

@@ -214,3 +214,32 @@ fn a_dot_product_starts_from_what_it_is_added_to() {
     assert!(!adds("") && adds("flags=exact"));
     check_function(&body(""), |x| (x & 255) * (2 * (x & 255) + 1));
 }
+
+#[test]
+fn a_scalar_load_is_right_when_only_the_sum_of_its_address_is_aligned() {
+    // The compiler cannot tell that this is two.
+    let two = "%zero:32 = system_value value=workgroup_id\n%two:32 = iadd %zero 2:32\n%odd:32 = imul %two %two\n%part:32 = ushr %odd 1:32";
+    let global = "%start:64 = deref_address %data
+        %wide:64 = zext %part
+        %address:64 = iadd %start %wide
+        %base:deref = deref_cast %address space=global align=2";
+    for base in [global, "%base:deref = deref_index %data %part stride=1"] {
+        for step in ["deref_member %base offset=258", "deref_index %base %part stride=129"] {
+            let body = format!(
+                "{two}\n{base}\n%place:deref = {step}
+                %y:32 = load_deref %place align=4 access=unchanging
+                store_deref %own %y align=4"
+            );
+            let data: Vec<u32> = (0..66).collect();
+            check(&body, &data, &[&[65; 64][..], &data[64..]].concat());
+        }
+    }
+}
+
+#[test]
+fn a_mixed_multiply_add_has_no_literal() {
+    let code =
+        code_of("%half:16 = trunc %x\n%single:32 = f2f %half\n%y:32 = fmul %single 0x3e99999a:32");
+    let mixed = code.lines().find(|line| line.contains("v_fma_mix_f32")).unwrap();
+    assert!(!mixed.contains("0x"), "{mixed}");
+}

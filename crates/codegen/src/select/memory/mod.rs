@@ -90,9 +90,27 @@ impl Selector<'_> {
 
     fn scalar_load(&mut self, value: Value, kind: Kind, place: &[Value], memory: MemoryAccess) {
         let (&offset, base) = place.split_last().expect("an address has an offset");
-        let (base, mut results) = (self.scalar_base(base), self.f.results(value));
+        let mut results = self.f.results(value);
         let limit = self.e.target.limits().scalar_buffer_offset.end - 4 * results.len() as i32;
-        let (register, mut constant) = self.scalar_offset(offset, memory.offset, limit);
+        // The hardware rounds each part of the address down to a dword by itself.
+        let has_whole_dwords =
+            memory.offset.is_multiple_of(4) && self.f.facts(offset).trailing_zeros() >= 2;
+        let (base, (register, mut constant)) = match kind {
+            Kind::Global if !has_whole_dwords => {
+                let parts = [self.get(offset)[0], Arg::Constant(memory.offset)]
+                    .map(|part| self.e.scalar(part));
+                let start = self.scalar_base(base);
+                let parts = parts.into_iter().filter(|&part| part != Arg::Constant(0));
+                let sum = parts.fold([start[0], start[1]], |sum, part| {
+                    self.e.binary64(Op::iadd, sum, [part, Arg::Constant(0)], true)
+                });
+                (Args::from_slice(&sum), (Arg::Constant(0), 0))
+            }
+            _ => {
+                let limit = if memory.offset.is_multiple_of(4) { limit } else { 0 };
+                (self.scalar_base(base), self.scalar_offset(offset, memory.offset, limit))
+            }
+        };
         let register = if register == Arg::Constant(0) {
             Args::new()
         } else {
