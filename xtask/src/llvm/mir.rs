@@ -5,13 +5,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use realgar_isa::{Bundle, Dpp, Flags, Format, Instruction, Opcode, Target, Type, is_short};
+use realgar_isa::{
+    Bundle, DepCounters, Dpp, Flags, Format, Instruction, Opcode, Target, Type, is_short,
+};
 
 use super::tool;
 use crate::foreign::Cure;
 use crate::tools::run_on;
 
 const PASSES: &str = "-run-pass=si-insert-waitcnts,post-RA-hazard-rec,amdgpu-wait-sgpr-hazards";
+
+const DEPENDENCY_WAIT: &str = "S_WAITCNT_DEPCTR ";
 
 /// Parts of an encoding's name, and what LLVM's passes know them as.
 const RENAMED: &[(&str, &str)] = &[
@@ -30,6 +34,7 @@ const RENAMED: &[(&str, &str)] = &[
     ("V_CTZ_I32_B32", "V_FFBL_B32"),
     ("V_CLS_I32", "V_FFBH_I32"),
     ("V_CVT_FLOOR_", "V_CVT_FLR_"),
+    ("V_CVT_PK_RTZ_", "V_CVT_PKRTZ_"),
     ("LANE_B32_e64", "LANE_B32"),
     ("FIRSTLANE_B32_e32", "FIRSTLANE_B32"),
 ];
@@ -122,14 +127,27 @@ impl Code {
             ours.len()
         );
 
-        let gained = ours
-            .iter()
-            .zip(theirs)
-            .filter(|((own, _), (waits, _))| waits.iter().any(|wait| !own.contains(wait)));
+        // LLVM may put one of our dependency waits off, to join it with a later one.
+        let mut put_off = 0;
+        let gained = ours.iter().zip(theirs).filter(|((own, _), (waits, _))| {
+            let (allowed, wanted) = (put_off | drained(own), drained(waits));
+            put_off = allowed & !wanted;
+            wanted & !allowed != 0
+                || waits
+                    .iter()
+                    .any(|wait| !wait.starts_with(DEPENDENCY_WAIT) && !own.contains(wait))
+        });
         Ok(gained
             .map(|((own, _), (waits, next))| format!("{waits:?} for {own:?} before {next}"))
             .collect())
     }
+}
+
+/// The bits that dependency waits have cleared, in the fields of the counters that they wait for.
+fn drained(waits: &[&str]) -> u16 {
+    let immediates = waits.iter().filter_map(|wait| wait.strip_prefix(DEPENDENCY_WAIT));
+    let immediates = immediates.map(|number| number.parse::<i32>().expect("it has one operand"));
+    immediates.fold(0, |bits, immediate| bits | DepCounters::NONE.pack() & !(immediate as u16))
 }
 
 fn name(line: &str) -> Option<&str> {

@@ -141,13 +141,12 @@ impl Recent {
         }
     }
 
-    /// The wait that must follow an instruction which overwrites a mask that is still being read.
+    /// The wait that must follow an instruction which overwrites a mask that may still be being read.
+    /// Mesa takes a later read of any SGPR to end the danger, but LLVM does not, so nor does this.
     fn lane_masks(&mut self, instruction: &Instruction, target: Target) -> Option<Instruction> {
         let (info, written) = (instruction.info(), scalar_set(instruction.writes(target)));
         let overwritten = written & self.masks;
         if info.format.is_valu() {
-            // A later vector read of any SGPR shows that the mask has been read.
-            self.masks = if scalar_set(instruction.reads(target)) == 0 { self.masks } else { 0 };
             let masks = instruction
                 .operands()
                 .iter()

@@ -243,3 +243,21 @@ fn a_mixed_multiply_add_has_no_literal() {
     let mixed = code.lines().find(|line| line.contains("v_fma_mix_f32")).unwrap();
     assert!(!mixed.contains("0x"), "{mixed}");
 }
+
+#[test]
+fn in_wave64_a_lane_mask_is_not_reused_without_a_wait() {
+    let text = shader(
+        "%zero:32 = system_value value=workgroup_id
+        %small:1 = ult %x 9:32
+        %a:32 = select %small %id %x
+        %b:32 = imul %a %zero
+        %large:1 = ult 99:32 %b
+        %y:32 = select %large %b %a
+        store_deref %own %y align=4",
+    );
+    let waits = |wave| {
+        let compiled = Compiler::new().compile(text.as_bytes(), &options(wave, Abi::Vulkan));
+        count(&compiled.unwrap().assembly(), "s_waitcnt_depctr")
+    };
+    assert_eq!((waits(32), waits(64)), (0, 1));
+}
