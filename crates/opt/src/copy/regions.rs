@@ -255,7 +255,8 @@ impl<'a> Walker<'a> {
             )?;
             return self.jump(outer, results);
         }
-        self.open_blocks(guard.clone(), 0);
+        // A first arm that is copied after the guard runs inside whatever is opened here.
+        self.open_blocks(region.0..guard.end, 0);
         let made = self.begin(|b| b.begin_if(condition, Hint::None));
         self.sequence(guard.start);
         self.c.b.begin_else();

@@ -250,3 +250,32 @@ fn ifs_with_one_condition_are_fused_unless_what_is_between_needs_the_first() {
     check_function(&body("%x"), |x| x.wrapping_mul(3) ^ if x < 9 { 2000 } else { 1 });
     check_function(&body("%p"), |x| if x < 9 { 3000 ^ 2000 } else { 3 ^ 1 });
 }
+
+#[test]
+fn a_first_arm_can_jump_further_than_a_second_that_always_leaves() {
+    let body = "%outer = block
+          %inner = block
+            %small:1 = ult %x 9:32
+            %choice = if %small
+              %tiny:1 = ult %x 2:32
+              %far = if %tiny
+                exit 1:32 to=%outer
+              else
+                exit to=%far
+              end
+              exit to=%choice
+            else
+              %near = if %small
+                exit to=%inner
+              else
+                exit to=%inner
+              end
+              unreachable
+            end
+            store_deref %other %x align=4
+            exit to=%inner
+          end
+          exit 2:32 to=%outer
+        %y:32 = end";
+    check_function(body, |x| if x < 2 { 1 } else { 2 });
+}
