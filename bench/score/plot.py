@@ -9,7 +9,7 @@ from common import timed_modules
 from matplotlib import pyplot
 
 PANELS = [
-    ("least_us", "Compile time", [0.05, 0.1, 0.2, 0.5, 1, 2]),
+    ("least_us", "Compile time", [0.001, 0.01, 0.1, 1]),
     ("work", "Instructions", [0.5, 0.7, 1, 1.4, 2]),
     ("cycles", "Modelled cycles", [0.25, 0.5, 1, 2, 4]),
 ]

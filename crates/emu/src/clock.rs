@@ -12,6 +12,7 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// Starts or waits for memory operations. The cycles of issuing are not counted here.
     #[inline]
     pub fn record(&mut self, instruction: &Instruction, target: Target) {
         let info = instruction.info();
@@ -30,7 +31,6 @@ impl Clock {
             self.drain(queue, target.counter_max(Counter::VectorLoad));
             self.in_flight[queue].push_back(self.now + u64::from(latency));
         }
-        self.now += u64::from(instruction.opcode.issue_cycles());
     }
 
     fn drain(&mut self, queue: usize, left: u8) {

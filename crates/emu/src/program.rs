@@ -23,6 +23,7 @@ enum Action {
 struct Step {
     bundle: Bundle,
     bytes: u64,
+    cycles: u64,
     action: Action,
     footprint: Footprint,
 }
@@ -86,7 +87,13 @@ impl Step {
             _ => Action::Scalar,
         };
         let footprint = Footprint::of(&bundle, target);
-        Ok(Self { bundle, bytes: 4 * length as u64, action, footprint })
+        Ok(Self {
+            bundle,
+            bytes: 4 * length as u64,
+            cycles: first.opcode.issue_cycles().into(),
+            action,
+            footprint,
+        })
     }
 
     fn run(&self, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result {
@@ -100,8 +107,12 @@ impl Step {
             Action::Dual(x, y) => VectorOperation::run_pair([x, y], first, second, wave)?,
             Action::Access(access) => access.run(first, wave, lds, memory)?,
         }
-        wave.waits.record(first, &self.footprint, exec, wave.target);
-        wave.clock.record(first, wave.target);
+        // Vector arithmetic, which is most of what runs, neither waits nor is waited for.
+        if matches!(self.action, Action::Scalar | Action::Access(_)) {
+            wave.waits.record(first, &self.footprint, exec, wave.target);
+            wave.clock.record(first, wave.target);
+        }
+        wave.clock.now += self.cycles;
         Ok(())
     }
 }

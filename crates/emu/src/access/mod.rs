@@ -158,13 +158,15 @@ fn load(
 fn load_lds_dwords(instruction: &Instruction, bytes: usize, wave: &mut Wave, lds: &[u8]) -> Result {
     let address = instruction.operands[0].reg().expect("an LDS address is a VGPR");
     let first = instruction.definitions[0].number() as usize;
-    for lane in ones(wave.exec()) {
-        let at =
-            wave.lane(address, lane).wrapping_add_signed(instruction.modifiers.offset) as usize;
+    let (exec, addresses) = (wave.exec(), wave.vectors[address.number() as usize]);
+    let registers = &mut wave.vectors[first..first + bytes / 4];
+    for lane in ones(exec) {
+        let at = addresses.as_flattened()[lane].wrapping_add_signed(instruction.modifiers.offset)
+            as usize;
         let Some(data) = lds.get(at..at + bytes) else {
             return Err(Stop::OutOfBounds { memory: "LDS", address: at as u64, size: lds.len() });
         };
-        for (register, &dword) in wave.vectors[first..].iter_mut().zip(data.as_chunks().0) {
+        for (register, &dword) in registers.iter_mut().zip(data.as_chunks().0) {
             register.as_flattened_mut()[lane] = u32::from_le_bytes(dword);
         }
     }

@@ -77,6 +77,7 @@ fn scalar_set(regs: &[Reg]) -> u128 {
 }
 
 impl Hazards {
+    #[inline]
     pub fn check(
         &mut self,
         instruction: &Instruction,

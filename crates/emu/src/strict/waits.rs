@@ -53,10 +53,21 @@ impl Waits {
         })
     }
 
+    #[inline]
     pub fn check(&self, instruction: &Instruction, footprint: &Footprint, exec: u64) -> Result {
-        if self.issued == self.finished {
-            return Ok(());
+        let is_awaited = |reg: &Reg| {
+            let [vector, lds, scalar] = self.registers[reg.index()].tickets;
+            (vector > self.finished[0]) | (lds > self.finished[1]) | (scalar > self.finished[2])
+        };
+        match footprint.reads.iter().any(is_awaited) || footprint.writes.iter().any(is_awaited) {
+            true => self.check_awaited(instruction, footprint, exec),
+            false => Ok(()),
         }
+    }
+
+    /// A load may still be written to one of the registers, which is not always a fault.
+    #[cold]
+    fn check_awaited(&self, instruction: &Instruction, footprint: &Footprint, exec: u64) -> Result {
         let crosses = instruction.info().flags.intersects(Flags::IGNORES_EXEC | Flags::PERMUTE);
         let stale = |&&reg: &&Reg| {
             let meets = crosses || reg.is_scalar() || self.registers[reg.index()].lanes & exec != 0;

@@ -180,11 +180,12 @@ fn evaluate(
     Computed { outputs, written }: &mut Computed,
 ) {
     *written = (wave.exec() >> (LANES * half)) as u32;
-    let mut copies: [Option<[Lanes; 2]>; 3] = [None; 3];
+    // As one array, these would be cleared in full for every instruction.
+    let copies = [&mut None, &mut None, &mut None];
     let (mut low, mut high) = ([&[0; LANES]; 3], [&[0; LANES]; 3]);
     let is_plain = modifiers.neg | modifiers.abs | modifiers.opsel | modifiers.opsel_hi == 0
         && modifiers.dpp == Dpp::None;
-    for (index, (kind, copy)) in operation.sources.iter().zip(&mut copies).enumerate() {
+    for (index, (kind, copy)) in operation.sources.iter().zip(copies).enumerate() {
         let (Some(kind), operand) = (*kind, instruction.operands[index]) else { break };
         if let Operand::Reg(reg) = operand
             && is_plain
