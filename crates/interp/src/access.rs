@@ -3,8 +3,11 @@
 //! A deref's value is an offset or an address. In a buffer, its upper half says which of the
 //! variable's buffers.
 
-use realgar_ir::{Access, AtomicOp, Attribute, Op, Shader, Spaces, Type, Value, VariableId};
+use realgar_ir::{
+    Access, AtomicOp, Attribute, Op, Properties, Shader, Spaces, Type, Value, VariableId,
+};
 use realgar_memory::Memory;
+use smallvec::SmallVec;
 
 use crate::subgroup::{Subgroup, ones};
 use crate::{BufferRange, Error, Freedom, Report, Resources};
@@ -12,11 +15,16 @@ use crate::{BufferRange, Error, Freedom, Report, Resources};
 const MAX_BYTES: u64 = 1 << 28;
 
 pub struct Storage<'a> {
-    pub report: Report,
-    freedom: Freedom,
-    shader: &'a Shader,
-    resources: &'a Resources,
-    memory: &'a mut Memory,
+    pub shader: &'a Shader,
+    pub resources: &'a Resources,
+    pub memory: &'a mut Memory,
+    pub locals: &'a mut Locals,
+    pub report: &'a mut Report,
+    pub freedom: Freedom,
+}
+
+/// The memory of a shader's own variables.
+pub struct Locals {
     /// Of each shared, private or constant variable, in its own memory.
     starts: Vec<u64>,
     shared: Vec<u8>,
@@ -36,13 +44,8 @@ struct Place {
     is_robust: bool,
 }
 
-impl<'a> Storage<'a> {
-    pub fn new(
-        shader: &'a Shader,
-        resources: &'a Resources,
-        memory: &'a mut Memory,
-        freedom: Freedom,
-    ) -> Result<Self, Error> {
+impl Locals {
+    pub fn new(shader: &Shader) -> Result<Self, Error> {
         let overlaid = shader
             .variables
             .values()
@@ -75,26 +78,17 @@ impl<'a> Storage<'a> {
         }
         let (shared, private_size, private) =
             (vec![0; shared as usize], private as usize, vec![0; all_private as usize]);
-        Ok(Self {
-            report: Report::default(),
-            freedom,
-            shader,
-            resources,
-            memory,
-            starts,
-            shared,
-            constants,
-            private,
-            private_size,
-        })
+        Ok(Self { starts, shared, constants, private, private_size })
     }
 
-    pub fn start_workgroup(&mut self) {
+    pub fn fill(&mut self, junk: u64) {
         for chunk in self.shared.chunks_mut(8).chain(self.private.chunks_mut(8)) {
-            chunk.copy_from_slice(&self.freedom.junk.to_le_bytes()[..chunk.len()]);
+            chunk.copy_from_slice(&junk.to_le_bytes()[..chunk.len()]);
         }
     }
+}
 
+impl Storage<'_> {
     fn buffer(&self, variable: VariableId, deref: u64) -> BufferRange {
         let at = self.shader.variables[variable].binding.expect("a buffer has a binding");
         let bound = self
@@ -116,7 +110,11 @@ impl<'a> Storage<'a> {
         let is_wide = variable.is_none() && spaces.may_be(Spaces::DEVICE);
         let is_robust =
             instruction.memory().is_some_and(|memory| memory.access.contains(Access::ROBUST));
-        let mut lanes = ones(subgroup.active);
+        let mut lanes = subgroup.active;
+        if instruction.op.has(Properties::WRITES) && spaces != Spaces::PRIVATE {
+            lanes = subgroup.writers(value);
+        }
+        let mut lanes = ones(lanes);
         while let Some(lane) = if self.freedom.reversed { lanes.next_back() } else { lanes.next() }
         {
             let own = |index: usize| {
@@ -142,7 +140,7 @@ impl<'a> Storage<'a> {
             let offset = u64::from(own(0) as u32);
             let bits = match (instruction.op, instruction.attribute) {
                 (Op::deref_var, Attribute::Root { variable, .. }) => {
-                    self.starts[variable.as_u32() as usize]
+                    self.locals.starts[variable.as_u32() as usize]
                 }
                 (Op::deref_resource, _) => own(0) << 32,
                 (Op::deref_cast, _) => own(0),
@@ -178,7 +176,7 @@ impl<'a> Storage<'a> {
                 }
                 _ => {
                     let (ty, count) = (instruction.ty, function.results(value).len() as u64);
-                    let loaded: Result<Vec<u64>, Error> = (0..count)
+                    let loaded: Result<SmallVec<[u64; 4]>, Error> = (0..count)
                         .map(|index| self.read(place(index * u64::from(ty.bytes())), ty))
                         .collect();
                     function
@@ -230,7 +228,7 @@ impl<'a> Storage<'a> {
                 (offset + u64::from(size) <= buffer.size).then(|| buffer.address + offset)
             }
             Some((id, variable)) => {
-                let within = offset.checked_sub(self.starts[id.as_u32() as usize]);
+                let within = offset.checked_sub(self.locals.starts[id.as_u32() as usize]);
                 within
                     .filter(|within| within + u64::from(size) <= variable.size.into())
                     .map(|_| offset)
@@ -240,11 +238,12 @@ impl<'a> Storage<'a> {
 
     fn local(&mut self, place: Place, offset: u64, size: usize) -> Option<&mut [u8]> {
         let bytes = match place.spaces {
-            Spaces::SHARED => &mut self.shared[..],
+            Spaces::SHARED => &mut self.locals.shared[..],
             Spaces::PRIVATE => {
-                &mut self.private[place.invocation * self.private_size..][..self.private_size]
+                &mut self.locals.private[place.invocation * self.locals.private_size..]
+                    [..self.locals.private_size]
             }
-            _ => &mut self.constants[..],
+            _ => &mut self.locals.constants[..],
         };
         bytes.get_mut(offset as usize..offset as usize + size)
     }

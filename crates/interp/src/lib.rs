@@ -6,18 +6,23 @@
 
 mod access;
 mod floats;
+mod graphics;
 mod integers;
 mod lanes;
+mod launch;
 mod subgroup;
+mod wave;
 
 use std::collections::BTreeMap;
 
 use realgar_ir::float::FloatModes;
-use realgar_ir::{Op, Shader, Slot, Type};
+use realgar_ir::{Op, Shader, Slot, Stage, Type};
 use realgar_memory::Memory;
 
-use self::access::Storage;
+use self::access::{Locals, Storage};
+use self::launch::Launch;
 use self::subgroup::{Status, Subgroup};
+pub use self::wave::{Fragment, FragmentWave, Shaded, Slots, Vertex, VertexWave, WaveRunner};
 
 /// A buffer, as a shader sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +47,8 @@ pub enum Error {
     Lowered(&'static str),
     #[error("the shader has more memory of its own than the interpreter allows")]
     TooLarge,
+    #[error("the launch does not fit the shader's stage or its subgroup")]
+    Launch,
     #[error("the limit of {0} instructions was reached")]
     StepLimit(u64),
 }
@@ -64,6 +71,8 @@ pub struct Report {
     pub steps: u64,
     /// Whether the shader wrote out of bounds, or reached code that it said was unreachable.
     pub did_undefined: bool,
+    /// Whether it took a derivative in a quad that was not whole, which gives any value.
+    pub read_inactive_lanes: bool,
 }
 
 /// Runs every workgroup, one after another.
@@ -75,20 +84,28 @@ pub fn dispatch(
     step_limit: u64,
     freedom: Freedom,
 ) -> Result<Report, Error> {
-    let mut storage = Storage::new(shader, resources, memory, freedom)?;
+    if shader.stage != Stage::Compute {
+        return Err(Error::Launch);
+    }
+    let (locals, report) = (&mut Locals::new(shader)?, &mut Report::default());
+    let mut storage = Storage { shader, resources, memory, locals, report, freedom };
     let in_order =
         |index: u32, count: u32| if freedom.reversed { count - 1 - index } else { index };
     let count = shader.invocations().div_ceil(shader.subgroup_size);
-    let mut subgroups: Vec<Subgroup> = (0..count)
-        .map(|number| Subgroup::new(shader, in_order(number, count), groups, freedom))
-        .collect();
+    let mut subgroups: Vec<Subgroup> =
+        (0..count).map(|number| Subgroup::new(shader, in_order(number, count), freedom)).collect();
     let planes = (0..groups[2]).flat_map(|z| (0..groups[1]).map(move |y| (y, z)));
     for group in planes.flat_map(|(y, z)| (0..groups[0]).map(move |x| [x, y, z])) {
-        storage.start_workgroup();
-        let group = [0, 1, 2].map(|axis| in_order(group[axis], groups[axis]));
-        subgroups.iter_mut().for_each(|subgroup| subgroup.start(group));
+        storage.locals.fill(freedom.junk);
+        let id = [0, 1, 2].map(|axis| in_order(group[axis], groups[axis]));
+        let launch = Launch::Workgroup { id, count: groups };
+        for subgroup in &mut subgroups {
+            subgroup.start(shader.invocations() - subgroup.invocation(0), 0);
+        }
         while subgroups.iter().any(|subgroup| subgroup.status != Status::Ended) {
-            subgroups.iter_mut().try_for_each(|subgroup| subgroup.take_turn(&mut storage))?;
+            subgroups
+                .iter_mut()
+                .try_for_each(|subgroup| subgroup.take_turn(&mut storage, launch))?;
             if storage.report.steps > step_limit {
                 return Err(Error::StepLimit(step_limit));
             }
@@ -99,7 +116,7 @@ pub fn dispatch(
             }
         }
     }
-    Ok(storage.report)
+    Ok(*storage.report)
 }
 
 /// An arithmetic operation on operands whose open width is `ty`. `None` where it is not defined.

@@ -1,12 +1,14 @@
 //! One subgroup's values, and its way through the regions.
 
 use realgar_ir::{
-    Attribute, Flags, Op, Properties, Region, Scope, Shader, SystemValue, Value, float,
+    Attribute, Flags, Op, Properties, Region, Scope, Shader, Slot, Type, Value, float,
 };
 use smallvec::SmallVec;
 
 use crate::access::Storage;
-use crate::{Error, Freedom, lanes};
+use crate::graphics::whole_quads;
+use crate::launch::Launch;
+use crate::{Error, Freedom, Shaded, lanes};
 
 /// The instructions that a subgroup runs before the next has its turn, so that spin locks end.
 const TURN: u32 = 1000;
@@ -32,9 +34,8 @@ pub struct Subgroup<'a> {
     pub status: Status,
     pub active: u64,
     pub freedom: Freedom,
+    pub shaded: Shaded,
     number: u32,
-    group: [u32; 3],
-    groups: [u32; 3],
     next: Value,
     frames: Vec<Frame>,
     /// For each value, each lane's bits.
@@ -47,7 +48,7 @@ pub fn ones(mask: u64) -> impl DoubleEndedIterator<Item = usize> {
 }
 
 impl<'a> Subgroup<'a> {
-    pub fn new(shader: &'a Shader, number: u32, groups: [u32; 3], freedom: Freedom) -> Self {
+    pub fn new(shader: &'a Shader, number: u32, freedom: Freedom) -> Self {
         let function = &shader.body;
         let lanes = |value| {
             std::iter::repeat_n(
@@ -62,18 +63,20 @@ impl<'a> Subgroup<'a> {
             active: 0,
             freedom,
             number,
-            group: [0; 3],
-            groups,
+            shaded: Shaded::default(),
             next,
             frames: Vec::new(),
             values,
         }
     }
 
-    pub fn start(&mut self, group: [u32; 3]) {
-        let lanes = (self.shader.invocations() - self.invocation(0)).min(self.shader.subgroup_size);
-        (self.status, self.active, self.group, self.next) =
-            (Status::Running, u64::MAX >> (64 - lanes), group, Region::FUNCTION.0);
+    /// Starts as many of `invocations` as it has lanes for.
+    pub fn start(&mut self, invocations: u32, helpers: u64) {
+        self.active = u64::MAX >> (64 - invocations.min(self.shader.subgroup_size));
+        (self.status, self.next) = (Status::Running, Region::FUNCTION.0);
+        self.frames.clear();
+        self.shaded.survivors = self.active;
+        self.demote(helpers);
     }
 
     /// A lane's index in its workgroup.
@@ -94,7 +97,7 @@ impl<'a> Subgroup<'a> {
         ones(self.active).map(|lane| self.get(condition, lane) << lane).sum()
     }
 
-    pub fn take_turn(&mut self, storage: &mut Storage) -> Result<(), Error> {
+    pub fn take_turn(&mut self, storage: &mut Storage, launch: Launch) -> Result<(), Error> {
         for _ in 0..TURN {
             if self.status != Status::Running {
                 break;
@@ -102,7 +105,7 @@ impl<'a> Subgroup<'a> {
             let value = self.next;
             self.next = value.plus(1);
             storage.report.steps += 1;
-            self.step(value, storage)?;
+            self.step(value, storage, launch)?;
             if self.active == 0 {
                 self.frames.last().inspect(|frame| self.next = frame.arm_end);
             }
@@ -110,7 +113,7 @@ impl<'a> Subgroup<'a> {
         Ok(())
     }
 
-    fn step(&mut self, value: Value, storage: &mut Storage) -> Result<(), Error> {
+    fn step(&mut self, value: Value, storage: &mut Storage, launch: Launch) -> Result<(), Error> {
         let function = &self.shader.body;
         let (instruction, operands) = (&function[value], function.operands(value));
         match (instruction.op, instruction.attribute) {
@@ -122,7 +125,7 @@ impl<'a> Subgroup<'a> {
             }
             (_, Attribute::Barrier(_)) => {}
             (_, Attribute::System(system, axis)) => ones(self.active).for_each(|lane| {
-                self.set(value, lane, self.system_value(system, axis.into(), lane).into())
+                self.set(value, lane, launch.system_value(self, system, axis.into(), lane).into())
             }),
             (op, _) if op.is_arithmetic() => {
                 let ty = function.working_type(op, operands);
@@ -136,15 +139,29 @@ impl<'a> Subgroup<'a> {
                     self.set(value, lane, self.with_noise(value, bits));
                 }
             }
-            (op, _) if op.name().contains("deref") => return storage.run(self, value),
+            (Op::demote, _) => self.demote(self.lanes_where(operands[0])),
+            (Op::is_helper | Op::sample_position, _) | (_, Attribute::Io { .. }) => {
+                self.graphics(value, launch)
+            }
+            (op, Attribute::Image(_)) => return Err(Error::Lowered(op.name())),
+            (op, _) if op.has(Properties::DERIVATIVE) => {
+                self.check_quads(storage.report);
+                self.derivative(value);
+            }
+            (op, _)
+                if instruction.ty == Type::Deref
+                    || op.info().operands.first() == Some(&Slot::Exactly(Type::Deref)) =>
+            {
+                return storage.run(self, value);
+            }
             _ => return lanes::run(self, value),
         }
         Ok(())
     }
 
-    fn with_noise(&self, value: Value, bits: u64) -> u64 {
+    pub fn with_noise(&self, value: Value, bits: u64) -> u64 {
         let instruction = &self.shader.body[value];
-        let may_round = matches!(instruction.op, Op::fadd | Op::fmul | Op::ffma)
+        let may_round = matches!(instruction.op, Op::fadd | Op::fmul | Op::ffma | Op::interpolate)
             || instruction.op.has(Properties::APPROXIMATE);
         let Some(seed) =
             self.freedom.noise.filter(|_| may_round && !instruction.flags.contains(Flags::EXACT))
@@ -157,16 +174,13 @@ impl<'a> Subgroup<'a> {
         if size > 0.0 && size.is_finite() { bits + step % 3 - 1 } else { bits }
     }
 
-    fn system_value(&self, system: SystemValue, axis: usize, lane: usize) -> u32 {
-        let (size, index) = (self.shader.workgroup_size, self.invocation(lane));
-        match system {
-            SystemValue::LocalInvocationId => {
-                index / size[..axis].iter().product::<u32>() % size[axis]
-            }
-            SystemValue::LocalInvocationIndex => index,
-            SystemValue::WorkgroupId => self.group[axis],
-            SystemValue::WorkgroupCount => self.groups[axis],
-            SystemValue::SubgroupId => self.number,
+    fn demote(&mut self, lanes: u64) {
+        self.shaded.survivors &= !lanes;
+        let running = whole_quads(self.shaded.survivors);
+        self.active &= running;
+        for frame in &mut self.frames {
+            frame.again &= running;
+            frame.exited &= running;
         }
     }
 

@@ -72,6 +72,14 @@ pub struct Argument {
 pub enum DescriptorKind {
     StorageBuffer,
     UniformBuffer,
+    Sampler,
+    SampledImage,
+    /// One variable that serves as the image and as the sampler.
+    CombinedImageSampler,
+    StorageImage,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
+    InputAttachment,
 }
 
 /// Where the shader looks for one binding.

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 
 use crate::abi::ArgumentId;
-use crate::{Op, Region, Value, VariableId};
+use crate::{ImageAccess, IoSlot, Op, Region, Stage, Value, VariableId};
 
 /// The constant part of an instruction. Each operation takes one kind, named in its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +57,23 @@ pub enum Attribute {
         op: Op,
         cluster: u8,
     },
+    Image(ImageAccess),
+    /// An input or an output. A fragment's `load_input` also names one of its primitive's three
+    /// vertices, of which the provoking one is first.
+    Io {
+        slot: IoSlot,
+        vertex: u8,
+    },
+}
+
+impl Attribute {
+    pub(crate) fn access(self) -> Option<Access> {
+        match self {
+            Self::Memory(memory) | Self::Atomic(_, memory) => Some(memory.access),
+            Self::Image(image) => Some(image.access),
+            _ => None,
+        }
+    }
 }
 
 /// The author's wish for a region.
@@ -87,6 +104,8 @@ bitflags! {
         const PUSH = 1 << 5;
         /// Tables that are part of the shader.
         const CONSTANT = 1 << 6;
+        /// Images, samplers and texel buffers, which only image operations reach.
+        const IMAGE = 1 << 7;
     }
 }
 
@@ -239,12 +258,66 @@ pub enum SystemValue {
     /// Three components.
     WorkgroupCount,
     SubgroupId,
+    /// With the draw's base added. Likewise the instance.
+    VertexIndex,
+    InstanceIndex,
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+    ViewIndex,
+    /// Four floats: x and y in pixels, depth, and the clip-space w (not its reciprocal).
+    FragmentPosition,
+    /// One or zero.
+    FrontFacing,
+    SampleId,
+    /// The samples that the invocation stands for. None in a lane that starts as a helper.
+    Coverage,
+    /// Each has two floats, `i` and `j`: the weights of the second and the third vertex.
+    PerspectiveCenter,
+    PerspectiveCentroid,
+    PerspectiveSample,
+    LinearCenter,
+    LinearCentroid,
+    LinearSample,
 }
 
 impl SystemValue {
+    pub const WEIGHTS: [Self; 6] = [
+        Self::PerspectiveCenter,
+        Self::PerspectiveCentroid,
+        Self::PerspectiveSample,
+        Self::LinearCenter,
+        Self::LinearCentroid,
+        Self::LinearSample,
+    ];
+
+    pub fn components(self) -> u8 {
+        match self {
+            Self::FragmentPosition => 4,
+            Self::LocalInvocationId | Self::WorkgroupId | Self::WorkgroupCount => 3,
+            _ if Self::WEIGHTS.contains(&self) => 2,
+            _ => 1,
+        }
+    }
+
+    pub fn exists_in(self, stage: Stage) -> bool {
+        use SystemValue::*;
+        match self {
+            LocalInvocationId | LocalInvocationIndex | WorkgroupId | WorkgroupCount
+            | SubgroupId => stage == Stage::Compute,
+            VertexIndex | InstanceIndex | BaseVertex | BaseInstance | DrawIndex => {
+                stage == Stage::Vertex
+            }
+            ViewIndex => stage != Stage::Compute,
+            _ => stage == Stage::Fragment,
+        }
+    }
+
     /// Whether it can differ between the lanes of a subgroup.
     pub fn is_divergent(self) -> bool {
-        matches!(self, Self::LocalInvocationId | Self::LocalInvocationIndex)
+        use SystemValue::*;
+        let is_of_draw = matches!(self, BaseVertex | BaseInstance | DrawIndex | ViewIndex);
+        !is_of_draw && !matches!(self, WorkgroupId | WorkgroupCount | SubgroupId)
     }
 }
 

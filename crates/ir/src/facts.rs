@@ -5,6 +5,8 @@
 
 use crate::{Attribute, Builder, Op, SystemValue, Type, Value};
 
+const MAX_SAMPLES: u64 = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts {
     /// As an unsigned number.
@@ -95,6 +97,9 @@ impl Builder {
             }
             SystemValue::LocalInvocationIndex => invocations - 1,
             SystemValue::SubgroupId => (invocations - 1) / u64::from(self.subgroup_size),
+            SystemValue::FrontFacing => 1,
+            SystemValue::SampleId => MAX_SAMPLES - 1,
+            SystemValue::Coverage => (1 << MAX_SAMPLES) - 1,
             _ => u32::MAX.into(),
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Index;
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 
-use crate::{Attribute, Facts, Hint, MemoryAccess, Op, Slot, Spaces, Type};
+use crate::{Access, Attribute, Facts, Hint, MemoryAccess, Op, Slot, Spaces, Type};
 
 /// An instruction, and the value that it defines. Values compare in program order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,6 +85,8 @@ bitflags! {
         const NO_UNSIGNED_WRAP = 1 << 2;
         /// A `deref_resource` whose index may differ between lanes.
         const NON_UNIFORM = 1 << 3;
+        /// Exact only if it feeds an exact `store_output`, which promotion then finds out.
+        const PROVISIONAL = 1 << 4;
     }
 }
 
@@ -132,6 +134,11 @@ impl Instruction {
             Attribute::Memory(memory) | Attribute::Atomic(_, memory) => Some(memory),
             _ => None,
         }
+    }
+
+    /// What any access to memory or to an image promises and demands.
+    pub fn access(&self) -> Option<Access> {
+        self.attribute.access()
     }
 }
 

@@ -38,6 +38,8 @@ mod build;
 mod facts;
 pub mod float;
 mod function;
+mod image;
+mod io;
 mod op;
 mod shader;
 pub mod simplify;
@@ -51,6 +53,8 @@ pub use attribute::{
 pub use build::{Builder, List, Mode};
 pub use facts::Facts;
 pub use function::{Flags, Function, Instruction, Region, SourceLine, Value, Values};
+pub use image::{Dimension, ImageAccess, ImageLayout, ImageOperands};
+pub use io::{FragmentModes, Interpolation, IoDeclaration, IoSlot, Location, Number};
 pub use op::{Evaluation, Op, OpInfo, Properties, Slot};
 pub use shader::{Binding, Shader, Stage, Variable, VariableId};
 pub use types::Type;

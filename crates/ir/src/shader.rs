@@ -2,20 +2,22 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use crate::abi::Interface;
+use crate::abi::{DescriptorKind, Interface};
 use crate::float::FloatModes;
-use crate::{Access, Function, Spaces, Type};
+use crate::{Access, FragmentModes, Function, IoDeclaration, Spaces, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Compute,
+    Vertex,
+    Fragment,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableId(u32);
 entity_impl!(VariableId, "@");
 
-/// Where a buffer's descriptors are.
+/// Where a variable's descriptors are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Binding {
     pub set: u32,
@@ -35,8 +37,10 @@ pub struct Variable {
     pub alignment: u32,
     /// Holds for every access; the accesses repeat it.
     pub access: Access,
-    /// Of a storage or uniform buffer. Several variables may share one.
+    /// Of a buffer, an image or a sampler. Several variables may share one.
     pub binding: Option<Binding>,
+    /// What an `IMAGE` variable is.
+    pub opaque: Option<DescriptorKind>,
     /// A shared variable that starts at the same address as all others so marked.
     pub overlaid: bool,
     /// The bytes of a `CONSTANT` variable. Other variables are initialised by stores.
@@ -52,8 +56,17 @@ impl Variable {
             alignment,
             access: Access::empty(),
             binding: None,
+            opaque: None,
             overlaid: false,
             contents: Vec::new(),
+        }
+    }
+
+    pub fn descriptor_kind(&self) -> Option<DescriptorKind> {
+        match self.space {
+            Spaces::STORAGE => Some(DescriptorKind::StorageBuffer),
+            Spaces::UNIFORM => Some(DescriptorKind::UniformBuffer),
+            _ => self.opaque,
         }
     }
 }
@@ -67,6 +80,10 @@ pub struct Shader {
     /// A power of two, at most 64.
     pub subgroup_size: u32,
     pub float_modes: FloatModes,
+    pub fragment_modes: FragmentModes,
+    /// Numbered ones as they are declared, and the built-in ones that are used. In order of slot.
+    pub inputs: Vec<IoDeclaration>,
+    pub outputs: Vec<IoDeclaration>,
     /// What the module declares, used or not, since descriptor layouts depend on it.
     pub variables: PrimaryMap<VariableId, Variable>,
     pub source_files: Vec<String>,
@@ -84,6 +101,9 @@ impl Shader {
             workgroup_size: [1; 3],
             subgroup_size,
             float_modes: FloatModes::default(),
+            fragment_modes: FragmentModes::empty(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
             variables: PrimaryMap::new(),
             source_files: Vec::new(),
             interface: Interface::default(),
@@ -91,9 +111,12 @@ impl Shader {
         }
     }
 
-    /// The number of invocations in a workgroup.
+    /// The number of invocations in a workgroup, or in a subgroup where there are no workgroups.
     pub fn invocations(&self) -> u32 {
-        self.workgroup_size.iter().product()
+        match self.stage {
+            Stage::Compute => self.workgroup_size.iter().product(),
+            Stage::Vertex | Stage::Fragment => self.subgroup_size,
+        }
     }
 
     /// The type with a bit for each lane of a subgroup.

@@ -18,7 +18,7 @@ mod subgroup;
 mod system_values;
 
 use realgar_ir::abi::Abi;
-use realgar_ir::{Attribute, Builder, Mode, Op, Properties, Shader, Type, Value};
+use realgar_ir::{Attribute, Builder, Mode, Op, Properties, Shader, Spaces, Stage, Type, Value};
 use realgar_isa::Target;
 use realgar_opt::copy::{Copier, Restructure, Rewrite, Source};
 
@@ -38,6 +38,15 @@ pub fn lower(
     abi: Abi,
     restructure: Restructure,
 ) -> Result<(), Unsupported> {
+    if shader.stage != Stage::Compute {
+        return Err(Unsupported(format!("machine code for the {:?} stage", shader.stage)));
+    }
+    if shader.variables.values().any(|variable| variable.space == Spaces::IMAGE) {
+        return Err(Unsupported("machine code for images and samplers".into()));
+    }
+    if shader.body.values().any(|value| shader.body[value].op.has(Properties::DERIVATIVE)) {
+        return Err(Unsupported("machine code for derivatives".into()));
+    }
     let source = Source::new(&shader.body);
     let layout = Layout::new(shader, &source.liveness, target, abi)?;
     b.start(Mode::Simplify, shader);

@@ -41,6 +41,7 @@ pub fn lower(
             }
             None => b.load_arg(interface, argument(Content::WorkgroupCount), None).at(at),
         },
+        _ => unreachable!("only compute shaders are lowered"),
     };
     b.assume(value, bound);
     value

@@ -92,6 +92,7 @@ fn description(compiled: &Compiled) -> vulkan::Description {
             let kind = match kind {
                 abi::DescriptorKind::StorageBuffer => vulkan::DescriptorKind::StorageBuffer,
                 abi::DescriptorKind::UniformBuffer => vulkan::DescriptorKind::UniformBuffer,
+                _ => unreachable!("only buffers are lowered"),
             };
             vulkan::Binding { set, binding, kind, count, offset, stride }
         };

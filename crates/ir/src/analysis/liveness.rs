@@ -33,8 +33,8 @@ impl Liveness {
                 Op::end => open = marker.parents[open.0.index()],
                 op => {
                     let is_volatile = instruction
-                        .memory()
-                        .is_some_and(|memory| memory.access.contains(Access::VOLATILE));
+                        .access()
+                        .is_some_and(|access| access.contains(Access::VOLATILE));
                     if op.has(Properties::WRITES) || is_volatile {
                         marker.mark(value);
                     }

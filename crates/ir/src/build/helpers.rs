@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use crate::abi::{ArgumentId, Interface, RegisterFile};
 use crate::{
-    Attribute, Barrier, Builder, List, MemoryAccess, Op, Scope, SystemValue, Type, Value, Values,
+    Attribute, Barrier, Builder, IoSlot, List, MemoryAccess, Op, Scope, SystemValue, Type, Value,
+    Values,
 };
 
 impl Builder {
@@ -128,6 +129,16 @@ impl Builder {
 
     pub fn system_value(&mut self, value: SystemValue, component: u8) -> Value {
         self.emit(Op::system_value, Type::B32, &[], Attribute::System(value, component))
+    }
+
+    pub fn demote(&mut self, condition: Value) {
+        if self.constant(condition) != Some(0) {
+            self.emit(Op::demote, Type::Void, &[condition], Attribute::None);
+        }
+    }
+
+    pub fn store_output(&mut self, slot: IoSlot, value: Value) {
+        self.emit(Op::store_output, Type::Void, &[value], Attribute::Io { slot, vertex: 0 });
     }
 
     pub fn lane_index(&mut self) -> Value {

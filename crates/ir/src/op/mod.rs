@@ -37,6 +37,9 @@ bitflags! {
         const MANY_RESULTS = 1 << 9;
         /// Its last operand may repeat.
         const MANY_OPERANDS = 1 << 10;
+        /// Takes differences across each quad: four lanes that are two rows of two. So helper
+        /// lanes must have computed its operands. An inactive lane's are unspecified.
+        const DERIVATIVE = 1 << 11;
     }
 }
 

@@ -165,7 +165,7 @@ operations! {
 
         /// A variable that has no binding.
         deref_var() -> deref {Root};
-        /// One buffer of a variable that has a binding.
+        /// One buffer, image or sampler of a variable that has a binding.
         deref_resource(index: b32) -> deref {Root};
         deref_member(parent: deref) -> deref {Offset};
         /// An element. The index has 32 or 64 bits, and is signed where addresses are wider.
@@ -184,6 +184,51 @@ operations! {
             [READS, WRITES, DIVERGENT];
         barrier() -> void {Barrier} [READS, WRITES, CONVERGENT];
         system_value() -> b32 {System};
+
+        /// A vertex's attribute, or a value of one vertex of a fragment's primitive.
+        load_input() -> float {Io} [DIVERGENT];
+        /// `P0 + i * (P1 - P0) + j * (P2 - P0)`, as two fused steps of 32 bits.
+        interpolate(i: b32, j: b32) -> float {Io} [DIVERGENT];
+        /// At the top level, at the end of the function, and once for each slot.
+        store_output(value: float) -> void {Io} [WRITES];
+        /// Where a sample is in its pixel: x and y, from 0 to 1.
+        sample_position(sample: b32) -> b32 [MANY_RESULTS];
+        /// Makes helpers of the lanes where `condition` holds. A helper goes on, but writes only
+        /// private memory, and its outputs are dropped. A quad of helpers alone stops.
+        demote(condition: bool) -> void [WRITES];
+        is_helper() -> bool [READS, DIVERGENT];
+        /// The right lane's value less the left one's, in this lane's row of its quad.
+        ddx_fine(value: float) -> float [CONVERGENT, DERIVATIVE];
+        ddy_fine(value: float) -> float [CONVERGENT, DERIVATIVE];
+        /// Likewise, but in the first row, or for y the first column.
+        ddx_coarse(value: float) -> float [CONVERGENT, DERIVATIVE];
+        ddy_coarse(value: float) -> float [CONVERGENT, DERIVATIVE];
+
+        /// Samples at the level that coarse derivatives of the coordinates give. The operands of
+        /// all image operations are as [`ImageLayout`](crate::ImageLayout) says.
+        image_sample(image: deref, sampler: deref, operand: int) -> int {Image}
+            [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
+        /// Samples at a given level, or by given gradients.
+        image_sample_at(image: deref, sampler: deref, operand: int) -> int {Image}
+            [READS, MANY_RESULTS, MANY_OPERANDS];
+        /// One channel of the four texels that a linear filter would take from the first level.
+        image_gather(image: deref, sampler: deref, operand: int) -> int {Image}
+            [READS, MANY_RESULTS, MANY_OPERANDS];
+        /// The level that `image_sample` would read, and its level of detail before clamping.
+        image_lod(image: deref, sampler: deref, operand: int) -> b32 {Image}
+            [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
+        /// Out of bounds, it reads zeros. Stores and atomics do nothing there.
+        image_load(image: deref, operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
+        /// The components that it lacks are zero.
+        image_store(image: deref, operand: int) -> void {Image} [WRITES, MANY_OPERANDS];
+        image_atomic(image: deref, operand: int) -> int {Image}
+            [READS, WRITES, DIVERGENT, MANY_OPERANDS];
+        image_atomic_swap(image: deref, operand: int) -> int {Image}
+            [READS, WRITES, DIVERGENT, MANY_OPERANDS];
+        /// A level's size along each axis (two for a cube), and then the number of layers.
+        image_size(image: deref, lod: int) -> b32 {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
+        image_levels(image: deref) -> b32 {Image} [READS];
+        image_samples(image: deref) -> b32 {Image} [READS];
 
         /// Through a buffer descriptor, which is the same in all lanes. Each dword out of bounds
         /// reads as zero, and is not written.

@@ -59,8 +59,8 @@ impl Builder {
         operands: &[Value],
         attribute: Attribute,
     ) -> Value {
-        let changes = matches!(attribute, Attribute::Memory(memory)
-            if !memory.access.contains(Access::UNCHANGING));
+        let changes = op == Op::is_helper
+            || attribute.access().is_some_and(|access| !access.contains(Access::UNCHANGING));
         if changes || op.has(Properties::WRITES) {
             let value = self.append_many(op, ty, count, operands, attribute);
             if matches!(op, Op::store_scalar_arg | Op::store_vector_arg) {
@@ -87,6 +87,8 @@ impl Builder {
         let usable = numbering.is_open[entry.arm as usize]
             && match attribute {
                 Attribute::Argument { .. } => Some(entry.value) > numbering.last_argument_store,
+                // An earlier derivative had all the lanes that this one has.
+                _ if op.has(Properties::DERIVATIVE) => true,
                 // Lanes may have left since, if any region has opened.
                 _ if op.has(Properties::CONVERGENT) => {
                     entry.arm as usize + 1 == numbering.is_open.len()
@@ -99,7 +101,7 @@ impl Builder {
         }
         // The one instruction now meets the demands of both, and makes only their common promises.
         let flags = &mut function.instructions[entry.value.index()].flags;
-        let promises = Flags::NO_UNSIGNED_WRAP;
+        let promises = Flags::NO_UNSIGNED_WRAP | Flags::PROVISIONAL;
         *flags = ((*flags | self.flags) - promises) | (*flags & self.flags & promises);
         entry.value
     }

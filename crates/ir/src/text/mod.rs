@@ -16,6 +16,7 @@
 //! A line has its results, an operation, its operands and then its attributes. Constants are
 //! written where they are used. `;` starts a comment. `docs/ir.md` has the details.
 
+mod fields;
 mod names;
 mod parse;
 mod print;

@@ -2,7 +2,9 @@
 
 use crate::abi::{Abi, Content, DescriptorKind, RegisterFile};
 use crate::float::{Denormals, Rounding};
-use crate::{AtomicOp, Hint, Scope, SystemValue, Type};
+use crate::{
+    AtomicOp, Dimension, Hint, Interpolation, Location, Number, Scope, Stage, SystemValue, Type,
+};
 
 pub trait Named: Copy + PartialEq + 'static {
     const NAMES: &[(Self, &str)];
@@ -35,13 +37,39 @@ named! {
     }
     SystemValue {
         LocalInvocationId "local_invocation_id", LocalInvocationIndex "local_invocation_index",
-        WorkgroupId "workgroup_id", WorkgroupCount "workgroup_count", SubgroupId "subgroup_id"
+        WorkgroupId "workgroup_id", WorkgroupCount "workgroup_count", SubgroupId "subgroup_id",
+        VertexIndex "vertex_index", InstanceIndex "instance_index", BaseVertex "base_vertex",
+        BaseInstance "base_instance", DrawIndex "draw_index", ViewIndex "view_index",
+        FragmentPosition "fragment_position", FrontFacing "front_facing", SampleId "sample_id",
+        Coverage "coverage", PerspectiveCenter "perspective_center",
+        PerspectiveCentroid "perspective_centroid", PerspectiveSample "perspective_sample",
+        LinearCenter "linear_center", LinearCentroid "linear_centroid", LinearSample "linear_sample"
+    }
+    Stage { Compute "compute", Vertex "vertex", Fragment "fragment" }
+    Number { Float "float", Int "int", Uint "uint" }
+    Dimension { D1 "1d", D2 "2d", D3 "3d", Cube "cube", Buffer "buffer" }
+    Interpolation {
+        Flat "flat", PerVertex "per_vertex", Perspective "perspective",
+        PerspectiveCentroid "perspective_centroid", PerspectiveSample "perspective_sample",
+        Linear "linear", LinearCentroid "linear_centroid", LinearSample "linear_sample"
+    }
+    // Numbered locations are written as their numbers.
+    Location {
+        SecondColor "second_color", Position "position", PointSize "point_size",
+        ClipDistance "clip_distance", CullDistance "cull_distance", Layer "layer",
+        Viewport "viewport", PrimitiveId "primitive_id", PointCoord "point_coord", Depth "depth",
+        Stencil "stencil", SampleMask "sample_mask"
     }
     Denormals { Any "any", Preserve "preserve", Flush "flush" }
     Rounding { NearestEven "nearest", TowardZero "zero" }
     Abi { Vulkan "vulkan", Hsa "hsa" }
     RegisterFile { Scalar "scalar", Vector "vector" }
-    DescriptorKind { StorageBuffer "storage", UniformBuffer "uniform" }
+    DescriptorKind {
+        StorageBuffer "storage", UniformBuffer "uniform", Sampler "sampler",
+        SampledImage "sampled_image", CombinedImageSampler "combined", StorageImage "storage_image",
+        UniformTexelBuffer "uniform_texels", StorageTexelBuffer "storage_texels",
+        InputAttachment "input_attachment"
+    }
 }
 
 type MakeContent = fn(u32) -> Content;

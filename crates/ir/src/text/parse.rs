@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::names::{CONTENTS, Named};
+use super::fields::{Fields, Result, named, number, operation, unquoted};
+use super::names::CONTENTS;
 use super::{HEADER, VERSION};
 use crate::abi::{Argument, ArgumentId, BindingLayout};
 use crate::float::FloatMode;
 use crate::{
-    Alignment, Attribute, Barrier, Binding, Builder, Hint, List, MemoryAccess, Mode, Op,
-    Properties, Region, Shader, SourceLine, Type, Value, Variable, VariableId,
+    Attribute, Barrier, Binding, Builder, Hint, List, Mode, Op, Properties, Region, Shader,
+    SourceLine, Stage, Type, Value, Variable, VariableId,
 };
 
 const MAX_NESTING: usize = 1024;
@@ -20,8 +21,6 @@ pub struct ParseError {
     pub line: usize,
     pub message: String,
 }
-
-type Result<T = (), E = String> = std::result::Result<T, E>;
 
 /// Reads a shader, and verifies it. It may be loose.
 pub fn parse(text: &str) -> Result<Shader, ParseError> {
@@ -57,101 +56,6 @@ pub fn parse(text: &str) -> Result<Shader, ParseError> {
         ParseError { line, message: error.problem.into() }
     })?;
     Ok(parser.shader)
-}
-
-/// The `key=value` words of a line. Each is taken out as it is read.
-struct Fields<'a>(Vec<(&'a str, &'a str)>);
-
-fn number<T: TryFrom<u64>>(word: &str) -> Result<T> {
-    let bits = match word.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        None => word.parse().ok(),
-    };
-    bits.and_then(|bits| bits.try_into().ok())
-        .ok_or_else(|| format!("`{word}` is not a number that fits here"))
-}
-
-fn named<T: Named>(word: &str) -> Result<T> {
-    T::named(word).ok_or_else(|| format!("`{word}` is not known here"))
-}
-
-fn operation(word: &str) -> Result<Op> {
-    Op::ALL
-        .iter()
-        .copied()
-        .find(|op| op.name() == word)
-        .ok_or_else(|| format!("`{word}` is not an operation"))
-}
-
-fn unquoted(word: &str) -> Result<String> {
-    let inner = word
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-        .ok_or("a name is in quotes")?;
-    let mut pieces = inner.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2).ok_or("an escape has two digits")?;
-        bytes.push(number(&format!("0x{digits}"))?);
-        bytes.extend(rest.bytes());
-    }
-    Ok(String::from_utf8_lossy(&bytes).into())
-}
-
-impl<'a> Fields<'a> {
-    fn take(&mut self, key: &str) -> Option<&'a str> {
-        Some(self.0.swap_remove(self.0.iter().position(|field| field.0 == key)?).1)
-    }
-
-    fn required(&mut self, key: &str) -> Result<&'a str> {
-        self.take(key).ok_or_else(|| format!("`{key}=` is missing"))
-    }
-
-    /// Zero if it is absent.
-    fn number<T: TryFrom<u64>>(&mut self, key: &str) -> Result<T> {
-        number(self.take(key).unwrap_or("0"))
-    }
-
-    fn numbers<const N: usize>(&mut self, key: &str) -> Result<Option<[u32; N]>> {
-        let Some(list) = self.take(key) else { return Ok(None) };
-        let numbers: Vec<u32> = list.split(',').map(number).collect::<Result<_>>()?;
-        numbers.try_into().map(Some).map_err(|_| format!("`{key}` has {N} numbers"))
-    }
-
-    fn named<T: Named>(&mut self, key: &str) -> Result<T> {
-        named(self.required(key)?)
-    }
-
-    fn flags<F: bitflags::Flags>(&mut self, key: &str) -> Result<F> {
-        self.take(key).into_iter().flat_map(|list| list.split(',')).try_fold(
-            F::empty(),
-            |all, word| {
-                Ok(all.union(
-                    F::from_name(&word.to_uppercase())
-                        .ok_or_else(|| format!("`{word}` is not a flag of `{key}`"))?,
-                ))
-            },
-        )
-    }
-
-    fn bytes(&mut self, key: &str) -> Result<Vec<u8>> {
-        self.take(key)
-            .unwrap_or("")
-            .split('x')
-            .skip(1)
-            .map(|digits| number(&format!("0x{digits}")))
-            .collect()
-    }
-
-    fn memory(&mut self) -> Result<MemoryAccess> {
-        let alignment =
-            Alignment::of(self.number::<u32>("align")?.max(1)).plus(self.number("remainder")?);
-        Ok(MemoryAccess {
-            offset: self.number("offset")?,
-            alignment,
-            access: self.flags("access")?,
-        })
-    }
 }
 
 struct Parser {
@@ -195,6 +99,8 @@ impl Parser {
             }
             ([], ["shader", name]) => {
                 shader.name = unquoted(name)?;
+                shader.stage = fields.named_or("stage", Stage::Compute)?;
+                shader.fragment_modes = fields.flags("modes")?;
                 shader.workgroup_size = fields.numbers("workgroup")?.unwrap_or([1; 3]);
                 shader.subgroup_size = fields.number("subgroup")?;
                 let invocations =
@@ -218,6 +124,8 @@ impl Parser {
                 }
             }
             ([], ["file", name]) => shader.source_files.push(unquoted(name)?),
+            ([], ["input"]) => shader.inputs.push(fields.declaration()?),
+            ([], ["output"]) => shader.outputs.push(fields.declaration()?),
             ([], ["variable", id, name @ ..]) if *id == shader.variables.next_key().to_string() => {
                 shader.variables.push(Variable {
                     name: name.first().copied().map(unquoted).transpose()?,
@@ -227,6 +135,7 @@ impl Parser {
                         binding,
                         count,
                     }),
+                    opaque: fields.take("kind").map(named).transpose()?,
                     overlaid: fields.number::<u8>("overlaid")? != 0,
                     contents: fields.bytes("contents")?,
                     ..Variable::new(
@@ -425,9 +334,9 @@ impl Parser {
                 acquire: fields.number::<u8>("acquire")? != 0,
                 release: fields.number::<u8>("release")? != 0,
             }),
-            "System" => {
-                Attribute::System(fields.named("value")?, fields.number::<u8>("axis")?.min(2))
-            }
+            "System" => Attribute::System(fields.named("value")?, fields.number("axis")?),
+            "Image" => Attribute::Image(fields.image()?),
+            "Io" => Attribute::Io { slot: fields.slot()?, vertex: fields.number("vertex")? },
             "Argument" => Attribute::Argument {
                 argument: ArgumentId::from_u32(
                     number::<u16>(fields.required("argument")?.trim_start_matches("arg"))?.into(),

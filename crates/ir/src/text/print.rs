@@ -6,7 +6,10 @@ use super::names::{Named, content_words, flag_words};
 use super::{HEADER, VERSION};
 use crate::abi::Interface;
 use crate::float::FloatMode;
-use crate::{Attribute, Hint, MemoryAccess, Op, Shader, Type, Value, Variable};
+use crate::{
+    Attribute, Hint, ImageAccess, Interpolation, IoDeclaration, IoSlot, Location, MemoryAccess, Op,
+    Shader, Stage, Type, Value, Variable,
+};
 
 /// A string in quotes. Whatever could be taken for syntax is `%` and two hexadecimal digits.
 fn quoted(text: &str) -> String {
@@ -33,12 +36,13 @@ impl Display for Shader {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let ([x, y, z], modes) = (self.workgroup_size, self.float_modes);
         writeln!(out, "{HEADER} {VERSION}")?;
-        write!(
-            out,
-            "shader {} workgroup={x},{y},{z} subgroup={}",
-            quoted(&self.name),
-            self.subgroup_size
-        )?;
+        write!(out, "shader {}", quoted(&self.name))?;
+        match self.stage {
+            Stage::Compute => write!(out, " workgroup={x},{y},{z}")?,
+            stage => field(out, "stage", stage.word())?,
+        }
+        field(out, "subgroup", self.subgroup_size)?;
+        field(out, "modes", flag_words(&self.fragment_modes))?;
         for (key, mode) in [("f16", modes.f16), ("f32", modes.f32), ("f64", modes.f64)] {
             if mode != FloatMode::default() {
                 write!(out, " {key}={},{}", mode.denormals.word(), mode.rounding.word())?;
@@ -46,6 +50,8 @@ impl Display for Shader {
         }
         writeln!(out)?;
         self.source_files.iter().try_for_each(|file| writeln!(out, "file {}", quoted(file)))?;
+        self.inputs.iter().try_for_each(|input| declaration(out, "input", input))?;
+        self.outputs.iter().try_for_each(|output| declaration(out, "output", output))?;
         for (id, each) in &self.variables {
             write!(out, "variable {id}")?;
             variable(out, each)?;
@@ -55,6 +61,25 @@ impl Display for Shader {
         }
         Body::new(self).print(out)
     }
+}
+
+fn slot(out: &mut Formatter, slot: IoSlot) -> fmt::Result {
+    match slot.location {
+        Location::Numbered(number) => write!(out, " location={number}")?,
+        built_in => field(out, "location", built_in.word())?,
+    }
+    field(out, "component", slot.component)
+}
+
+fn declaration(out: &mut Formatter, word: &str, row: &IoDeclaration) -> fmt::Result {
+    write!(out, "{word}")?;
+    slot(out, row.first)?;
+    let (count, width, number) = (row.components, row.width.word(), row.number.word());
+    write!(out, " components={count} width={width} number={number}")?;
+    if row.interpolation != Interpolation::Flat {
+        field(out, "interpolation", row.interpolation.word())?;
+    }
+    writeln!(out)
 }
 
 fn variable(out: &mut Formatter, variable: &Variable) -> fmt::Result {
@@ -71,6 +96,7 @@ fn variable(out: &mut Formatter, variable: &Variable) -> fmt::Result {
         .binding
         .iter()
         .try_for_each(|at| write!(out, " binding={},{},{}", at.set, at.binding, at.count))?;
+    variable.opaque.iter().try_for_each(|kind| field(out, "kind", kind.word()))?;
     field(out, "overlaid", u8::from(variable.overlaid))?;
     field(out, "contents", hex(&variable.contents))?;
     writeln!(out)
@@ -219,8 +245,22 @@ impl<'a> Body<'a> {
             Attribute::Reduction { op, cluster } => {
                 write!(out, " op={} cluster={cluster}", op.name())
             }
+            Attribute::Image(access) => image(out, access),
+            Attribute::Io { slot: at, vertex } => slot(out, at).and(field(out, "vertex", vertex)),
         }
     }
+}
+
+fn image(out: &mut Formatter, image: ImageAccess) -> fmt::Result {
+    image.atomic.iter().try_for_each(|op| field(out, "op", op.word()))?;
+    field(out, "dimension", image.dimension.word())?;
+    field(out, "arrayed", u8::from(image.arrayed))?;
+    field(out, "multisampled", u8::from(image.multisampled))?;
+    field(out, "with", flag_words(&image.operands))?;
+    field(out, "number", image.number.word())?;
+    field(out, "mask", image.mask)?;
+    field(out, "channel", image.channel)?;
+    field(out, "access", flag_words(&image.access))
 }
 
 fn memory(out: &mut Formatter, memory: MemoryAccess) -> fmt::Result {

@@ -87,7 +87,7 @@ impl Plan {
                 (Op::block | Op::r#if | Op::exit | Op::r#continue | Op::unreachable, _) => {
                     planner.flush(|_| true)
                 }
-                (_, Attribute::Barrier(_)) => planner.fence(),
+                (Op::demote, _) | (_, Attribute::Barrier(_)) => planner.fence(),
                 (_, Attribute::Memory(_) | Attribute::Atomic(..))
                     if source.liveness.is_live(value) =>
                 {

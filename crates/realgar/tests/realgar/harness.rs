@@ -51,7 +51,7 @@ pub fn dispatch(program: &Program, data: &[u32]) -> Vec<u32> {
     let (first, others) = (upload(data), vec![upload(&[1000; 64]), upload(&[2000; 64])]);
     let resources = Resources {
         buffers: [((0, 0), vec![first]), ((0, 1), others)].into(),
-        push_constants: Vec::new(),
+        ..Resources::default()
     };
     program.dispatch(&resources, &mut memory, [1; 3], 1 << 24).unwrap();
     memory

@@ -16,6 +16,8 @@ use crate::{Error, Result, invalid, unsupported};
 
 /// The limit that SPIR-V itself sets.
 const MAX_BOUND: u32 = 0x3f_ffff;
+/// realgar's own extension, for what GLSL has and SPIR-V has not.
+const FLOAT_COMPARE_EXCHANGE: &str = "SPV_REALGAR_float_compare_exchange";
 
 pub struct EntryPoint {
     pub name: String,
@@ -36,6 +38,8 @@ pub struct Module<'a> {
     pub globals: Vec<Instruction<'a>>,
     /// Where each function starts.
     pub functions: FxHashMap<u32, usize>,
+    /// Whether `OpAtomicCompareExchange` may work on floats.
+    pub has_float_compare_exchange: bool,
 }
 
 /// glslang's short name.
@@ -113,6 +117,7 @@ impl<'a> Module<'a> {
             names: FxHashMap::default(),
             globals: Vec::new(),
             functions: FxHashMap::default(),
+            has_float_compare_exchange: false,
         };
         let mut position = HEADER_WORDS;
         while position < words.len() {
@@ -139,7 +144,10 @@ impl<'a> Module<'a> {
                 self.functions.insert(instruction.word(1)?, instruction.position);
                 return self.end_of_function(instruction.end());
             }
-            Op::Nop | Op::Extension | Op::MemoryModel | Op::EntryPoint | Op::MemberName => {}
+            Op::Extension => {
+                self.has_float_compare_exchange |= instruction.string(0) == FLOAT_COMPARE_EXCHANGE
+            }
+            Op::Nop | Op::MemoryModel | Op::EntryPoint | Op::MemberName => {}
             Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => {}
             Op::DecorationGroup
             | Op::DecorateId

@@ -82,13 +82,13 @@ impl Translator<'_> {
                 self.b.emit(ir::Op::load_deref, ty, &[place], Attribute::Memory(memory))
             }
             Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
+                let op = match self.types.is_float(pointer.ty) {
+                    false => AtomicOp::CompareSwap,
+                    true if self.module.has_float_compare_exchange => AtomicOp::FCompareSwap,
+                    true => return Err(invalid("the value is not an integer")),
+                };
                 let operands = [place, self.scalar(body.word(5)?)?, self.scalar(body.word(4)?)?];
-                self.b.emit(
-                    ir::Op::deref_atomic_swap,
-                    ty,
-                    &operands,
-                    Attribute::Atomic(AtomicOp::CompareSwap, memory),
-                )
+                self.b.emit(ir::Op::deref_atomic_swap, ty, &operands, Attribute::Atomic(op, memory))
             }
             op => {
                 let value = match op {

@@ -1,5 +1,7 @@
 //! Checks that a shader is well formed: its structure, the scope of its values, and their types.
 
+mod graphics;
+
 use crate::abi::RegisterFile;
 use crate::{Attribute, Function, Op, Properties, Region, Shader, Slot, Spaces, Type, Value};
 
@@ -63,7 +65,11 @@ impl Verifier<'_> {
         if op.has(Properties::STRUCTURE) {
             return self.structure(value);
         }
+        if let Attribute::Image(image) = function[value].attribute {
+            return graphics::image(self.shader, value, image);
+        }
         self.signature(value)?;
+        graphics::stage(self.shader, value, self.open.len() == 1)?;
         self.attribute(value)
     }
 
@@ -149,6 +155,12 @@ impl Verifier<'_> {
                 function[operands[0]].ty == address_type(spaces),
                 "the address has the wrong width",
             ),
+            (op, _)
+                if op.info().operands.first() == Some(&Slot::Exactly(Type::Deref))
+                    && function.spaces(operands[0]).may_be(Spaces::IMAGE) =>
+            {
+                Err("only an image operation reaches an image")
+            }
             (Op::deref_address, _) => require(
                 instruction.ty == address_type(function.spaces(operands[0])),
                 "the address has the wrong width",

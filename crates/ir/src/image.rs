@@ -1,0 +1,152 @@
+//! How an operation reaches an image, and the order of its operands.
+
+use std::ops::Range;
+
+use bitflags::bitflags;
+
+use crate::{Access, AtomicOp, Number, Op};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Dimension {
+    D1,
+    #[default]
+    D2,
+    D3,
+    /// Sampled by a direction. Loads and stores see an array of faces, six for each layer.
+    Cube,
+    /// A texel buffer.
+    Buffer,
+}
+
+impl Dimension {
+    /// How many coordinates it has, without a layer.
+    pub fn coordinates(self) -> usize {
+        match self {
+            Self::D1 | Self::Buffer => 1,
+            Self::D2 => 2,
+            Self::D3 | Self::Cube => 3,
+        }
+    }
+}
+
+bitflags! {
+    /// The operands that an image operation may have or lack.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct ImageOperands: u8 {
+        /// Whole texels to add: a signed field of [`ImageAccess::OFFSET_BITS`] in a byte for each
+        /// axis, from the lowest.
+        const OFFSET = 1 << 0;
+        const BIAS = 1 << 1;
+        /// What depths are compared with. Always 32 bits.
+        const COMPARE = 1 << 2;
+        /// Each coordinate's change along x, and then each one's along y.
+        const GRADIENTS = 1 << 3;
+        /// The level of detail. Without it or derivatives, the first level is meant.
+        const LOD = 1 << 4;
+        /// The least level of detail.
+        const CLAMP = 1 << 5;
+    }
+}
+
+/// The constant part of an image operation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ImageAccess {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    pub operands: ImageOperands,
+    /// Of the texels.
+    pub number: Number,
+    pub access: Access,
+    /// A bit for each component that is a result, or is stored, and [`Self::RESIDENCY`].
+    pub mask: u8,
+    /// The channel that a gather takes from each of its four texels.
+    pub channel: u8,
+    pub atomic: Option<AtomicOp>,
+}
+
+/// Where each operand of an image operation is, in the order that they come. The image is first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImageLayout {
+    pub sampler: Option<usize>,
+    pub offset: Option<usize>,
+    pub bias: Option<usize>,
+    pub compare: Option<usize>,
+    pub gradients: Range<usize>,
+    /// Floats where there is a sampler, and else integers. Likewise the layer and the level.
+    pub coordinates: Range<usize>,
+    pub layer: Option<usize>,
+    pub sample: Option<usize>,
+    pub lod: Option<usize>,
+    pub clamp: Option<usize>,
+    /// What is stored; or an atomic's value, after the one that it expects.
+    pub data: Range<usize>,
+}
+
+impl ImageAccess {
+    pub const OFFSET_BITS: u32 = 6;
+    /// The bit of the mask for one more result, which is zero if every texel was resident.
+    pub const RESIDENCY: u8 = 1 << 4;
+    pub const ALL_COMPONENTS: u8 = 0xf;
+
+    /// The components in the mask, from the lowest. Residency counts as a fifth.
+    pub fn components(self) -> impl Iterator<Item = usize> {
+        (0..=4).filter(move |component| self.mask >> component & 1 != 0)
+    }
+
+    pub fn layout(self, op: Op) -> ImageLayout {
+        use ImageOperands as Has;
+        let has = |operand| self.operands.contains(operand);
+        let is_query = matches!(op, Op::image_size | Op::image_levels | Op::image_samples);
+        let has_sampler = op.takes_sampler();
+        let has_layer = self.arrayed
+            && !is_query
+            && op != Op::image_lod
+            && (has_sampler || self.dimension != Dimension::Cube);
+        let axes = if is_query { 0 } else { self.dimension.coordinates() };
+        let mut next = 1;
+        let mut take = |count: usize| {
+            next += count;
+            next - count..next
+        };
+        ImageLayout {
+            sampler: take(has_sampler.into()).next(),
+            offset: take(has(Has::OFFSET).into()).next(),
+            bias: take(has(Has::BIAS).into()).next(),
+            compare: take(has(Has::COMPARE).into()).next(),
+            gradients: take(if has(Has::GRADIENTS) { 2 * axes } else { 0 }),
+            coordinates: take(axes),
+            layer: take(has_layer.into()).next(),
+            sample: take((self.multisampled && !is_query).into()).next(),
+            lod: take(has(Has::LOD).into()).next(),
+            clamp: take(has(Has::CLAMP).into()).next(),
+            data: take(match op {
+                Op::image_store => self.components().count(),
+                Op::image_atomic => 1,
+                Op::image_atomic_swap => 2,
+                _ => 0,
+            }),
+        }
+    }
+}
+
+impl Op {
+    pub fn takes_sampler(self) -> bool {
+        matches!(
+            self,
+            Self::image_sample | Self::image_sample_at | Self::image_gather | Self::image_lod
+        )
+    }
+
+    /// The optional operands that an image operation may have.
+    pub fn image_operands(self) -> ImageOperands {
+        use ImageOperands as Has;
+        match self {
+            Self::image_sample => Has::OFFSET | Has::BIAS | Has::COMPARE | Has::CLAMP,
+            Self::image_sample_at => Has::all() - Has::BIAS,
+            Self::image_gather => Has::OFFSET | Has::COMPARE,
+            Self::image_load | Self::image_store | Self::image_size => Has::LOD,
+            _ => Has::empty(),
+        }
+    }
+}
