@@ -85,8 +85,9 @@ bitflags! {
         const NO_UNSIGNED_WRAP = 1 << 2;
         /// A `deref_resource` whose index may differ between lanes.
         const NON_UNIFORM = 1 << 3;
-        /// Exact only if it feeds an exact `store_output`, which promotion then finds out.
-        const PROVISIONAL = 1 << 4;
+        /// A `store_output` whose value other shaders must be able to match; or a float operation
+        /// that may feed one, and is exact until promotion has found out whether it does.
+        const INVARIANT = 1 << 4;
     }
 }
 

@@ -7,6 +7,7 @@ pub mod copy;
 pub mod division;
 pub mod memory;
 mod promote;
+pub mod stages;
 
 use realgar_ir::{Builder, Shader, Spaces};
 

@@ -15,6 +15,15 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn new(function: &Function, jumps: &Jumps) -> Self {
+        Self::feeding(function, jumps, |value| {
+            let instruction = &function[value];
+            instruction.op.has(Properties::WRITES)
+                || instruction.access().is_some_and(|access| access.contains(Access::VOLATILE))
+        })
+    }
+
+    /// As if the roots were the function's only effects.
+    pub fn feeding(function: &Function, jumps: &Jumps, is_root: impl Fn(Value) -> bool) -> Self {
         let mut marker = Marker {
             function,
             jumps,
@@ -31,14 +40,8 @@ impl Liveness {
             match instruction.op {
                 Op::block | Op::r#if | Op::r#loop => open = Region(value),
                 Op::end => open = marker.parents[open.0.index()],
-                op => {
-                    let is_volatile = instruction
-                        .access()
-                        .is_some_and(|access| access.contains(Access::VOLATILE));
-                    if op.has(Properties::WRITES) || is_volatile {
-                        marker.mark(value);
-                    }
-                }
+                _ if is_root(value) => marker.mark(value),
+                _ => {}
             }
         }
         marker.mark(Region::FUNCTION.0);

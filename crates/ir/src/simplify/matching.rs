@@ -140,7 +140,8 @@ impl Builder {
                     },
                 )
             })?;
-        let flags = std::mem::replace(&mut self.flags, matched.flags & Flags::STRICT);
+        let flags =
+            std::mem::replace(&mut self.flags, matched.flags & (Flags::STRICT | Flags::INVARIANT));
         self.simplifier.depth += 1;
         let value = self.instantiate(&rule.replacement, ty, &bindings, &matched);
         self.simplifier.depth -= 1;

@@ -101,7 +101,7 @@ impl Builder {
         }
         // The one instruction now meets the demands of both, and makes only their common promises.
         let flags = &mut function.instructions[entry.value.index()].flags;
-        let promises = Flags::NO_UNSIGNED_WRAP | Flags::PROVISIONAL;
+        let promises = Flags::NO_UNSIGNED_WRAP;
         *flags = ((*flags | self.flags) - promises) | (*flags & self.flags & promises);
         entry.value
     }

@@ -44,7 +44,7 @@ pub struct Match {
 impl Match {
     /// Whether the result may be rounded differently, and special values may be disregarded.
     pub fn inexact(&self) -> bool {
-        !self.flags.intersects(Flags::STRICT) && self.default_floats
+        !self.flags.intersects(Flags::STRICT | Flags::INVARIANT) && self.default_floats
     }
 
     /// Whether `x` is sure not to look negative.

@@ -42,6 +42,8 @@ fn cost(source: &Source, region: Region, value: Value) -> Option<u32> {
         Op::udiv | Op::umod | Op::idiv | Op::irem | Op::imod | Op::fdiv => 2 * BUDGET,
         Op::load_scalar_arg | Op::load_vector_arg => 0,
         op if op.has(Properties::APPROXIMATE) => 2,
+        // It takes on the condition.
+        Op::demote => 1,
         op if op.is_pure() => 1,
         _ => {
             return instruction

@@ -9,6 +9,7 @@
 
 mod flatten;
 mod fuse;
+mod images;
 mod parameters;
 mod regions;
 mod trips;
@@ -37,6 +38,12 @@ pub trait Rewrite {
 
     /// Builds what stands for a live instruction that is not structure, and sets its results.
     fn instruction(&mut self, copier: &mut Copier, value: Value);
+}
+
+impl<F: FnMut(&mut Copier, Value)> Rewrite for F {
+    fn instruction(&mut self, copier: &mut Copier, value: Value) {
+        self(copier, value);
+    }
 }
 
 pub struct Verbatim;
@@ -92,11 +99,6 @@ impl<'a> Mapping<'a> {
         (self.b.flags, self.b.line) = (self.source[value].flags, self.source[value].line);
     }
 
-    pub fn copy(&mut self, value: Value) {
-        let operands = self.operands(value);
-        self.copy_with(value, &operands);
-    }
-
     pub fn copy_with(&mut self, value: Value, operands: &[Value]) {
         let instruction = &self.source[value];
         let (op, ty, attribute) = (instruction.op, instruction.ty, instruction.attribute);
@@ -114,6 +116,20 @@ impl<'a> Mapping<'a> {
 pub struct Copier<'a> {
     mapping: Mapping<'a>,
     pub liveness: &'a Liveness,
+}
+
+impl Copier<'_> {
+    pub fn copy(&mut self, value: Value) {
+        if let Attribute::Image(image) = self.source[value].attribute {
+            return self.copy_image(value, image);
+        }
+        let operands = self.operands(value);
+        match self.source[value].op {
+            Op::store_output if self.b[operands[0]].op == Op::undef => {}
+            Op::demote => self.b.demote(operands[0]),
+            _ => self.copy_with(value, &operands),
+        }
+    }
 }
 
 impl<'a> std::ops::Deref for Copier<'a> {

@@ -37,6 +37,8 @@ pub(super) struct Walker<'a> {
     carried: Vec<Value>,
     /// The conditions whose truth is known in the trips being copied.
     known: Vec<(Value, bool)>,
+    /// While an arm is flattened: the condition of its `if`, and whether that holds in it.
+    predicate: Option<(Value, bool)>,
     unrolled: bool,
 }
 
@@ -55,6 +57,7 @@ impl<'a> Walker<'a> {
             scopes: Vec::new(),
             carried: Vec::new(),
             known: Vec::new(),
+            predicate: None,
             unrolled: false,
         }
     }
@@ -118,6 +121,13 @@ impl<'a> Walker<'a> {
                 }
                 Op::constant | Op::undef | Op::component | Op::parameter | Op::result => {}
                 Op::select if self.carried.contains(&value) => {}
+                Op::demote if let Some((condition, holds)) = self.predicate => {
+                    self.c.enter(value);
+                    let own = self.c.get(function.operands(value)[0]);
+                    let is_taken = if holds { condition } else { self.c.b.inot(condition) };
+                    let both = self.c.b.iand(is_taken, own);
+                    self.c.b.demote(both);
+                }
                 _ if self.source.liveness.is_live(value) => {
                     self.c.enter(value);
                     self.rewrite.instruction(&mut self.c, value);
@@ -216,8 +226,11 @@ impl<'a> Walker<'a> {
         let stays = arms.clone().map(|arm| self.source.jumps.any_within(end, arm));
         if stays == [true; 2] {
             if self.restructure.flatten && flatten::is_worthwhile(self.source, region) {
-                let [then, otherwise] =
-                    arms.map(|arm| self.scoped(end, arm.start, arm.end).map(|flow| flow.1));
+                let [then, otherwise] = [0, 1].map(|side| {
+                    self.predicate = Some((condition, side == 0));
+                    self.scoped(end, arms[side].start, arms[side].end).map(|flow| flow.1)
+                });
+                self.predicate = None;
                 let pairs = then?.into_iter().zip(otherwise?);
                 return Some((end, pairs.map(|(a, b)| self.c.b.select(condition, a, b)).collect()));
             }

@@ -45,6 +45,7 @@ pub fn promote(shader: &mut Shader, b: &mut Builder, indexed: Indexed) -> bool {
         .run();
         b.finish(&mut shader.body);
     }
+    crate::stages::invariance::trace(shader, b);
     survey.fates.contains(&Fate::Memory)
 }
 

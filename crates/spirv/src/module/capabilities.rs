@@ -23,11 +23,28 @@ const SUPPORTED: &[Capability] = &[
     GroupNonUniformRotateKHR, QuadControlKHR, SubgroupBallotKHR, SubgroupVoteKHR, DotProduct,
     DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked, DeviceGroup,
     ExpectAssumeKHR, ReplicatedCompositesEXT, LongVectorEXT, FMAKHR,
+
+    Sampled1D, Image1D, SampledRect, ImageRect, SampledBuffer, ImageBuffer, SampledCubeArray,
+    ImageCubeArray, ImageMSArray, StorageImageMultisample, StorageImageExtendedFormats,
+    StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat, ImageQuery, ImageGatherExtended,
+    MinLod, SparseResidency, InputAttachment, Int64ImageEXT, Float16ImageAMD, ImageReadWriteLodAMD,
+    SampledImageArrayDynamicIndexing, StorageImageArrayDynamicIndexing,
+    InputAttachmentArrayDynamicIndexing, UniformTexelBufferArrayDynamicIndexing,
+    StorageTexelBufferArrayDynamicIndexing, SampledImageArrayNonUniformIndexing,
+    StorageImageArrayNonUniformIndexing, InputAttachmentArrayNonUniformIndexing,
+    UniformTexelBufferArrayNonUniformIndexing, StorageTexelBufferArrayNonUniformIndexing,
+
+    ClipDistance, CullDistance, DrawParameters, MultiView, MultiViewport, ShaderLayer,
+    ShaderViewportIndex, ShaderViewportIndexLayerEXT, DerivativeControl, InterpolationFunction,
+    SampleRateShading, SampleMaskPostDepthCoverage, StencilExportEXT, DemoteToHelperInvocation,
+    FragmentBarycentricKHR, ComputeDerivativeGroupQuadsKHR, ComputeDerivativeGroupLinearKHR,
+    // A fragment shader declares one of these to read its primitive's id or its layer.
+    Geometry, Tessellation,
 ];
 
-pub fn require(number: u32) -> Result {
+pub fn require(number: u32) -> Result<Capability> {
     match Capability::from_u32(number) {
-        Some(capability) if SUPPORTED.contains(&capability) => Ok(()),
+        Some(capability) if SUPPORTED.contains(&capability) => Ok(capability),
         Some(capability) => Err(unsupported(format_args!("the capability {capability:?}"))),
         None => Err(unsupported(format_args!("capability {number}"))),
     }

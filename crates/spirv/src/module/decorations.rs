@@ -67,6 +67,10 @@ impl Decorations {
         self.rows.iter().for_each(|row| self.is_decorated[row.target as usize] = true);
     }
 
+    pub fn any(&self, decoration: Decoration) -> bool {
+        Decorated(&self.rows).has(decoration)
+    }
+
     #[inline]
     pub fn of(&self, id: u32) -> Decorated<'_> {
         match self.is_decorated.get(id as usize) {

@@ -1,13 +1,16 @@
 //! The parts of a module, found in one pass and not yet interpreted.
 
 mod capabilities;
+mod contents;
 mod decorations;
 mod graph;
 mod instruction;
 
+use realgar_ir::Stage;
 use rustc_hash::FxHashMap;
 use spirv::{ExecutionModel, Op};
 
+use self::contents::Contents;
 pub use self::decorations::{Decorated, Decorations};
 pub use self::graph::{Block, Graph, Merge};
 use self::instruction::HEADER_WORDS;
@@ -16,13 +19,13 @@ use crate::{Error, Result, invalid, unsupported};
 
 /// The limit that SPIR-V itself sets.
 const MAX_BOUND: u32 = 0x3f_ffff;
-/// realgar's own extension, for what GLSL has and SPIR-V has not.
-const FLOAT_COMPARE_EXCHANGE: &str = "SPV_REALGAR_float_compare_exchange";
 
 pub struct EntryPoint {
     pub name: String,
     pub model: ExecutionModel,
     pub function: u32,
+    /// Its global variables: at least its inputs and outputs.
+    pub interface: Vec<u32>,
 }
 
 pub struct Module<'a> {
@@ -30,6 +33,7 @@ pub struct Module<'a> {
     /// Every id is below this.
     pub bound: usize,
     pub entry: EntryPoint,
+    pub stage: Stage,
     /// The entry point's execution modes.
     pub modes: Vec<Instruction<'a>>,
     pub decorations: Decorations,
@@ -38,8 +42,7 @@ pub struct Module<'a> {
     pub globals: Vec<Instruction<'a>>,
     /// Where each function starts.
     pub functions: FxHashMap<u32, usize>,
-    /// Whether `OpAtomicCompareExchange` may work on floats.
-    pub has_float_compare_exchange: bool,
+    pub contents: Contents,
 }
 
 /// glslang's short name.
@@ -74,7 +77,10 @@ pub fn entry_points(words: &[u32]) -> Result<Vec<EntryPoint>> {
                 let [model, function] = instruction.fixed()?;
                 let unknown = || unsupported(format_args!("execution model {model}"));
                 let model = ExecutionModel::from_u32(model).ok_or_else(unknown)?;
-                entries.push(EntryPoint { name: instruction.string(2), model, function });
+                let mut words = instruction.rest(2).iter().copied();
+                words.find(|word| word.to_le_bytes().contains(&0));
+                let (name, interface) = (instruction.string(2), words.collect());
+                entries.push(EntryPoint { name, model, function, interface });
             }
             _ => break,
         }
@@ -96,9 +102,15 @@ fn choose_entry(mut entries: Vec<EntryPoint>, wanted: Option<&str>) -> Result<En
         };
         return Err(Error { is_unsupported: false, message });
     };
-    match entries.swap_remove(index) {
-        entry if entry.model == ExecutionModel::GLCompute => Ok(entry),
-        entry => Err(unsupported(format_args!("the execution model {:?}", entry.model))),
+    Ok(entries.swap_remove(index))
+}
+
+fn stage_of(model: ExecutionModel) -> Result<Stage> {
+    match model {
+        ExecutionModel::GLCompute => Ok(Stage::Compute),
+        ExecutionModel::Vertex => Ok(Stage::Vertex),
+        ExecutionModel::Fragment => Ok(Stage::Fragment),
+        _ => Err(unsupported(format_args!("the execution model {model:?}"))),
     }
 }
 
@@ -108,16 +120,18 @@ impl<'a> Module<'a> {
         if bound > MAX_BOUND {
             return Err(unsupported(format_args!("an id bound above {MAX_BOUND}")));
         }
+        let entry = choose_entry(entry_points(words)?, entry)?;
         let mut module = Self {
             words,
             bound: bound as usize,
-            entry: choose_entry(entry_points(words)?, entry)?,
+            stage: stage_of(entry.model)?,
+            entry,
             modes: Vec::new(),
             decorations: Decorations::default(),
             names: FxHashMap::default(),
             globals: Vec::new(),
             functions: FxHashMap::default(),
-            has_float_compare_exchange: false,
+            contents: Contents::default(),
         };
         let mut position = HEADER_WORDS;
         while position < words.len() {
@@ -131,7 +145,9 @@ impl<'a> Module<'a> {
     /// Files an instruction, and gives the position of the next one outside a function.
     fn add(&mut self, instruction: Instruction<'a>) -> Result<usize> {
         match instruction.op {
-            Op::Capability => capabilities::require(instruction.word(0)?)?,
+            Op::Capability => {
+                self.contents.add_capability(capabilities::require(instruction.word(0)?)?)
+            }
             Op::ExecutionMode | Op::ExecutionModeId => {
                 self.modes
                     .extend((instruction.word(0)? == self.entry.function).then_some(instruction));
@@ -144,9 +160,7 @@ impl<'a> Module<'a> {
                 self.functions.insert(instruction.word(1)?, instruction.position);
                 return self.end_of_function(instruction.end());
             }
-            Op::Extension => {
-                self.has_float_compare_exchange |= instruction.string(0) == FLOAT_COMPARE_EXCHANGE
-            }
+            Op::Extension => self.contents.add_extension(&instruction.string(0)),
             Op::Nop | Op::MemoryModel | Op::EntryPoint | Op::MemberName => {}
             Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => {}
             Op::DecorationGroup
@@ -158,11 +172,14 @@ impl<'a> Module<'a> {
         Ok(instruction.end())
     }
 
-    fn end_of_function(&self, mut position: usize) -> Result<usize> {
+    fn end_of_function(&mut self, mut position: usize) -> Result<usize> {
         loop {
             let word = self.words.get(position).filter(|&&word| word >> 16 != 0);
             let word = *word.ok_or_else(|| invalid("the module is truncated inside a function"))?;
             position += (word >> 16) as usize;
+            if self.stage == Stage::Fragment {
+                self.contents.add_opcode(word & 0xffff);
+            }
             if word & 0xffff == Op::FunctionEnd as u32 {
                 return Ok(position);
             }

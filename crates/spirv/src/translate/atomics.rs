@@ -1,10 +1,12 @@
 //! Atomics and barriers. An atomic's ordering becomes barriers on either side of it.
 
-use realgar_ir::{self as ir, Access, AtomicOp, Attribute, Barrier, Scope, Spaces};
+use realgar_ir::{self as ir, Access, AtomicOp, Attribute, Barrier, List, Scope, Spaces, Value};
+use smallvec::smallvec;
 use spirv::{MemorySemantics as Semantics, Op};
 
 use super::Translator;
-use super::types::Leaf;
+use super::pointers::{Pointer, Root};
+use super::types::{Leaf, TypeId};
 use crate::module::Instruction;
 use crate::{Result, invalid};
 
@@ -34,6 +36,8 @@ impl Translator<'_> {
             Spaces::DEVICE,
             semantics.intersects(Semantics::UNIFORM_MEMORY | Semantics::CROSS_WORKGROUP_MEMORY),
         );
+        let has_images = || self.shader.variables.values().any(|each| each.space == Spaces::IMAGE);
+        spaces.set(Spaces::IMAGE, semantics.contains(Semantics::IMAGE_MEMORY) && has_images());
         Ok(Barrier {
             execution: Scope::Invocation,
             memory: self.scope(scope)?,
@@ -62,51 +66,73 @@ impl Translator<'_> {
         let [pointer, scope, semantics] = body.fixed()?;
         let pointer = self.pointer(pointer)?;
         let ty = self.types[pointer.ty].scalar;
-        let access = pointer.access | Access::VOLATILE | Access::COHERENT;
-        let (place, memory) = self.place(pointer, Leaf { ty, offset: 0, access });
-        if self.b.type_of(place) != ir::Type::Deref || self.count(pointer.ty)? != 1 {
-            return Err(invalid("an atomic needs a scalar in memory"));
-        }
+        let space = match pointer.root {
+            _ if self.count(pointer.ty)? != 1 => None,
+            Root::Texel(_) => Some(Spaces::IMAGE),
+            Root::Address(_, space) => Some(space),
+            Root::Variable(variable) | Root::Resource { variable, .. } => {
+                Some(self.shader.variables[variable].space)
+            }
+            Root::BuiltIn(_) | Root::Weights(_) | Root::Input(_) => None,
+        };
+        let space = space.ok_or_else(|| invalid("an atomic needs a scalar in memory"))?;
         let mut ordering = self.ordering(scope, semantics)?;
         // An atomic always orders the kind of memory that it is in.
-        ordering.spaces |=
-            if self.b.spaces(place) == Spaces::SHARED { Spaces::SHARED } else { Spaces::DEVICE };
+        ordering.spaces |= if space.may_be(Spaces::DEVICE) { Spaces::DEVICE } else { space };
         self.b.barrier(Barrier { acquire: false, ..ordering });
-        let old = match instruction.op {
-            Op::AtomicStore => {
-                let value = self.scalar(body.word(3)?)?;
-                self.b.store_deref(place, &[value], memory);
-                return Ok(());
-            }
-            Op::AtomicLoad => {
-                self.b.emit(ir::Op::load_deref, ty, &[place], Attribute::Memory(memory))
-            }
+        let (op, values) = self.atomic_operands(body, pointer.ty)?;
+        let old = match pointer.root {
+            Root::Texel(texel) => self.texel_atomic(texel, ty, op, &values)?,
+            _ => smallvec![self.memory_atomic(pointer, op, &values)],
+        };
+        if is_store {
+            return Ok(());
+        }
+        self.b.barrier(Barrier { release: false, ..ordering });
+        self.define(instruction.word(1)?, self.ty(instruction.word(0)?)?, &old)
+    }
+
+    /// What an atomic does, unless it is a load or a store, and with what values.
+    fn atomic_operands(
+        &mut self,
+        body: Instruction,
+        ty: TypeId,
+    ) -> Result<(Option<AtomicOp>, List)> {
+        let scalar = self.types[ty].scalar;
+        let value = match body.op {
+            Op::AtomicLoad => return Ok((None, List::new())),
             Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
-                let op = match self.types.is_float(pointer.ty) {
+                let op = match self.types.is_float(ty) {
                     false => AtomicOp::CompareSwap,
-                    true if self.module.has_float_compare_exchange => AtomicOp::FCompareSwap,
+                    true if self.module.contents.has_float_compare_exchange => {
+                        AtomicOp::FCompareSwap
+                    }
                     true => return Err(invalid("the value is not an integer")),
                 };
-                let operands = [place, self.scalar(body.word(5)?)?, self.scalar(body.word(4)?)?];
-                self.b.emit(ir::Op::deref_atomic_swap, ty, &operands, Attribute::Atomic(op, memory))
+                let values = smallvec![self.scalar(body.word(5)?)?, self.scalar(body.word(4)?)?];
+                return Ok((Some(op), values));
             }
-            op => {
-                let value = match op {
-                    Op::AtomicIIncrement => self.b.int(ty, 1),
-                    Op::AtomicIDecrement => self.b.int(ty, u64::MAX),
-                    _ => self.scalar(body.word(3)?)?,
-                };
-                let value = if op == Op::AtomicISub { self.b.ineg(value) } else { value };
-                self.b.emit(
-                    ir::Op::deref_atomic,
-                    ty,
-                    &[place, value],
-                    Attribute::Atomic(update(op), memory),
-                )
-            }
+            Op::AtomicIIncrement => self.b.int(scalar, 1),
+            Op::AtomicIDecrement => self.b.int(scalar, u64::MAX),
+            _ => self.scalar(body.word(3)?)?,
         };
-        self.b.barrier(Barrier { release: false, ..ordering });
-        self.define(instruction.word(1)?, self.ty(instruction.word(0)?)?, &[old])
+        let value = if body.op == Op::AtomicISub { self.b.ineg(value) } else { value };
+        Ok(((body.op != Op::AtomicStore).then(|| update(body.op)), smallvec![value]))
+    }
+
+    fn memory_atomic(&mut self, pointer: Pointer, op: Option<AtomicOp>, values: &[Value]) -> Value {
+        let ty = self.types[pointer.ty].scalar;
+        let access = pointer.access | Access::VOLATILE | Access::COHERENT;
+        let (place, memory) = self.place(pointer, Leaf { ty, offset: 0, access });
+        let (operation, ty) = match (op, values.len()) {
+            (None, 0) => (ir::Op::load_deref, ty),
+            (None, _) => (ir::Op::store_deref, ir::Type::Void),
+            (_, 1) => (ir::Op::deref_atomic, ty),
+            _ => (ir::Op::deref_atomic_swap, ty),
+        };
+        let attribute = op.map_or(Attribute::Memory(memory), |op| Attribute::Atomic(op, memory));
+        let operands: List = [place].iter().chain(values).copied().collect();
+        self.b.emit(operation, ty, &operands, attribute)
     }
 }
 

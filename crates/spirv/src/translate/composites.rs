@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use realgar_ir as ir;
 use smallvec::smallvec;
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use super::types::TypeId;
 use super::{Entry, Translator};
@@ -33,6 +33,14 @@ impl Translator<'_> {
             }
             Op::CompositeConstructReplicateEXT => {
                 self.value(operand(0)?)?.into_iter().cycle().take(count).collect()
+            }
+            Op::CompositeExtract if self.types.is_opaque(ty) => {
+                let mut pointer = self.pointer(operand(0)?)?;
+                for &index in instruction.rest(3) {
+                    let index = self.b.u32(index);
+                    pointer = self.step(pointer, index)?;
+                }
+                return self.define_pointer(id, ty, pointer);
             }
             Op::CompositeExtract => {
                 let Entry::Data(whole, start) = self.entry(operand(0)?) else {
@@ -86,6 +94,16 @@ impl Translator<'_> {
 
     /// Makes `id` another name of `original`.
     pub(super) fn copy(&mut self, id: u32, original: u32) -> Result {
+        // An image that is said to differ between lanes stays so under its new name.
+        if let Entry::Pointer(ty, index) = self.entry(original)
+            && self.module.decorations.of(original).has(Decoration::NonUniform)
+        {
+            return self.define_pointer(
+                id,
+                ty,
+                self.marked(original, self.pointers[index as usize]),
+            );
+        }
         self.set(id, self.entry(original))
     }
 

@@ -1,22 +1,14 @@
-//! Types, constants and variables.
+//! Types and constants.
 
-use realgar_ir::{self as ir, Access, Barrier, Binding, Scope, Spaces, Value, Variable, float};
+use realgar_ir::{self as ir, Number, float};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
-use super::pointers::{Pointer, Root, address_type};
-use super::types::{Kind, TypeId, access_of};
+use super::pointers::address_type;
+use super::types::{Kind, TypeId};
+use super::variables::Initializer;
 use super::{Entry, Translator, extended};
-use crate::library::Scalars;
 use crate::module::Instruction;
 use crate::{Error, Result, Specialization, invalid, unsupported};
-
-/// All that a driver promises of a buffer's address.
-const BUFFER_ALIGNMENT: u32 = 4;
-/// Enough for the widest access.
-const BEST_ALIGNMENT: u32 = 16;
-
-/// A variable, and the id of its first value.
-pub type Initializer = (u32, u32);
 
 impl Translator<'_> {
     pub(super) fn declare_globals(&mut self) -> Result<Vec<Initializer>> {
@@ -43,7 +35,7 @@ impl Translator<'_> {
         match instruction.op {
             TypeVoid | TypeFunction | TypeBool | TypeInt | TypeFloat | TypeVector
             | TypeVectorIdEXT | TypeMatrix | TypeArray | TypeRuntimeArray | TypeStruct
-            | TypePointer | TypeForwardPointer => {
+            | TypePointer | TypeForwardPointer | TypeImage | TypeSampler | TypeSampledImage => {
                 let ty = self.declare_type(instruction)?;
                 self.set(instruction.word(0)?, Entry::Type(ty))
             }
@@ -80,7 +72,7 @@ impl Translator<'_> {
         let stride = self.module.decorations.of(id).get(Decoration::ArrayStride);
         match instruction.op {
             Op::TypeVoid | Op::TypeFunction => self.types.simple(Kind::Nothing, ir::Type::Void),
-            Op::TypeBool => self.types.simple(Kind::Scalar { is_float: false }, ir::Type::B1),
+            Op::TypeBool => self.types.simple(Kind::Scalar { number: Number::Uint }, ir::Type::B1),
             Op::TypeInt | Op::TypeFloat => {
                 let (bits, is_float) = (instruction.word(1)?, instruction.op == Op::TypeFloat);
                 let is_plain =
@@ -88,8 +80,19 @@ impl Translator<'_> {
                 let scalar = ir::Type::from_bits(bits).filter(|_| is_plain);
                 let scalar =
                     scalar.ok_or_else(|| unsupported(format_args!("this {bits}-bit type")))?;
-                self.types.simple(Kind::Scalar { is_float }, scalar)
+                let number = match instruction.rest(2) {
+                    _ if is_float => Number::Float,
+                    [1] => Number::Int,
+                    _ => Number::Uint,
+                };
+                self.types.simple(Kind::Scalar { number }, scalar)
             }
+            Op::TypeImage => self.image_type(instruction),
+            Op::TypeSampler => self.types.simple(Kind::Sampler, ir::Type::Void),
+            Op::TypeSampledImage => match self.types[self.ty(instruction.word(1)?)?].kind {
+                Kind::Image(image) => self.types.simple(Kind::SampledImage(image), ir::Type::Void),
+                _ => Err(invalid("the operand is not the type of an image")),
+            },
             Op::TypeStruct => {
                 let members: Result<Vec<_>> =
                     instruction.rest(1).iter().map(|&member| self.ty(member)).collect();
@@ -169,143 +172,5 @@ impl Translator<'_> {
             }
             (Specialization::Float(_), false) => None,
         }
-    }
-
-    pub(super) fn local_variable(&mut self, instruction: Instruction) -> Result {
-        self.declare_variable(instruction)?;
-        match *instruction.operands {
-            [_, id, _, value] => self.initialize(&[(id, value)]),
-            _ => Ok(()),
-        }
-    }
-
-    fn declare_variable(&mut self, instruction: Instruction) -> Result {
-        let [own_type, id] = instruction.fixed()?;
-        let own_type = self.ty(own_type)?;
-        let (class, ty, _) = self.pointee(own_type)?;
-        let decorated = self.module.decorations.of(id);
-        if let Some(number) = decorated.get(Decoration::BuiltIn) {
-            let built_in = BuiltIn::from_u32(number)
-                .ok_or_else(|| unsupported(format_args!("built-in {number}")))?;
-            return self.define_pointer(
-                id,
-                own_type,
-                Pointer::new(Root::BuiltIn(built_in), ty, 4, Access::empty()),
-            );
-        }
-        let is_buffer = matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer);
-        let (mut block, mut count) = (ty, 1u32);
-        while let (true, &Kind::Sequence { element, length, .. }) =
-            (is_buffer, &self.types[block].kind)
-        {
-            (block, count) = (element, count.saturating_mul(length));
-        }
-        let (is_block, is_buffer_block) = match self.types[block].kind {
-            Kind::Struct { is_block, is_buffer_block, .. } => (is_block, is_buffer_block),
-            _ => (false, false),
-        };
-        let space = match class {
-            StorageClass::Function | StorageClass::Private => Spaces::PRIVATE,
-            StorageClass::Workgroup => Spaces::SHARED,
-            StorageClass::PushConstant => Spaces::PUSH,
-            StorageClass::Uniform if !is_buffer_block => Spaces::UNIFORM,
-            _ if is_buffer => Spaces::STORAGE,
-            // Another entry point's, perhaps: it is an error only if it is used.
-            _ => return Ok(()),
-        };
-        let (size, natural) = (self.types[block].size, self.types[block].alignment);
-        let alignment = match space {
-            Spaces::SHARED | Spaces::PRIVATE => {
-                natural.max(1 << size.clamp(1, BEST_ALIGNMENT).ilog2())
-            }
-            _ => BUFFER_ALIGNMENT,
-        };
-        let mut variable = Variable::new(space, size, alignment);
-        variable.name =
-            self.module.names.get(&id).map(|name| name.string(1)).filter(|name| !name.is_empty());
-        variable.overlaid = space == Spaces::SHARED && is_block;
-        variable.access = match space {
-            // SPIR-V lets buffers be taken as distinct unless they are said not to be.
-            Spaces::STORAGE if decorated.has(Decoration::Aliased) => {
-                access_of(decorated) - Access::UNCHANGING
-            }
-            Spaces::STORAGE => access_of(decorated) | Access::RESTRICT,
-            Spaces::UNIFORM | Spaces::PUSH => Access::UNCHANGING,
-            _ => access_of(decorated) & Access::VOLATILE,
-        };
-        variable.access.set(Access::ROBUST, is_buffer && self.options.robust);
-        if is_buffer {
-            let [set, binding] = [Decoration::DescriptorSet, Decoration::Binding]
-                .map(|each| decorated.get(each).unwrap_or(0));
-            variable.binding = Some(Binding { set, binding, count });
-        }
-        let access = variable.access;
-        let variable = self.shader.variables.push(variable);
-        let root = match is_buffer {
-            true => {
-                Root::Resource { variable, index: self.b.u32(0), non_uniform: false, inside: false }
-            }
-            false => Root::Variable(variable),
-        };
-        self.define_pointer(id, own_type, Pointer::new(root, ty, alignment, access))
-    }
-
-    pub(super) fn initialize(&mut self, initializers: &[Initializer]) -> Result {
-        let mut any_shared = false;
-        for &(id, value) in initializers {
-            let Entry::Pointer(..) = self.entry(id) else { continue };
-            let pointer = self.pointer(id)?;
-            match pointer.root {
-                Root::Variable(variable)
-                    if self.shader.variables[variable].space == Spaces::SHARED =>
-                {
-                    any_shared = true;
-                    self.clear_shared(pointer, variable);
-                }
-                _ => {
-                    let scalars: Scalars = self.value(value)?;
-                    self.store(pointer, &scalars)?;
-                }
-            }
-        }
-        if any_shared {
-            let (scope, spaces) = (Scope::Workgroup, Spaces::SHARED);
-            self.b.barrier(Barrier {
-                execution: scope,
-                memory: scope,
-                spaces,
-                acquire: true,
-                release: true,
-            });
-        }
-        Ok(())
-    }
-
-    /// Shared memory can only start as zeros. The invocations share the work.
-    fn clear_shared(&mut self, pointer: Pointer, variable: ir::VariableId) {
-        let size = self.shader.variables[variable].size;
-        let ty = if size.is_multiple_of(4) { ir::Type::B32 } else { ir::Type::B8 };
-        let (stride, length) = (ty.bytes(), size / ty.bytes());
-        let (whole, invocations) = (self.deref(pointer), self.shader.invocations());
-        let b = &mut *self.b;
-        let first: Value = b.system_value(ir::SystemValue::LocalInvocationIndex, 0);
-        let (region, index) = b.begin_loop(&[first], ir::Hint::None);
-        let is_done = b.with_constant(ir::Op::uge, index.at(0), length.into());
-        b.if_then(is_done, |b| b.exit(region, &[]));
-        let element = b.emit(
-            ir::Op::deref_index,
-            ir::Type::Deref,
-            &[whole, index.at(0)],
-            ir::Attribute::Array { stride, length },
-        );
-        let zero = b.int(ty, 0);
-        b.store_deref(
-            element,
-            &[zero],
-            ir::MemoryAccess::new(ir::Alignment::of(stride), Access::empty()),
-        );
-        let next = b.with_constant(ir::Op::iadd, index.at(0), invocations.into());
-        b.continue_loop(region, &[next]);
-        b.end();
     }
 }

@@ -1,4 +1,5 @@
-//! Extended instruction sets: GLSL.std.450, and those that mean nothing to the code.
+//! Extended instruction sets: GLSL.std.450, AMD's minima and maxima of three, and those
+//! that mean nothing to the code.
 
 use realgar_ir::{Op as Ir, Type, Value};
 use smallvec::smallvec;
@@ -14,6 +15,7 @@ use crate::{Result, invalid, unsupported};
 #[derive(Clone, Copy)]
 pub enum Set {
     Glsl,
+    Trinary,
     Ignored,
 }
 
@@ -21,6 +23,7 @@ impl Set {
     pub fn named(name: &str) -> Result<Self> {
         match name {
             "GLSL.std.450" => Ok(Self::Glsl),
+            "SPV_AMD_shader_trinary_minmax" => Ok(Self::Trinary),
             "OpenCL.DebugInfo.100" | "DebugInfo" => Ok(Self::Ignored),
             _ if name.starts_with("NonSemantic.") => Ok(Self::Ignored),
             _ => Err(unsupported(format_args!("the instruction set {name:?}"))),
@@ -88,6 +91,7 @@ impl Translator<'_> {
         let [ty, id, set, number] = instruction.fixed()?;
         match self.entry(set) {
             Entry::Import(Set::Glsl) => {}
+            Entry::Import(Set::Trinary) => return self.trinary(instruction),
             Entry::Import(Set::Ignored) => return Ok(()),
             _ => return Err(invalid(format_args!("%{set} is not an instruction set"))),
         }
@@ -101,8 +105,37 @@ impl Translator<'_> {
             None if matches!(op, Modf | ModfStruct | Frexp | FrexpStruct) => {
                 self.split_float(op, ty, operands)?
             }
+            None if (InterpolateAtCentroid..=InterpolateAtOffset).contains(&op) => {
+                self.interpolate_at(op, operands)?
+            }
             None => self.on_vectors(op, operands)?,
         };
+        self.define(id, ty, &scalars)
+    }
+
+    /// Its instructions are numbered from 1: least, greatest and middle, each for three types.
+    fn trinary(&mut self, instruction: Instruction) -> Result {
+        let [ty, id, _, number, first, second, third] = instruction.fixed()?;
+        if !(1..=9).contains(&number) {
+            return Err(invalid(format_args!("the set has no instruction {number}")));
+        }
+        let (ty, index) = (self.ty(ty)?, number as usize - 1);
+        let (min, max) =
+            [(Ir::fmin, Ir::fmax), (Ir::umin, Ir::umax), (Ir::imin, Ir::imax)][index % 3];
+        self.set_flags(id, ty, first);
+        let count = self.count(ty)?;
+        let (x, y, z) =
+            (self.sized(first, count)?, self.sized(second, count)?, self.sized(third, count)?);
+        let b = &mut *self.b;
+        let pick = |at: usize| {
+            let [low, high] = [min, max].map(|op| b.arithmetic(op, &[x[at], y[at]]));
+            match index / 3 {
+                0 => b.arithmetic(min, &[low, z[at]]),
+                1 => b.arithmetic(max, &[high, z[at]]),
+                _ => b.clamp(z[at], (max, low), (min, high)),
+            }
+        };
+        let scalars: Scalars = (0..count).map(pick).collect();
         self.define(id, ty, &scalars)
     }
 

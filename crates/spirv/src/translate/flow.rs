@@ -63,6 +63,7 @@ impl Translator<'_> {
             exits: unopened.clone(),
             loops: unopened,
         };
+        self.graphics.entry_region.get_or_insert(frame.returns_to);
         self.calls.push(function);
         self.sequence(&mut frame, Some((0, Scalars::new())))?;
         self.calls.pop();
@@ -112,8 +113,10 @@ impl Translator<'_> {
         };
         frame.loops[index] = Some(region);
         after.inspect(|&label| frame.exits[label] = Some(region));
+        self.graphics.loops += 1;
         let next = self.block(frame, block, &parameters.collect::<Scalars>(), inside)?;
         self.sequence(frame, next)?;
+        self.graphics.loops -= 1;
         frame.loops[index] = None;
         Ok(self.close(frame, after))
     }
@@ -137,7 +140,10 @@ impl Translator<'_> {
         if !self.b.is_reachable() {
             return Ok(None);
         }
-        let terminator = Instruction::at(self.module.words, block.terminator)?;
+        let mut terminator = Instruction::at(self.module.words, block.terminator)?;
+        if let Some(operands) = self.demote_instead(frame, terminator)? {
+            terminator = Instruction { op: Op::Branch, operands, ..terminator };
+        }
         let condition = match terminator.op {
             Op::BranchConditional => Some(self.scalar(terminator.word(0)?)?),
             _ => None,
@@ -157,6 +163,27 @@ impl Translator<'_> {
             next = self.close(frame, Some(label));
         }
         Ok(next)
+    }
+
+    /// If a branch can be a `demote` instead, makes that, and gives where all lanes then go.
+    fn demote_instead<'w>(
+        &mut self,
+        frame: &Frame,
+        branch: Instruction<'w>,
+    ) -> Result<Option<&'w [u32]>> {
+        let (Op::BranchConditional, ir::Stage::Fragment) = (branch.op, self.shader.stage) else {
+            return Ok(None);
+        };
+        let [condition, targets @ ..] = branch.fixed::<3>()?;
+        for (side, target) in targets.into_iter().enumerate() {
+            if self.only_demotes(&frame.graph.blocks[frame.graph.index(target)?])? {
+                let condition = self.scalar(condition)?;
+                let condition = if side == 0 { condition } else { self.b.inot(condition) };
+                self.b.demote(condition);
+                return Ok(Some(branch.rest(2 - side)));
+            }
+        }
+        Ok(None)
     }
 
     fn body(&mut self, block: &Block, mut incoming: &[Value]) -> Result {
@@ -195,7 +222,7 @@ impl Translator<'_> {
                 self.b.exit(frame.returns_to, &results);
             }
             Op::Unreachable => self.b.unreachable(),
-            _ => return Err(invalid("only a fragment shader can do this")),
+            _ => self.discard(),
         }
         Ok(None)
     }

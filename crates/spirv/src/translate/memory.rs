@@ -46,6 +46,10 @@ impl Translator<'_> {
         let [first, second] = instruction.fixed()?;
         if instruction.op == Op::Load {
             let mut source = self.pointer(instruction.word(2)?)?;
+            if self.types.is_opaque(source.ty) {
+                let source = self.marked(second, self.marked(instruction.word(2)?, source));
+                return self.define_pointer(second, self.ty(first)?, source);
+            }
             apply_operands(&mut source, instruction.rest(3));
             let scalars = self.load(source)?;
             return self.define(second, self.ty(first)?, &scalars);
@@ -100,8 +104,11 @@ impl Translator<'_> {
     }
 
     pub(super) fn load(&mut self, pointer: Pointer) -> Result<Scalars> {
-        if let Root::BuiltIn(built_in) = pointer.root {
-            return self.load_built_in(built_in, pointer);
+        match pointer.root {
+            Root::BuiltIn(built_in) => return self.load_built_in(built_in, pointer),
+            Root::Weights(system) => return self.load_weights(system, pointer),
+            Root::Input(_) => return self.load_input(pointer),
+            _ => {}
         }
         let mut scalars = Scalars::new();
         for Run { first, count } in self.runs(pointer)? {
@@ -118,6 +125,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn store(&mut self, pointer: Pointer, mut scalars: &[Value]) -> Result {
+        self.note_store(pointer);
         for Run { first, count } in self.runs(pointer)? {
             let fits = |run: &&[Value]| run.iter().all(|&each| self.b.type_of(each) == first.ty);
             let run = scalars.split_off(..count).filter(fits);

@@ -7,11 +7,14 @@ mod composites;
 mod declarations;
 mod extended;
 mod flow;
+mod graphics;
+mod images;
 mod memory;
 mod modes;
 mod pointers;
 mod subgroup;
 mod types;
+mod variables;
 
 use std::rc::Rc;
 
@@ -20,7 +23,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Op;
 
-use self::modes::FloatFlags;
+use self::graphics::Graphics;
+use self::images::Texel;
+use self::modes::{DerivativeGroup, FloatFlags};
 use self::pointers::{Pointer, Step};
 use self::types::{Kind, TypeId, Types};
 use crate::library::Scalars;
@@ -42,6 +47,8 @@ enum Entry {
     Data(TypeId, u32),
     /// A pointer's own type, and its index in [`Translator::pointers`].
     Pointer(TypeId, u32),
+    /// A sampled image, whose image and sampler are this pointer and the next.
+    Sampled(TypeId, u32),
     Import(extended::Set),
     /// A string, by its position.
     Text(u32),
@@ -59,6 +66,9 @@ struct Translator<'a> {
     scalars: Vec<Value>,
     pointers: Vec<Pointer>,
     steps: Vec<Step>,
+    texels: Vec<Texel>,
+    graphics: Graphics,
+    derivative_group: Option<DerivativeGroup>,
     graphs: FxHashMap<u32, Rc<Graph>>,
     /// The functions being inlined, and how deep calls and regions nest.
     calls: Vec<u32>,
@@ -70,6 +80,7 @@ struct Translator<'a> {
 
 pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Result<Shader> {
     let mut shader = Shader::new(&module.entry.name, options.subgroup_size);
+    shader.stage = module.stage;
     shader.float_modes = modes::float_modes(module)?;
     // Specialisation needs folding, whatever the mode.
     builder.start(Mode::Simplify, &shader);
@@ -84,6 +95,9 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
         scalars: Vec::with_capacity(module.bound),
         pointers: Vec::new(),
         steps: Vec::new(),
+        texels: Vec::new(),
+        graphics: Graphics::default(),
+        derivative_group: None,
         graphs: FxHashMap::default(),
         calls: Vec::new(),
         depth: 0,
@@ -93,7 +107,11 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
     let initializers = translator.declare_globals()?;
     translator.b.configure(options.mode, &translator.shader);
     translator.initialize(&initializers)?;
+    translator.prepare_interpolation();
     translator.inline(module.entry.function, &[])?;
+    if translator.b.is_reachable() {
+        translator.store_outputs();
+    }
     translator.b.finish(&mut translator.shader.body);
     Ok(translator.shader)
 }
@@ -145,6 +163,8 @@ impl Translator<'_> {
             | LifetimeStop => Ok(()),
             op if atomics::is_atomic(op) => self.atomic(instruction),
             op if subgroup::is_subgroup(op) => self.subgroup(instruction),
+            op if images::is_image_op(op) => self.image_op(instruction),
+            op if graphics::is_fragment_op(op) => self.fragment_op(instruction),
             _ => self.arithmetic(instruction),
         }
     }
@@ -191,7 +211,7 @@ impl Translator<'_> {
 
     fn type_of(&self, id: u32) -> Result<TypeId> {
         match self.entry(id) {
-            Entry::Data(ty, _) | Entry::Pointer(ty, _) => Ok(ty),
+            Entry::Data(ty, _) | Entry::Pointer(ty, _) | Entry::Sampled(ty, _) => Ok(ty),
             _ => Err(invalid(format_args!("%{id} is not a value that has been defined"))),
         }
     }

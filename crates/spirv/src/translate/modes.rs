@@ -1,16 +1,43 @@
-//! Execution modes: the size of the workgroup, and the float controls.
+//! Execution modes: the size of the workgroup, what fragments ask for, and the float controls.
 
 use realgar_ir::float::{Denormals, FloatModes, Rounding};
-use realgar_ir::{Flags, Type};
+use realgar_ir::{Flags, FragmentModes, Stage, Type};
 use spirv::{Decoration, ExecutionMode, FPFastMathMode};
 
 use super::Translator;
 use crate::module::{Instruction, Module};
 use crate::{Result, invalid, unsupported};
 
-/// What float operations of each width must keep, unless they say otherwise.
+/// What float operations must keep.
 #[derive(Default)]
-pub struct FloatFlags([Flags; 3]);
+pub struct FloatFlags {
+    /// Unless they say otherwise.
+    by_width: [Flags; 3],
+    everywhere: Flags,
+}
+
+/// Which invocations of a workgroup form the quads that derivatives are taken in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DerivativeGroup {
+    Linear,
+    /// Two by two.
+    Square,
+}
+
+fn fragment_mode(mode: ExecutionMode) -> Option<FragmentModes> {
+    use ExecutionMode::*;
+    Some(match mode {
+        OriginUpperLeft | DepthReplacing | StencilRefReplacingEXT => FragmentModes::empty(),
+        OriginLowerLeft => FragmentModes::ORIGIN_LOWER_LEFT,
+        PixelCenterInteger => FragmentModes::INTEGER_CENTER,
+        EarlyFragmentTests => FragmentModes::EARLY_TESTS,
+        PostDepthCoverage => FragmentModes::POST_DEPTH_COVERAGE | FragmentModes::EARLY_TESTS,
+        DepthGreater => FragmentModes::DEPTH_GREATER,
+        DepthLess => FragmentModes::DEPTH_LESS,
+        DepthUnchanged => FragmentModes::DEPTH_UNCHANGED,
+        _ => return None,
+    })
+}
 
 fn width_index(bits: u32) -> usize {
     (bits as usize / 32).min(2)
@@ -65,15 +92,16 @@ impl Translator<'_> {
                     });
                 }
                 SignedZeroInfNanPreserve => {
-                    self.float_flags.0[width_index(instruction.word(2)?)] |= Flags::SPECIAL_VALUES
+                    self.float_flags.by_width[width_index(instruction.word(2)?)] |=
+                        Flags::SPECIAL_VALUES
                 }
                 FPFastMathDefault => {
                     let bits = self.types[self.ty(instruction.word(2)?)?].scalar.bits();
-                    self.float_flags.0[width_index(bits)] =
+                    self.float_flags.by_width[width_index(bits)] =
                         flags_of(self.constant(instruction.word(3)?)?);
                 }
                 ContractionOff => {
-                    self.float_flags.0.iter_mut().for_each(|flags| *flags |= Flags::EXACT)
+                    self.float_flags.by_width.iter_mut().for_each(|flags| *flags |= Flags::EXACT)
                 }
                 DenormPreserve | DenormFlushToZero | RoundingModeRTE | RoundingModeRTZ => {}
                 // Lanes always meet again as early as they can.
@@ -81,8 +109,20 @@ impl Translator<'_> {
                 | MaximallyReconvergesKHR
                 | LocalSizeHint
                 | LocalSizeHintId => {}
+                DerivativeGroupLinearKHR => self.derivative_group = Some(DerivativeGroup::Linear),
+                DerivativeGroupQuadsKHR => self.derivative_group = Some(DerivativeGroup::Square),
+                other if let Some(modes) = fragment_mode(other) => {
+                    self.shader.fragment_modes |= modes
+                }
                 other => return Err(unsupported(format_args!("the execution mode {other:?}"))),
             }
+        }
+        if self.shader.stage != Stage::Compute {
+            // Which operations an invariant output depends on is found once variables are values.
+            if self.module.decorations.any(Decoration::Invariant) {
+                self.float_flags.everywhere = Flags::INVARIANT;
+            }
+            return Ok(());
         }
         if let Some(id) = built_in_size {
             let sides = self.sized(id, 3)?;
@@ -94,6 +134,14 @@ impl Translator<'_> {
             return Err(invalid(format_args!("the workgroup size is {size:?}")));
         }
         self.shader.workgroup_size = size;
+        let is_whole = match self.derivative_group {
+            None => true,
+            Some(DerivativeGroup::Linear) => self.shader.invocations().is_multiple_of(4),
+            Some(DerivativeGroup::Square) => size[..2].iter().all(|side| side.is_multiple_of(2)),
+        };
+        if !is_whole {
+            return Err(invalid(format_args!("a workgroup of {size:?} is not made of quads")));
+        }
         Ok(())
     }
 
@@ -101,7 +149,8 @@ impl Translator<'_> {
     pub(super) fn set_float_flags(&mut self, id: u32, ty: Type) {
         let decorated = self.module.decorations.of(id);
         let own = decorated.get(Decoration::FPFastMathMode).map(flags_of);
-        self.b.flags = own.unwrap_or(self.float_flags.0[width_index(ty.bits())]);
+        self.b.flags = own.unwrap_or(self.float_flags.by_width[width_index(ty.bits())]);
+        self.b.flags |= self.float_flags.everywhere;
         if decorated.has(Decoration::NoContraction) || self.options.exact {
             self.b.flags |= Flags::STRICT;
         }

@@ -1,7 +1,9 @@
 //! Pointers. One is kept as a recipe, and becomes a deref only where it is used, so that no deref
 //! has to leave a region.
 
-use realgar_ir::{self as ir, Access, Alignment, Attribute, Flags, Spaces, Value, VariableId};
+use realgar_ir::{
+    self as ir, Access, Alignment, Attribute, Flags, Spaces, SystemValue, Value, VariableId,
+};
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
@@ -13,7 +15,7 @@ use crate::{Result, invalid, unsupported};
 #[derive(Clone, Copy)]
 pub enum Root {
     Variable(VariableId),
-    /// One of a variable's buffers. Until the pointer is `inside` it, indices choose among them.
+    /// One of a variable's descriptors. Until the pointer is `inside` it, indices choose among them.
     Resource {
         variable: VariableId,
         index: Value,
@@ -22,6 +24,12 @@ pub enum Root {
     },
     Address(Value, Spaces),
     BuiltIn(BuiltIn),
+    /// Barycentric coordinates.
+    Weights(SystemValue),
+    /// By its number among the inputs.
+    Input(u32),
+    /// An index into [`Translator::texels`].
+    Texel(u32),
 }
 
 /// An index that is not known until run time.
@@ -29,8 +37,8 @@ pub enum Root {
 pub struct Step {
     previous: Option<u32>,
     pub index: Value,
-    stride: u32,
-    length: u32,
+    pub stride: u32,
+    pub length: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +108,14 @@ impl Translator<'_> {
         Ok(Pointer::new(Root::Address(self.scalar(id)?, spaces), ty, 1, Access::empty()))
     }
 
+    /// From the last to the first.
+    pub(super) fn steps_of(&self, pointer: Pointer) -> SmallVec<[Step; 4]> {
+        let step = |index: Option<u32>| index.map(|index| self.steps[index as usize]);
+        std::iter::successors(step(pointer.last_step), |last| step(last.previous)).collect()
+    }
+
     pub(super) fn deref(&mut self, pointer: Pointer) -> Value {
+        let steps = self.steps_of(pointer);
         let (b, deref) = (&mut *self.b, ir::Type::Deref);
         let root =
             |variable| Attribute::Root { variable, space: self.shader.variables[variable].space };
@@ -118,12 +133,11 @@ impl Translator<'_> {
                 &[address],
                 Attribute::Pointer { spaces, alignment: Alignment::of(1) },
             ),
-            // The verifier rejects this: a built-in can only be loaded.
-            Root::BuiltIn(_) => b.undef(ir::Type::B32),
+            // The verifier rejects this: these are not in memory.
+            Root::BuiltIn(_) | Root::Weights(_) | Root::Input(_) | Root::Texel(_) => {
+                b.undef(ir::Type::B32)
+            }
         };
-        let step = |index: Option<u32>| index.map(|index| self.steps[index as usize]);
-        let steps: SmallVec<[Step; 4]> =
-            std::iter::successors(step(pointer.last_step), |last| step(last.previous)).collect();
         for &Step { index, stride, length, .. } in steps.iter().rev() {
             place = b.emit(
                 ir::Op::deref_index,
@@ -136,9 +150,12 @@ impl Translator<'_> {
     }
 
     pub(super) fn address(&mut self, id: u32) -> Result<Value> {
+        let ty = self.types[self.type_of(id)?].scalar;
+        if ty == ir::Type::Void {
+            return Err(unsupported("an image or a sampler that is stored, chosen or returned"));
+        }
         let pointer = self.pointer(id)?;
         let place = self.deref(pointer);
-        let ty = self.types[self.type_of(id)?].scalar;
         Ok(self.b.emit(ir::Op::deref_address, ty, &[place], Attribute::None))
     }
 
@@ -153,6 +170,7 @@ impl Translator<'_> {
             indices.next();
         }
         for &index in indices {
+            let index = self.scalar(index)?;
             pointer = self.step(pointer, index)?;
         }
         if let Root::Resource { non_uniform, .. } = &mut pointer.root {
@@ -163,8 +181,7 @@ impl Translator<'_> {
         self.define_pointer(id, self.ty(own_type)?, pointer)
     }
 
-    fn step(&mut self, mut pointer: Pointer, id: u32) -> Result<Pointer> {
-        let index = self.scalar(id)?;
+    pub(super) fn step(&mut self, mut pointer: Pointer, index: Value) -> Result<Pointer> {
         match &self.types[pointer.ty].kind {
             Kind::Struct { members, .. } => {
                 let member = self.b.constant(index).and_then(|index| members.get(index as usize));

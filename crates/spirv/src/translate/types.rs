@@ -3,9 +3,10 @@
 //! Vectors, matrices and arrays are all sequences. A matrix's layout is a decoration of the member
 //! that holds it, so such a member gets a type of its own, with the right strides.
 
-use realgar_ir::{self as ir, Access};
+use realgar_ir::{self as ir, Access, Number};
 use spirv::{Decoration, StorageClass};
 
+use super::images::ImageType;
 use crate::module::{Decorated, Decorations};
 use crate::{Result, invalid, unsupported};
 
@@ -28,7 +29,7 @@ pub enum Kind {
     /// Void, or a function.
     Nothing,
     Scalar {
-        is_float: bool,
+        number: Number,
     },
     /// A `length` of zero is decided at run time.
     Sequence {
@@ -38,6 +39,7 @@ pub enum Kind {
         is_array: bool,
     },
     Struct {
+        id: u32,
         members: Vec<Member>,
         is_block: bool,
         is_buffer_block: bool,
@@ -48,6 +50,9 @@ pub enum Kind {
         pointee: u32,
         stride: Option<u32>,
     },
+    Image(ImageType),
+    Sampler,
+    SampledImage(ImageType),
 }
 
 #[derive(Clone, Debug)]
@@ -176,7 +181,7 @@ impl Types {
         }
         let [is_block, is_buffer_block] =
             [Decoration::Block, Decoration::BufferBlock].map(|each| decorations.of(id).has(each));
-        self.add(Type { kind: Kind::Struct { members, is_block, is_buffer_block }, ..whole })
+        self.add(Type { kind: Kind::Struct { id, members, is_block, is_buffer_block }, ..whole })
     }
 
     fn with_matrix_layout(&mut self, ty: TypeId, stride: u32, row_major: bool) -> Result<TypeId> {
@@ -219,10 +224,25 @@ impl Types {
 
     pub fn is_float(&self, ty: TypeId) -> bool {
         match self[ty].kind {
-            Kind::Scalar { is_float } => is_float,
+            Kind::Scalar { number } => number == Number::Float,
             Kind::Sequence { element, .. } => self.is_float(element),
             _ => false,
         }
+    }
+
+    /// What an array of any depth is made of, and how many of those it has.
+    pub fn elements(&self, mut ty: TypeId) -> (TypeId, u32) {
+        let mut count = 1u32;
+        while let Kind::Sequence { element, length, .. } = self[ty].kind {
+            (ty, count) = (element, count.saturating_mul(length));
+        }
+        (ty, count)
+    }
+
+    /// Whether it is an image or a sampler, or an array of them.
+    #[inline]
+    pub fn is_opaque(&self, ty: TypeId) -> bool {
+        self[ty].scalars == 0 && self[self.elements(ty).0].kind.descriptor().is_some()
     }
 
     /// Visits the scalars of a value at `offset`, in order.
