@@ -159,7 +159,7 @@ impl Storage<'_> {
                     self.write(
                         place(0),
                         instruction.ty,
-                        self.updated(op, instruction.ty, old, [own(1), own(2)]),
+                        updated(op, instruction.ty, old, [own(1), own(2)]),
                     )?;
                     old
                 }
@@ -189,32 +189,6 @@ impl Storage<'_> {
             subgroup.set(value, lane, bits);
         }
         Ok(())
-    }
-
-    fn updated(&self, op: AtomicOp, ty: Type, old: u64, [value, second]: [u64; 2]) -> u64 {
-        let apply = |op, to| {
-            crate::evaluate(op, ty, to, [old, value, 0], Default::default())
-                .expect("it is always defined")
-        };
-        let combine = match op {
-            AtomicOp::Exchange => return value,
-            AtomicOp::CompareSwap => return if old == value { second } else { old },
-            AtomicOp::FCompareSwap => {
-                return if apply(Op::feq, Type::B1) != 0 { second } else { old };
-            }
-            AtomicOp::IAdd => Op::iadd,
-            AtomicOp::And => Op::iand,
-            AtomicOp::Or => Op::ior,
-            AtomicOp::Xor => Op::ixor,
-            AtomicOp::IMin => Op::imin,
-            AtomicOp::UMin => Op::umin,
-            AtomicOp::IMax => Op::imax,
-            AtomicOp::UMax => Op::umax,
-            AtomicOp::FAdd => Op::fadd,
-            AtomicOp::FMin => Op::fmin,
-            AtomicOp::FMax => Op::fmax,
-        };
-        apply(combine, ty)
     }
 
     /// The address of an access to device memory, or else where it is in its own memory. `None` if
@@ -279,4 +253,31 @@ impl Storage<'_> {
         }
         Ok(())
     }
+}
+
+/// What an atomic leaves in memory.
+pub fn updated(op: AtomicOp, ty: Type, old: u64, [value, second]: [u64; 2]) -> u64 {
+    let apply = |op, to| {
+        crate::evaluate(op, ty, to, [old, value, 0], Default::default())
+            .expect("it is always defined")
+    };
+    let combine = match op {
+        AtomicOp::Exchange => return value,
+        AtomicOp::CompareSwap => return if old == value { second } else { old },
+        AtomicOp::FCompareSwap => {
+            return if apply(Op::feq, Type::B1) != 0 { second } else { old };
+        }
+        AtomicOp::IAdd => Op::iadd,
+        AtomicOp::And => Op::iand,
+        AtomicOp::Or => Op::ior,
+        AtomicOp::Xor => Op::ixor,
+        AtomicOp::IMin => Op::imin,
+        AtomicOp::UMin => Op::umin,
+        AtomicOp::IMax => Op::imax,
+        AtomicOp::UMax => Op::umax,
+        AtomicOp::FAdd => Op::fadd,
+        AtomicOp::FMin => Op::fmin,
+        AtomicOp::FMax => Op::fmax,
+    };
+    apply(combine, ty)
 }

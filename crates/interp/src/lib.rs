@@ -7,6 +7,7 @@
 mod access;
 mod floats;
 mod graphics;
+mod images;
 mod integers;
 mod lanes;
 mod launch;
@@ -17,7 +18,7 @@ use std::collections::BTreeMap;
 
 use realgar_ir::float::FloatModes;
 use realgar_ir::{Op, Shader, Slot, Stage, Type};
-use realgar_memory::Memory;
+use realgar_memory::{Image, Memory, Sampler, TexelBuffer};
 
 use self::access::{Locals, Storage};
 use self::launch::Launch;
@@ -36,6 +37,10 @@ pub struct BufferRange {
 pub struct Resources {
     /// The array of buffers at each set and binding.
     pub buffers: BTreeMap<(u32, u32), Vec<BufferRange>>,
+    /// Likewise. A combined image sampler is in both this and the next.
+    pub images: BTreeMap<(u32, u32), Vec<Image>>,
+    pub samplers: BTreeMap<(u32, u32), Vec<Sampler>>,
+    pub texel_buffers: BTreeMap<(u32, u32), Vec<TexelBuffer>>,
     pub push_constants: Vec<u8>,
 }
 

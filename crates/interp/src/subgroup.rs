@@ -143,7 +143,7 @@ impl<'a> Subgroup<'a> {
             (Op::is_helper | Op::sample_position, _) | (_, Attribute::Io { .. }) => {
                 self.graphics(value, launch)
             }
-            (op, Attribute::Image(_)) => return Err(Error::Lowered(op.name())),
+            (_, Attribute::Image(access)) => return storage.image(self, value, access),
             (op, _) if op.has(Properties::DERIVATIVE) => {
                 self.check_quads(storage.report);
                 self.derivative(value);

@@ -140,6 +140,10 @@ impl Runner<'_> {
             .map(|(&at, array)| Ok((at, array.iter().map(range).collect::<Result<_>>()?)));
         let push_constants =
             pipeline.push_constants.map_or(Vec::new(), |buffer| self.bytes(buffer).to_vec());
-        Ok(Resources { buffers: bound.collect::<Result<_>>()?, push_constants })
+        Ok(Resources {
+            buffers: bound.collect::<Result<_>>()?,
+            push_constants,
+            ..Resources::default()
+        })
     }
 }

@@ -217,7 +217,8 @@ operations! {
         /// The level that `image_sample` would read, and its level of detail before clamping.
         image_lod(image: deref, sampler: deref, operand: int) -> b32 {Image}
             [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
-        /// Out of bounds, it reads zeros. Stores and atomics do nothing there.
+        /// Out of bounds, it reads a texel whose bytes are zero, and stores and atomics do nothing.
+        /// A 64-bit channel is loaded and stored as two components.
         image_load(image: deref, operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
         /// The components that it lacks are zero.
         image_store(image: deref, operand: int) -> void {Image} [WRITES, MANY_OPERANDS];
