@@ -108,7 +108,7 @@ impl Kernel {
             resources.buffers.insert((0, binding), vec![range]);
             addresses.push(range.address);
         }
-        Inputs { memory, resources, groups: self.groups, addresses }
+        Inputs { memory, resources, groups: self.groups, wave: None, addresses }
     }
 
     /// What realgar's code costs, and ACO's.

@@ -40,6 +40,9 @@ pub fn difference(
     found: &[Vec<u8>],
     tolerance: impl Fn(usize) -> Tolerance,
 ) -> Option<String> {
+    if !expected.iter().map(Vec::len).eq(found.iter().map(Vec::len)) {
+        return Some("another number of lanes survives than in the reference".into());
+    }
     let mut differing = expected.iter().zip(found).enumerate().filter(|(_, (a, b))| a != b);
     differing.find_map(|(buffer, (expected, found))| {
         let (tolerance, pairs) = (tolerance(buffer), dwords(expected).zip(dwords(found)));

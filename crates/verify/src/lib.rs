@@ -14,8 +14,8 @@ use realgar_device::Program;
 use realgar_ir::{Mode, Shader};
 
 pub use self::compare::{Tolerance, difference};
-pub use self::inputs::Inputs;
 use self::inputs::Shapes;
+pub use self::inputs::{Inputs, Wave};
 use self::trial::WROTE_NOTHING;
 pub use self::trial::{Buffers, Trial};
 

@@ -1,42 +1,57 @@
 //! One set of inputs, and what the reference makes of them.
 
-use realgar_interp::Freedom;
+use realgar_interp::{Error, Freedom, Report, WaveRunner, dispatch};
 use realgar_ir::Shader;
 
 use crate::compare::difference;
-use crate::{INTERPRETER_STEPS, Inputs, Tolerance, Verdict};
+use crate::{INTERPRETER_STEPS, Inputs, Tolerance, Verdict, Wave};
 
 pub(crate) const WROTE_NOTHING: &str = "the shader wrote nothing";
 /// How often the reference is given the chance to disagree with itself, before another is blamed.
 const SECOND_OPINIONS: u64 = 8;
 
-/// The bytes at each of [`Inputs::addresses`].
+/// The bytes at each of [`Inputs::addresses`], and then the outputs of a wave, if it has any.
 pub type Buffers = Vec<Vec<u8>>;
+
+/// Runs `shader`, which is `reference` or stands for it.
+fn run(
+    reference: &Shader,
+    shader: &Shader,
+    inputs: &Inputs,
+    freedom: Freedom,
+) -> Result<(Buffers, Report), Error> {
+    let (resources, mut memory) = (&inputs.resources, inputs.memory.clone());
+    let Some(wave) = &inputs.wave else {
+        let report =
+            dispatch(shader, resources, &mut memory, inputs.groups, INTERPRETER_STEPS, freedom)?;
+        return Ok((inputs.contents(&memory), report));
+    };
+    let mut runner = WaveRunner::new(shader, resources, INTERPRETER_STEPS, freedom)?;
+    let shaded = match wave {
+        Wave::Vertices(wave) => runner.vertices(wave, &mut memory)?,
+        Wave::Fragments(wave) => runner.fragments(wave, &mut memory)?,
+    };
+    Ok((inputs.results(reference, &memory, shaded), runner.report()))
+}
 
 pub(crate) fn interpret(
     shader: &Shader,
     inputs: &Inputs,
     freedom: Freedom,
 ) -> Result<Buffers, String> {
-    let (resources, mut memory) = (&inputs.resources, inputs.memory.clone());
-    match realgar_interp::dispatch(
-        shader,
-        resources,
-        &mut memory,
-        inputs.groups,
-        INTERPRETER_STEPS,
-        freedom,
-    ) {
-        Ok(report) if report.did_undefined => {
+    match run(shader, shader, inputs, freedom).map_err(|error| error.to_string())? {
+        (_, Report { did_undefined: true, .. }) => {
             Err("the shader did something undefined, such as indexing past an array".into())
         }
-        Ok(_) => Ok(inputs.contents(&memory)),
-        Err(error) => Err(error.to_string()),
+        (_, Report { read_inactive_lanes: true, .. }) => {
+            Err("the shader took a derivative where lanes of a quad had parted".into())
+        }
+        (buffers, _) => Ok(buffers),
     }
 }
 
 pub struct Trial<'a> {
-    reference: &'a Shader,
+    pub reference: &'a Shader,
     pub inputs: &'a Inputs,
     expected: Buffers,
 }
@@ -57,6 +72,12 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// What the interpreter makes of another form of the reference, such as an optimised one.
+    pub fn interpret(&self, shader: &Shader) -> Result<Buffers, String> {
+        let ran = run(self.reference, shader, self.inputs, Freedom::default());
+        ran.map(|(buffers, _)| buffers).map_err(|error| error.to_string())
+    }
+
     fn agrees(&self, freedom: Freedom, tolerance: impl Fn(usize) -> Tolerance) -> bool {
         interpret(self.reference, self.inputs, freedom)
             .is_ok_and(|other| difference(&self.expected, &other, tolerance).is_none())
@@ -72,7 +93,8 @@ impl<'a> Trial<'a> {
                 Freedom { noise: Some(seed), ..Freedom::default() },
             );
             for (buffer, tolerance) in all.iter_mut().enumerate() {
-                if !noisy.as_ref().is_ok_and(|noisy| noisy[buffer] == self.expected[buffer]) {
+                if !noisy.as_ref().is_ok_and(|noisy| noisy.get(buffer) == self.expected.get(buffer))
+                {
                     *tolerance = Tolerance::Rounding;
                 }
             }

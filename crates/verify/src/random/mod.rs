@@ -77,7 +77,7 @@ fn inputs(seed: u64) -> Inputs {
         ((0, binding), vec![BufferRange { address, size: BUFFER_BYTES.into() }])
     });
     resources.buffers.extend(bound);
-    Inputs { memory, resources, groups: [2, 1, 1], addresses }
+    Inputs { memory, resources, groups: [2, 1, 1], wave: None, addresses }
 }
 
 fn difference(shader: &Shader, options: &Options, seed: u64) -> Option<String> {

@@ -1,13 +1,21 @@
 //! Makes up inputs that are likely to reach a shader's stores: small sizes and indices, sane
 //! floats, and pointers that point somewhere.
 
+mod images;
+mod waves;
+
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use half::f16;
 use realgar_device::{BufferRange, Resources};
-use realgar_ir::{Attribute, Builder, Op, Shader, Slot, Spaces, Type, Value};
+use realgar_interp::Shaded;
+use realgar_ir::{Attribute, Binding, Builder, Number, Op, Shader, Slot, Spaces, Type, Value};
 use realgar_memory::Memory;
+
+use self::images::Images;
+pub use self::waves::Wave;
+use self::waves::{Stream, output_bytes};
 
 const BUFFER_BYTES: usize = 1 << 17;
 const POINTED_BYTES: usize = 1 << 20;
@@ -43,13 +51,23 @@ pub struct Shapes {
     push_size: usize,
     /// All that is reached by address.
     pointed: Shape,
+    images: Images,
+    stream: Option<Stream>,
 }
 
+#[derive(Default)]
 pub struct Inputs {
     pub memory: Memory,
     pub resources: Resources,
     pub groups: [u32; 3],
+    /// What a vertex or a fragment shader runs on, instead of groups.
+    pub wave: Option<Wave>,
+    /// Of each buffer and image.
     pub addresses: Vec<u64>,
+}
+
+fn array_length(at: Binding) -> u32 {
+    if at.count == 0 { MAX_ARRAY } else { at.count.min(64) }
 }
 
 impl Inputs {
@@ -59,16 +77,23 @@ impl Inputs {
             .map(|&address| memory.rest(address).expect("a buffer stays allocated").to_vec())
             .collect()
     }
+
+    /// The contents after a wave, and then its outputs, unless no lane survived.
+    pub fn results(&self, reference: &Shader, memory: &Memory, shaded: &Shaded) -> Vec<Vec<u8>> {
+        let mut all = self.contents(memory);
+        all.extend(Some(output_bytes(reference, shaded)).filter(|bytes| !bytes.is_empty()));
+        all
+    }
 }
 
 impl Shapes {
     pub fn of(reference: &Shader) -> Self {
         let (mut shader, mut shapes) = (reference.clone(), Self::default());
         realgar_opt::optimize(&mut shader, &mut Builder::default(), &mut |_, _| {});
-        for variable in shader.variables.values() {
-            variable.binding.inspect(|at| {
-                shapes.buffers.entry((at.set, at.binding)).or_default().0 =
-                    if at.count == 0 { MAX_ARRAY } else { at.count.min(64) }
+        (shapes.images, shapes.stream) = (Images::of(reference), Stream::of(reference));
+        for variable in shader.variables.values().filter(|variable| variable.opaque.is_none()) {
+            variable.binding.inspect(|&at| {
+                shapes.buffers.entry((at.set, at.binding)).or_default().0 = array_length(at)
             });
             shapes.push_size = shapes.push_size.max(if variable.space == Spaces::PUSH {
                 variable.size as usize
@@ -79,6 +104,7 @@ impl Shapes {
         let function = &shader.body;
         for value in function.values() {
             let op = function[value].op;
+            shapes.trace_image(&shader, value);
             for (&operand, slot) in function.operands(value).iter().zip(op.info().operands) {
                 let kind = match (slot, function[operand].ty) {
                     (_, Type::B64) if op == Op::deref_cast => Kind::Pointer,
@@ -91,6 +117,22 @@ impl Shapes {
             }
         }
         shapes
+    }
+
+    /// Notes the floats that an image operation takes.
+    fn trace_image(&mut self, shader: &Shader, value: Value) {
+        let function = &shader.body;
+        let Attribute::Image(access) = function[value].attribute else { return };
+        let layout = access.layout(function[value].op);
+        let floats = match layout.sampler {
+            Some(sampler) => layout.offset.unwrap_or(sampler) + 1..layout.data.end,
+            None if access.number == Number::Float => layout.data,
+            None => return,
+        };
+        for &operand in &function.operands(value)[floats] {
+            let kind = if function[operand].ty == Type::B16 { Kind::Half } else { Kind::Single };
+            self.trace(shader, operand, kind, MAX_DEPTH);
+        }
     }
 
     fn trace(&mut self, shader: &Shader, value: Value, kind: Kind, depth: u32) {
@@ -193,12 +235,11 @@ impl Shapes {
             memory.write(pointed, &region.repeat(16)).expect("it is the size that was allocated");
             addresses.push(pointed);
         }
-        Inputs {
-            memory,
-            resources,
-            groups: [1 + (attempt / 8 + attempt) as u32 % 2, 1, 1],
-            addresses,
-        }
+        let groups = [1 + (attempt / 8 + attempt) as u32 % 2, 1, 1];
+        let wave = self.stream.as_ref().map(|stream| stream.wave(&mut filler.random));
+        let mut inputs = Inputs { memory, resources, groups, wave, addresses };
+        self.images.bind(&mut inputs, &mut filler.random);
+        inputs
     }
 }
 
