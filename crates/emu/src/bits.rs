@@ -25,6 +25,12 @@ pub fn first_unlike_sign(value: i64, bits: u32) -> u32 {
     or_all_ones((value ^ value >> 63).leading_zeros() - (64 - bits), bits)
 }
 
+/// All four lanes of each quad that has one in `mask`.
+pub fn whole_quads(mask: u64) -> u64 {
+    let pairs = mask | mask >> 1;
+    ((pairs | pairs >> 2) & 0x1111_1111_1111_1111) * 0xf
+}
+
 /// The positions of the set bits, from the lowest.
 pub fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

@@ -2,39 +2,51 @@
 
 use std::collections::VecDeque;
 
-use realgar_isa::{Counter, Format, Instruction, Opcode, Target, WaitCounts};
+use realgar_isa::{Counter, Format, Instruction, Target, WaitCounts};
 
 #[derive(Clone, Default)]
 pub struct Clock {
-    pub now: u64,
-    /// When each operation on the vector counter, and on the other, will finish.
-    in_flight: [VecDeque<u64>; 2],
+    now: u64,
+    /// When each load on each counter will finish.
+    in_flight: [VecDeque<u64>; Counter::COUNT],
 }
 
 impl Clock {
-    /// Starts or waits for memory operations. The cycles of issuing are not counted here.
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
     #[inline]
-    pub fn record(&mut self, instruction: &Instruction, target: Target) {
-        let info = instruction.info();
-        if instruction.opcode == Opcode::s_waitcnt {
-            let wait = WaitCounts::unpack(instruction.modifiers.immediate(), target);
-            for (queue, counter) in
-                [Counter::VectorLoad, Counter::LdsAndScalar].into_iter().enumerate()
-            {
-                self.drain(queue, wait.get(counter).unwrap_or(u8::MAX));
-            }
-        }
-        if let Some(latency) = info.format.latency()
-            && (info.format == Format::Ds || !instruction.definitions().is_empty())
-        {
-            let queue = usize::from(!info.format.is_vector_memory());
-            self.drain(queue, target.counter_max(Counter::VectorLoad));
-            self.in_flight[queue].push_back(self.now + u64::from(latency));
+    pub fn issue(&mut self, cycles: u64) {
+        self.now += cycles;
+    }
+
+    pub fn wait(&mut self, wait: WaitCounts) {
+        for counter in Counter::ALL {
+            wait.get(counter).inspect(|&left| self.drain(counter, left));
         }
     }
 
-    fn drain(&mut self, queue: usize, left: u8) {
-        let finished = self.in_flight[queue].len().saturating_sub(left.into());
-        self.now = self.in_flight[queue].drain(..finished).fold(self.now, u64::max);
+    /// Starts the instruction's load, if it has one.
+    #[inline]
+    pub fn start(&mut self, instruction: &Instruction, target: Target) {
+        let format = instruction.info().format;
+        if let Some(latency) = format.latency()
+            && (format == Format::Ds || !instruction.definitions().is_empty())
+        {
+            let counter = match format {
+                Format::Ldsdir => Counter::Export,
+                _ if format.is_vector_memory() => Counter::VectorLoad,
+                _ => Counter::LdsAndScalar,
+            };
+            self.drain(counter, target.counter_max(counter));
+            self.in_flight[counter as usize].push_back(self.now + u64::from(latency));
+        }
+    }
+
+    fn drain(&mut self, counter: Counter, left: u8) {
+        let queue = &mut self.in_flight[counter as usize];
+        let finished = queue.len().saturating_sub(left.into());
+        self.now = queue.drain(..finished).fold(self.now, u64::max);
     }
 }

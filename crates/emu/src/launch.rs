@@ -55,7 +55,7 @@ pub struct Cost {
 
 /// Runs every workgroup, one after another.
 pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
-    let mut program = Program::new(launch);
+    let mut program = Program::new(launch.target, launch.code.clone(), launch.vgprs);
     let (mode, scratch) = (Mode(launch.mode), launch.scratch_size);
     let blank = Wave::new(launch.target, launch.entry, mode, launch.vgprs, scratch);
     let blank_lds: Vec<u8> = (0..launch.lds_size as usize).map(|at| rubbish(at) as u8).collect();
@@ -87,7 +87,7 @@ pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
             let offset = pc.wrapping_sub(launch.entry) as i64;
             Error { stop, instruction: program.text(pc), offset, wave, group }
         })?;
-        cycles += waves.iter().map(|wave| wave.clock.now).sum::<u64>();
+        cycles += waves.iter().map(|wave| wave.clock.now()).sum::<u64>();
     }
     Ok(Cost { instructions: steps, cycles })
 }

@@ -8,7 +8,9 @@
 mod access;
 mod bits;
 mod clock;
+mod descriptors;
 mod float;
+mod graphics;
 mod launch;
 mod program;
 mod scalar;
@@ -16,6 +18,11 @@ mod strict;
 mod vector;
 mod wave;
 
+pub use descriptors::{
+    DescriptorError, decode_image, decode_sampler, encode_image, encode_sampler,
+    encode_texel_buffer,
+};
+pub use graphics::{Attribute, Export, Parameters, Stage, StageCode, WaveOutput, WaveStart};
 pub use launch::{Cost, Launch, dispatch};
 
 /// Why a run stopped, and where.
@@ -36,10 +43,16 @@ pub enum Stop {
     Memory(#[from] realgar_memory::Fault),
     #[error(transparent)]
     Decode(#[from] realgar_isa::DecodeError),
+    #[error(transparent)]
+    Descriptor(#[from] DescriptorError),
     #[error("address {address:#x} is outside the {size} bytes of {memory}")]
     OutOfBounds { memory: &'static str, address: u64, size: usize },
     #[error("{0} is used before its load has been waited for")]
     NotWaitedFor(realgar_isa::Reg),
+    #[error("{0} is overwritten before its export has been waited for")]
+    StillExported(realgar_isa::Reg),
+    #[error("{0} is needed in whole quads, but was not computed in a helper lane")]
+    NotWholeQuad(realgar_isa::Reg),
     #[error("hazard: {0}")]
     Hazard(&'static str),
     #[error("{0}")]

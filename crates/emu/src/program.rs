@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use realgar_isa::{Bundle, Target, decode};
+use realgar_isa::{Bundle, Format, Target, WaitCounts, decode};
 use realgar_memory::Memory;
 
 use crate::access::Access;
 use crate::strict::{self, Footprint};
 use crate::vector::VectorOperation;
 use crate::wave::Wave;
-use crate::{Launch, Result, Stop, scalar};
+use crate::{Result, Stop, graphics, scalar};
 
 const LONGEST_INSTRUCTION: usize = 12;
 
@@ -18,12 +18,15 @@ enum Action {
     Vector(VectorOperation),
     Dual(VectorOperation, VectorOperation),
     Access(Access),
+    LoadParameter,
+    Export,
 }
 
 struct Step {
     bundle: Bundle,
     bytes: u64,
     cycles: u64,
+    wait: Option<WaitCounts>,
     action: Action,
     footprint: Footprint,
 }
@@ -37,9 +40,9 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(launch: &Launch) -> Self {
-        let steps = launch.code.clone().step_by(4).map(|_| None).collect();
-        Self { target: launch.target, code: launch.code.clone(), vgprs: launch.vgprs, steps }
+    pub fn new(target: Target, code: Range<u64>, vgprs: u32) -> Self {
+        let steps = code.clone().step_by(4).map(|_| None).collect();
+        Self { target, code, vgprs, steps }
     }
 
     fn index(&self, pc: u64) -> Result<usize> {
@@ -84,6 +87,8 @@ impl Step {
             }
             (format, _) if format.is_valu() => Action::Vector(VectorOperation::of(first)),
             (format, _) if format.is_memory() => Action::Access(Access::of(first)),
+            (Format::Ldsdir, _) => Action::LoadParameter,
+            (Format::Exp, _) => Action::Export,
             _ => Action::Scalar,
         };
         let footprint = Footprint::of(&bundle, target);
@@ -91,6 +96,7 @@ impl Step {
             bundle,
             bytes: 4 * length as u64,
             cycles: first.opcode.issue_cycles().into(),
+            wait: Some(WaitCounts::of(first, target)).filter(|&wait| wait != WaitCounts::NONE),
             action,
             footprint,
         })
@@ -99,6 +105,10 @@ impl Step {
     fn run(&self, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result {
         let Bundle { first, second } = &self.bundle;
         let exec = wave.exec();
+        if let Some(wait) = self.wait {
+            wave.waits.wait(wait);
+            wave.clock.wait(wait);
+        }
         wave.waits.check(first, &self.footprint, exec)?;
         wave.hazards.check(first, &self.footprint, wave.target)?;
         match &self.action {
@@ -106,13 +116,18 @@ impl Step {
             Action::Vector(operation) => operation.run(first, wave)?,
             Action::Dual(x, y) => VectorOperation::run_pair([x, y], first, second, wave)?,
             Action::Access(access) => access.run(first, wave, lds, memory)?,
+            Action::LoadParameter => graphics::load_parameter(first, wave)?,
+            Action::Export => graphics::export(first, wave)?,
         }
-        // Vector arithmetic, which is most of what runs, neither waits nor is waited for.
-        if matches!(self.action, Action::Scalar | Action::Access(_)) {
-            wave.waits.record(first, &self.footprint, exec, wave.target);
-            wave.clock.record(first, wave.target);
+        if let Some(pixels) = &mut wave.pixels {
+            pixels.record(first, &self.footprint, exec, wave.target)?;
         }
-        wave.clock.now += self.cycles;
+        // Arithmetic, which is most of what runs, is not waited for.
+        if matches!(self.action, Action::Access(_) | Action::LoadParameter | Action::Export) {
+            wave.waits.start(first, &self.footprint, exec, wave.target);
+            wave.clock.start(first, wave.target);
+        }
+        wave.clock.issue(self.cycles);
         Ok(())
     }
 }

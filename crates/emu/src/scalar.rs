@@ -1,9 +1,11 @@
 //! The scalar ALU, and program control.
 
 use realgar_isa::Opcode::*;
-use realgar_isa::{Flags, Format, HardwareField, Instruction, Predicate, Reg, Type};
+use realgar_isa::{Flags, Format, HardwareField, Instruction, Message, Predicate, Reg, Type};
 
-use crate::bits::{first_unlike_sign, ones, or_all_ones, signed_field, unsigned_field};
+use crate::bits::{
+    first_unlike_sign, ones, or_all_ones, signed_field, unsigned_field, whole_quads,
+};
 use crate::float::Mode;
 use crate::wave::{Status, Wave};
 use crate::{Result, Stop};
@@ -71,7 +73,6 @@ fn arithmetic(instruction: &Instruction, a: u64, b: u64, scc: bool) -> Option<(u
     let shift_add =
         |count: u32| flagged((((a << count) + b) as u32, ((a << count) + b) >> 32 != 0));
     let width = y >> 16 & 0x7f;
-    let whole_quads = || ones(a).fold(0, |mask, lane| mask | 0xf << (lane & !3));
     let value = match instruction.opcode {
         s_add_u32 => return flagged(x.overflowing_add(y)),
         s_sub_u32 => return flagged(x.overflowing_sub(y)),
@@ -139,7 +140,7 @@ fn arithmetic(instruction: &Instruction, a: u64, b: u64, scc: bool) -> Option<(u
         s_bitset1_b32 => b | 1 << (x & 31),
         s_bitset1_b64 => b | 1 << (x & 63),
         s_bitreplicate_b64_b32 => ones(a).map(|bit| 3 << (2 * bit)).sum(),
-        s_wqm_b32 | s_wqm_b64 => whole_quads(),
+        s_wqm_b32 | s_wqm_b64 => whole_quads(a),
         s_quadmask_b32 | s_quadmask_b64 => ones(a).fold(0, |mask, lane| mask | 1 << (lane / 4)),
         s_pack_ll_b32_b16 => a & 0xffff | b << 16,
         s_pack_lh_b32_b16 => a & 0xffff | b & 0xffff_0000,
@@ -185,11 +186,15 @@ fn control(instruction: &Instruction, operand: u64, wave: &mut Wave) -> Result {
             let value = mode_mask(field)? & wave.mode.0;
             wave.set_scalar(result, 1, (value >> field.offset).into());
         }
+        s_sendmsg => {
+            let message = (Message::unpack(immediate).ok_or(Stop::Unsupported)?, wave.m0());
+            wave.output.iter_mut().for_each(|output| output.messages.push(message));
+        }
         s_trap => return Err(Stop::Illegal("the program trapped")),
         s_code_end => return Err(Stop::Illegal("the program ran into its padding")),
         // These act only on timing, or on the strict checks.
         s_nop | s_sleep | s_clause | s_delay_alu | s_setprio | s_set_inst_prefetch_distance => {}
-        s_waitcnt | s_waitcnt_depctr | s_wait_idle | s_sendmsg | s_icache_inv => {}
+        s_waitcnt | s_waitcnt_depctr | s_wait_idle | s_icache_inv => {}
         s_waitcnt_vscnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt => {}
         _ => return Err(Stop::Unsupported),
     }

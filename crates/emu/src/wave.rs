@@ -4,6 +4,7 @@ use realgar_isa::{Operand, Reg, Target};
 
 use crate::clock::Clock;
 use crate::float::Mode;
+use crate::graphics::{Pixels, WaveOutput};
 use crate::strict::{Hazards, Waits};
 use crate::vector::{LANES, Lanes};
 
@@ -39,6 +40,9 @@ pub struct Wave {
     pub waits: Waits,
     pub hazards: Hazards,
     pub clock: Clock,
+    /// Only a vertex or pixel wave has this.
+    pub output: Option<WaveOutput>,
+    pub pixels: Option<Box<Pixels>>,
 }
 
 impl Wave {
@@ -58,6 +62,8 @@ impl Wave {
             waits: Waits::default(),
             hazards: Hazards::default(),
             clock: Clock::default(),
+            output: None,
+            pixels: None,
         }
     }
 
@@ -66,6 +72,7 @@ impl Wave {
         let value = match operand {
             Operand::Off | Operand::Reg(Reg::NULL) => 0,
             Operand::Constant(bits) => bits,
+            Operand::List(_) => unreachable!("a list holds VGPRs"),
             Operand::Reg(Reg::SCC) => self.scc.into(),
             Operand::Reg(Reg::SHARED_BASE) => SHARED_APERTURE << 32,
             Operand::Reg(Reg::PRIVATE_BASE) => PRIVATE_APERTURE << 32,
@@ -85,6 +92,11 @@ impl Wave {
             self.scalars[reg.index()..][..dwords as usize]
                 .copy_from_slice(&words[..dwords as usize]);
         }
+    }
+
+    pub fn descriptor<const N: usize>(&self, operand: Operand) -> [u32; N] {
+        let first = operand.reg().expect("a descriptor is in registers").index();
+        std::array::from_fn(|at| self.scalars[first + at])
     }
 
     pub fn mask(&self, operand: impl Into<Operand>) -> u64 {

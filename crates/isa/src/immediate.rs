@@ -1,6 +1,6 @@
-//! The 16-bit immediates of program control instructions, as types.
+//! The 16-bit immediates of instructions, as types.
 
-use crate::{Family, Target};
+use crate::{Family, Format, ImageKind, Instruction, Opcode, Target};
 
 /// A field of an immediate.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub enum Counter {
     VectorStore,
     /// `lgkmcnt`: LDS, scalar loads and messages.
     LdsAndScalar,
-    /// `expcnt`: exports that have not yet read their registers.
+    /// `expcnt`: exports that have not yet read their registers, and parameter loads.
     Export,
 }
 
@@ -72,6 +72,22 @@ impl WaitCounts {
     /// The wait that satisfies both.
     pub fn and(self, other: Self) -> Self {
         Self(std::array::from_fn(|i| self.0[i].min(other.0[i])))
+    }
+
+    /// What an instruction waits for before it issues.
+    pub fn of(instruction: &Instruction, target: Target) -> Self {
+        let immediate = instruction.modifiers.immediate();
+        let only = |counter| Self::NONE.with(counter, immediate as u8);
+        match instruction.opcode {
+            Opcode::s_waitcnt => Self::unpack(immediate, target),
+            Opcode::s_waitcnt_vmcnt => only(Counter::VectorLoad),
+            Opcode::s_waitcnt_vscnt => only(Counter::VectorStore),
+            Opcode::s_waitcnt_lgkmcnt => only(Counter::LdsAndScalar),
+            Opcode::s_waitcnt_expcnt => only(Counter::Export),
+            Opcode::s_wait_idle => Self([0; Counter::COUNT]),
+            opcode if opcode.format() == Format::Vinterp => only(Counter::Export),
+            _ => Self::NONE,
+        }
     }
 
     fn fields(target: Target) -> [(Counter, Field); 3] {
@@ -270,6 +286,98 @@ impl HardwareField {
             register: Self::REGISTER.get(immediate),
             offset: Self::OFFSET.get(immediate),
             bits: Self::LAST_BIT.get(immediate) + 1,
+        }
+    }
+}
+
+/// The immediate of `exp`: where its data goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExportTarget {
+    /// One of eight colour targets.
+    Color(u8),
+    /// Depth, stencil, the sample mask and alpha for coverage, in that order.
+    Depth,
+    /// One of five: the position, and then whichever others the shader has.
+    Position(u8),
+    /// The vertices of a primitive.
+    Primitive,
+    /// One of the two sources of dual-source blending.
+    DualSource(u8),
+}
+
+impl ExportTarget {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let numbered = |count: u8, target: fn(u8) -> Self| (0..count).map(target);
+        (numbered(8, Self::Color).chain(numbered(5, Self::Position)))
+            .chain(numbered(2, Self::DualSource))
+            .chain([Self::Depth, Self::Primitive])
+    }
+
+    pub fn pack(self) -> u16 {
+        u16::from(match self {
+            Self::Color(index) => index,
+            Self::Depth => 8,
+            Self::Position(index) => 12 + index,
+            Self::Primitive => 20,
+            Self::DualSource(index) => 21 + index,
+        })
+    }
+
+    pub fn unpack(immediate: u16) -> Option<Self> {
+        Self::all().find(|target| target.pack() == immediate)
+    }
+}
+
+/// The immediate of `lds_param_load`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ParameterLoad {
+    pub attribute: u8,
+    pub channel: u8,
+    /// How many vector operations may still be under way when it starts, as in [`DepCounters`].
+    pub va_vdst: u8,
+}
+
+impl ParameterLoad {
+    const CHANNEL: Field = Field::new(0, 2);
+    const ATTRIBUTE: Field = Field::new(2, 6);
+    const VA_VDST: Field = Field::new(8, 4);
+
+    pub fn pack(self) -> u16 {
+        Self::CHANNEL.put(self.channel)
+            | Self::ATTRIBUTE.put(self.attribute)
+            | Self::VA_VDST.put(self.va_vdst)
+    }
+
+    pub fn unpack(immediate: u16) -> Self {
+        Self {
+            attribute: Self::ATTRIBUTE.get(immediate),
+            channel: Self::CHANNEL.get(immediate),
+            va_vdst: Self::VA_VDST.get(immediate),
+        }
+    }
+}
+
+/// The immediate of an image instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageShape {
+    pub kind: ImageKind,
+    /// A bit for each component that moves; their registers have no gaps. A gather has one bit, for
+    /// the component that it reads. An atomic has one for each dword of its data.
+    pub components: u8,
+}
+
+impl ImageShape {
+    const KIND: Field = Field::new(0, 3);
+    const COMPONENTS: Field = Field::new(4, 4);
+
+    pub fn pack(self) -> u16 {
+        Self::KIND.put(self.kind as u8) | Self::COMPONENTS.put(self.components)
+    }
+
+    pub fn unpack(immediate: u16) -> Self {
+        Self {
+            kind: ImageKind::ALL[usize::from(Self::KIND.get(immediate))],
+            components: Self::COMPONENTS.get(immediate),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! An instruction with physical registers.
 
-use crate::{Control, Flags, Format, Info, Modifiers, Opcode, Operand, Reg, Target, Type};
+use crate::{
+    Class, Control, Flags, Format, Info, Modifiers, Opcode, Operand, Reg, Target, Type, image,
+};
 
 /// Departures from the shortest encoding. The decoder records them, so that what it read encodes
 /// to the same bytes; and code whose constants are patched later asks for them.
@@ -24,6 +26,8 @@ pub struct Form {
 /// | Scalar memory | data | base, offset register or off |
 /// | LDS | data | address, data, second data |
 /// | Buffer | data | data, address or off, descriptor, scalar offset |
+/// | Image | data | data, address, descriptor, sampler |
+/// | Export | | four channels, each a register or off |
 /// | Flat | data | address, data |
 /// | Global, scratch | data | address or off, data, scalar base or off |
 ///
@@ -31,7 +35,7 @@ pub struct Form {
 /// are explicit even where the encoding implies VCC; SCC, EXEC and M0 are in the opcode's
 /// [`Flags`]. A [`Flags::TIED`] opcode has one more operand, last, for the register that it
 /// updates. An atomic in vector memory has its definition only with [`Control::GLC`], and on a
-/// buffer that is the register of its data.
+/// buffer or an image that is the register of its data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     pub opcode: Opcode,
@@ -94,7 +98,12 @@ impl Instruction {
     /// The type of a definition, never [`Type::Mask`].
     #[inline]
     pub fn definition_type(&self, index: usize, target: Target) -> Type {
-        self.info().definitions[index].ty.resolve(target)
+        match self.info().definitions[index].ty {
+            ty if ty == Type::Texel || self.modifiers.has(Control::TFE) => {
+                Type::of_dwords(image::result_dwords(self.opcode, self.modifiers))
+            }
+            ty => ty.resolve(target),
+        }
     }
 
     /// The type of an operand, never [`Type::Mask`] or [`Type::Address`].
@@ -104,6 +113,10 @@ impl Instruction {
         match info.operands[index].ty {
             Type::Address if self.has_wide_address() => Type::B64,
             Type::Address => Type::B32,
+            Type::Texel => Type::of_dwords(image::data_dwords(self.opcode, self.modifiers)),
+            Type::Place => {
+                Type::of_dwords(image::address(self.opcode, self.modifiers).len() as u32)
+            }
             Type::F32 if info.has(Flags::MIX) && self.modifiers.opsel_hi >> index & 1 != 0 => {
                 Type::F16
             }
@@ -130,15 +143,35 @@ impl Instruction {
     /// The registers that the operands name, each with its length in dwords.
     #[inline]
     pub fn reads(&self, target: Target) -> impl Iterator<Item = (Reg, u32)> {
-        self.operands().iter().enumerate().filter_map(move |(i, operand)| {
-            let reg = operand.reg().filter(|&reg| reg != Reg::NULL)?;
-            Some((reg, self.operand_type(i, target).dwords()))
+        let (count, mut index, mut listed) = (self.operands().len(), 0, 0);
+        std::iter::from_fn(move || {
+            while index < count {
+                let dwords = move || self.operand_type(index, target).dwords();
+                match self.operands[index] {
+                    Operand::Reg(reg) if reg != Reg::NULL => {
+                        index += 1;
+                        return Some((reg, dwords()));
+                    }
+                    Operand::List(list) if listed < list.count() => {
+                        listed += 1;
+                        return Some(list.run(listed - 1, dwords()));
+                    }
+                    _ => index += 1,
+                }
+            }
+            None
         })
     }
 
     /// The same computation with the first two operands exchanged, if there is an opcode for it.
     pub fn swapped(&self) -> Option<Self> {
         let opcode = self.opcode.swapped().filter(|_| self.modifiers.dpp == crate::Dpp::None)?;
+        // With no long form, the second operand has room only for a VGPR.
+        let needs_vgpr =
+            opcode.has(Flags::SHORT_ONLY) || opcode.info().operands[1].class == Class::Vgpr;
+        if needs_vgpr && !self.operands[0].is_vgpr() {
+            return None;
+        }
         let mut swapped = Self { opcode, ..*self };
         swapped.operands.swap(0, 1);
         swapped.modifiers.swap_operands(0, 1);

@@ -1,6 +1,9 @@
 //! What can be encoded, but the hardware would not do as written.
 
-use crate::{Bundle, Class, Flags, Format, Instruction, Operand, Reg, Target, can_pair, is_inline};
+use crate::{
+    Bundle, Class, Flags, Format, Instruction, Operand, Reg, Target, Type, can_pair, image,
+    is_inline,
+};
 
 fn refuse_if(is_wrong: bool, why: &'static str) -> Result<(), &'static str> {
     if is_wrong { Err(why) } else { Ok(()) }
@@ -30,11 +33,25 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Result<(), &'
     refuse_if(instruction.writes(target).any(is_read_only), "a register cannot be written")?;
 
     let info = instruction.info();
+    if info.format == Format::Mimg {
+        image::check(instruction.opcode, instruction.modifiers)?;
+        let returns_elsewhere = |&result: &Reg| instruction.operands[0] != result.into();
+        refuse_if(
+            info.has(Flags::ATOMIC) && instruction.definitions().iter().any(returns_elsewhere),
+            "an image atomic returns its result in its data",
+        )?;
+    }
     let is_overloaded = info.format.is_valu()
         && scalar_inputs(instruction, target) > target.constant_bus(instruction.opcode);
     refuse_if(is_overloaded, "too many scalar operands")?;
     instruction.operands().iter().zip(info.operands).try_for_each(|(operand, slot)| {
         let fits = match slot.class {
+            _ if let Operand::List(list) = operand => {
+                let dwords = || image::address(instruction.opcode, instruction.modifiers).len();
+                slot.ty == Type::Place
+                    && list.count() == target.address_list_length(dwords() as u32)
+                    && list.count() > 1
+            }
             Class::Vgpr => operand.is_vgpr(),
             Class::Any | Class::VgprOrOff => true,
             _ => !operand.is_vgpr(),
@@ -54,7 +71,7 @@ fn scalar_inputs(instruction: &Instruction, target: Target) -> u32 {
         let counts = match operand {
             Operand::Constant(bits) => !is_inline(bits, instruction.operand_type(index, target)),
             Operand::Reg(reg) => reg.is_scalar() && reg != Reg::NULL,
-            Operand::Off => false,
+            Operand::Off | Operand::List(_) => false,
         };
         if counts && !inputs.contains(&operand) {
             inputs.push(operand);

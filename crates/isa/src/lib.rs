@@ -8,6 +8,8 @@
 mod constant;
 mod descriptor;
 mod encoding;
+mod format;
+pub mod image;
 mod immediate;
 mod instruction;
 mod legality;
@@ -19,13 +21,21 @@ mod target;
 mod timing;
 
 pub use constant::{is_inline, is_literal};
-pub use descriptor::{BoundsCheck, BufferDescriptor, ChannelSelect};
+pub use descriptor::{
+    BoundsCheck, BufferDescriptor, BufferFields, ChannelSelect, DescriptorField, ImageDescriptor,
+    ImageFields, SamplerDescriptor,
+};
 pub use encoding::{DecodeError, can_pair, decode, encode, is_short};
-pub use immediate::{AluDelay, Counter, Delay, DepCounters, HardwareField, Message, WaitCounts};
+pub use format::{FormatNumbering, NumberFormat, TexelFormat, VertexFormat};
+pub use image::{AddressDword, ImageKind, Part};
+pub use immediate::{
+    AluDelay, Counter, Delay, DepCounters, ExportTarget, HardwareField, ImageShape, Message,
+    ParameterLoad, WaitCounts,
+};
 pub use instruction::{Bundle, Form, Instruction};
 pub use modifiers::{Control, Dpp, DppPattern, Modifiers, OutputScale};
 pub use opcode::{Class, Flags, Format, Info, Opcode, Predicate, Slot, Type};
-pub use operand::{Operand, Reg};
+pub use operand::{Operand, Reg, VgprList};
 pub use target::{
     Family, Feature, Gpu, Hazard, Limits, Occupancy, Resource, Target, TargetError, Usage, WaveSize,
 };

@@ -20,6 +20,17 @@ bitflags::bitflags! {
         const BOUND_CTRL = 1 << 6;
         /// DPP and `v_permlane*16`: inactive lanes can be read.
         const FETCH_INACTIVE = 1 << 7;
+        /// Image coordinates count texels, whatever the sampler says.
+        const UNORM = 1 << 8;
+        /// An image's coordinates, level and bias have 16 bits.
+        const A16 = 1 << 9;
+        /// An image's data has 16 bits for each component, two to a register.
+        const D16 = 1 << 10;
+        /// A load has one more result, which is not zero if a texel was not resident. All of its
+        /// results must hold zero beforehand, for the hardware may leave them alone.
+        const TFE = 1 << 11;
+        /// The last export of its kind.
+        const DONE = 1 << 12;
     }
 }
 
@@ -87,7 +98,9 @@ impl Dpp {
 /// The default is plain for all but packed operations: start those from [`Modifiers::plain`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Modifiers {
-    /// The byte offset of a memory instruction, or the 16 bits of a scalar instruction's immediate.
+    /// The byte offset of a memory instruction, or an immediate: that of a scalar instruction, an
+    /// [`ImageShape`](crate::ImageShape), an [`ExportTarget`](crate::ExportTarget), a
+    /// [`ParameterLoad`](crate::ParameterLoad), or the `expcnt` that an interpolation waits for.
     pub offset: i32,
     pub control: Control,
     pub dpp: Dpp,

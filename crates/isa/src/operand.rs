@@ -131,6 +131,40 @@ pub enum Operand {
     /// The bits that the operation sees, as if they came from registers: 64 of them for a 64-bit
     /// operand, and otherwise 32, zero-extended, of which a 16-bit operand uses the low half.
     Constant(u64),
+    /// An image address whose registers are not side by side.
+    List(VgprList),
+}
+
+const _: () = assert!(size_of::<Operand>() == 16);
+
+/// A VGPR for each dword of an address. If there are more dwords, they follow the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VgprList {
+    count: u8,
+    numbers: [u8; Self::CAPACITY],
+}
+
+impl VgprList {
+    const CAPACITY: usize = 13;
+
+    pub fn new(registers: impl IntoIterator<Item = Reg>) -> Self {
+        let mut list = Self { count: 0, numbers: [0; Self::CAPACITY] };
+        for reg in registers {
+            list.numbers[usize::from(list.count)] = reg.number() as u8;
+            list.count += 1;
+        }
+        list
+    }
+
+    pub fn count(self) -> u32 {
+        self.count.into()
+    }
+
+    /// The `index`th register, and how many dwords it starts in an address of `dwords`.
+    pub fn run(self, index: u32, dwords: u32) -> (Reg, u32) {
+        let length = if index + 1 == self.count() { dwords.saturating_sub(index) } else { 1 };
+        (Reg::vgpr(self.numbers[index as usize].into()), length)
+    }
 }
 
 impl Operand {
@@ -159,6 +193,13 @@ impl Operand {
 
     pub const fn is_vgpr(self) -> bool {
         matches!(self, Self::Reg(reg) if reg.is_vgpr())
+    }
+
+    /// The register that holds one dword of a tuple or a list.
+    pub fn dword(self, index: u32) -> Option<Reg> {
+        let Self::List(list) = self else { return Some(self.reg()?.offset(index)) };
+        let listed = index.min(list.count().checked_sub(1)?);
+        Some(list.run(listed, index).0.offset(index - listed))
     }
 }
 

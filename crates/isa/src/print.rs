@@ -4,9 +4,13 @@ use std::fmt::{self, Formatter, Write};
 
 use crate::constant::inline_code;
 use crate::{
-    AluDelay, Bundle, Class, Control, Counter, Delay, Dpp, DppPattern, Flags, Format, Instruction,
-    Modifiers, Opcode, Operand, OutputScale, Reg, Target, Type, WaitCounts, is_inline, is_short,
+    AluDelay, Bundle, Class, Control, Counter, Delay, Dpp, DppPattern, ExportTarget, Flags, Format,
+    ImageShape, Instruction, Modifiers, Opcode, Operand, OutputScale, ParameterLoad, Reg, Target,
+    Type, WaitCounts, is_inline, is_short,
 };
+
+const CACHE_SWITCHES: &[(Control, &str)] =
+    &[(Control::GLC, "glc"), (Control::SLC, "slc"), (Control::DLC, "dlc")];
 
 impl Bundle {
     /// The assembly text. A branch shows `label`, or else its distance in words.
@@ -44,8 +48,10 @@ impl Printer<'_, '_> {
         if immediate_first {
             self.immediate()?;
         }
-        let is_buffer = matches!(info.format, Format::Mubuf | Format::Mtbuf);
-        if !(is_buffer && info.has(Flags::ATOMIC)) {
+        if info.format == Format::Exp {
+            self.export_target()?;
+        }
+        if !(info.format.has_descriptor() && info.has(Flags::ATOMIC)) {
             for (index, &reg) in instruction.definitions().iter().enumerate() {
                 self.next()?;
                 let high = if index == 0 { Modifiers::DEFINITION_HIGH } else { 1 << index };
@@ -65,6 +71,13 @@ impl Printer<'_, '_> {
             _ if dual || immediate_first => Ok(()),
             Format::Sopk | Format::Sopp if !info.has(Flags::NO_IMMEDIATE) => self.immediate(),
             Format::Sop1 if info.has(Flags::MESSAGE) => self.immediate(),
+            Format::Exp => self.switches(&[(Control::DONE, "done")]),
+            Format::Ldsdir => self.parameter(),
+            Format::Mimg => self.image_modifiers(),
+            Format::Vinterp => {
+                self.switches(&[(Control::CLAMP, "clamp")])?;
+                write!(self.out, " wait_exp:{}", modifiers.offset)
+            }
             format if format.is_valu() => self.vector_modifiers(),
             format if format.is_memory() => self.memory_modifiers(),
             _ => Ok(()),
@@ -119,6 +132,14 @@ impl Printer<'_, '_> {
             Operand::Off => self.out.write_str("off")?,
             Operand::Reg(reg) => self.register(reg, ty, has(modifiers.opsel))?,
             Operand::Constant(value) => self.constant(value, ty, index)?,
+            Operand::List(list) => {
+                for at in 0..list.count() {
+                    let (reg, dwords) = list.run(at, ty.dwords());
+                    self.out.write_str(if at == 0 { "[" } else { ", " })?;
+                    self.register(reg, Type::of_dwords(dwords.max(1)), false)?;
+                }
+                self.out.write_char(']')?;
+            }
         }
         write!(self.out, "{bar}{close}")
     }
@@ -273,7 +294,37 @@ impl Printer<'_, '_> {
         for (name, offset) in offsets.iter().filter(|(_, offset)| *offset != 0) {
             write!(self.out, " {name}:{offset}")?;
         }
-        self.switches(&[(Control::GLC, "glc"), (Control::SLC, "slc"), (Control::DLC, "dlc")])
+        self.switches(CACHE_SWITCHES)?;
+        self.switches(&[(Control::TFE, "tfe")])
+    }
+
+    fn image_modifiers(&mut self) -> fmt::Result {
+        const KINDS: [&str; 8] =
+            ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
+        let shape = ImageShape::unpack(self.instruction.modifiers.immediate());
+        let kind = KINDS[shape.kind as usize];
+        write!(self.out, " dmask:{:#x} dim:SQ_RSRC_IMG_{kind}", shape.components)?;
+        self.switches(&[(Control::UNORM, "unorm")])?;
+        self.switches(CACHE_SWITCHES)?;
+        self.switches(&[(Control::A16, "a16"), (Control::TFE, "tfe"), (Control::D16, "d16")])
+    }
+
+    fn export_target(&mut self) -> fmt::Result {
+        let immediate = self.instruction.modifiers.immediate();
+        match ExportTarget::unpack(immediate) {
+            Some(ExportTarget::Color(index)) => write!(self.out, " mrt{index}"),
+            Some(ExportTarget::Depth) => self.out.write_str(" mrtz"),
+            Some(ExportTarget::Position(index)) => write!(self.out, " pos{index}"),
+            Some(ExportTarget::Primitive) => self.out.write_str(" prim"),
+            Some(ExportTarget::DualSource(index)) => write!(self.out, " dual_src_blend{index}"),
+            None => write!(self.out, " invalid_target_{immediate}"),
+        }
+    }
+
+    fn parameter(&mut self) -> fmt::Result {
+        let load = ParameterLoad::unpack(self.instruction.modifiers.immediate());
+        let channel = ['x', 'y', 'z', 'w'][usize::from(load.channel)];
+        write!(self.out, ", attr{}.{channel} wait_vdst:{}", load.attribute, load.va_vdst)
     }
 
     fn switches(&mut self, names: &[(Control, &str)]) -> fmt::Result {

@@ -4,13 +4,17 @@ use crate::{Flags, Format, Opcode};
 
 const VECTOR_LATENCY: u32 = 320;
 const NEAR_LATENCY: u32 = 40;
+const PARAMETER_LATENCY: u32 = 13;
 
 impl Format {
     /// The cycles until the results of a load can be used.
     #[inline]
     pub fn latency(self) -> Option<u32> {
-        self.is_memory()
-            .then(|| if self.is_vector_memory() { VECTOR_LATENCY } else { NEAR_LATENCY })
+        match self {
+            Self::Smem | Self::Ds => Some(NEAR_LATENCY),
+            Self::Ldsdir => Some(PARAMETER_LATENCY),
+            _ => self.is_vector_memory().then_some(VECTOR_LATENCY),
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use realgar_isa::{
-    Bundle, Class, Control, Dpp, DppPattern, Feature, Flags, Format, Instruction, Modifiers,
-    Opcode, Operand, OutputScale, Reg, Slot, Target, Type, can_pair, decode, encode,
+    Bundle, Class, Control, Dpp, DppPattern, ExportTarget, Feature, Flags, Format, ImageKind,
+    ImageShape, Instruction, Modifiers, Opcode, Operand, OutputScale, ParameterLoad, Reg, Slot,
+    Target, Type, VgprList, can_pair, decode, encode, image,
 };
 
 const FORMS_OF_EACH: usize = 24;
@@ -89,6 +90,17 @@ impl Maker {
             };
         }
         match info.format {
+            Format::Mimg => self.image(&mut made),
+            Format::Exp => self.export(&mut made),
+            Format::Ldsdir => {
+                let [attribute, channel, va_vdst] = [33, 4, 16].map(|end| self.random.u8(..end));
+                made.modifiers.offset = ParameterLoad { attribute, channel, va_vdst }.pack().into();
+            }
+            Format::Vinterp => {
+                self.vector_modifiers(&mut made);
+                made.modifiers =
+                    Modifiers { abs: 0, offset: self.random.i32(0..8), ..made.modifiers };
+            }
             format if format.is_valu() => self.vector_modifiers(&mut made),
             format if format.is_memory() && !info.operands.is_empty() => self.address(&mut made),
             _ if info.has(Flags::NO_IMMEDIATE) => {}
@@ -183,6 +195,39 @@ impl Maker {
         made.modifiers = modifiers;
     }
 
+    fn export(&mut self, made: &mut Instruction) {
+        let targets: Vec<ExportTarget> = ExportTarget::all().collect();
+        made.modifiers.offset = targets[self.random.usize(..targets.len())].pack().into();
+        made.modifiers.control.set(Control::DONE, self.random.bool());
+        made.operands =
+            made.operands.map(|each| if self.random.bool() { each } else { Operand::Off });
+    }
+
+    fn image(&mut self, made: &mut Instruction) {
+        use Control as C;
+        let mut allowed = C::GLC | C::SLC | C::DLC | C::UNORM | C::A16 | C::D16;
+        allowed.set(C::TFE, made.opcode.has(Flags::LOAD));
+        let has_data = made.info().flags.intersects(Flags::STORE | Flags::ATOMIC);
+        if has_data {
+            made.definitions[0] = made.operands[0].reg().expect("data is in a register");
+        }
+        loop {
+            let kind = ImageKind::ALL[self.random.usize(..ImageKind::ALL.len())];
+            let shape = ImageShape { kind, components: self.random.u8(1..16) };
+            let control = allowed & C::from_bits_truncate(self.random.u16(..));
+            made.modifiers = Modifiers::from_immediate(shape.pack()).with(control);
+            if Bundle::from(*made).check(self.target, self.target.limits().vgprs).is_ok() {
+                break;
+            }
+        }
+        let dwords = image::address(made.opcode, made.modifiers).len() as u32;
+        if dwords > 1 && self.random.bool() {
+            let count = self.target.address_list_length(dwords);
+            let list = VgprList::new((0..count).map(|_| Reg::vgpr(self.random.u32(..240))));
+            made.operands[usize::from(has_data)] = Operand::List(list);
+        }
+    }
+
     fn address(&mut self, made: &mut Instruction) {
         let info = made.info();
         made.modifiers.offset = self.random.i32(self.target.offset_range(made.opcode));
@@ -193,6 +238,7 @@ impl Maker {
             _ => Control::GLC | Control::DLC | Control::SLC,
         };
         allowed.set(Control::OFFEN | Control::IDXEN, is_buffer);
+        allowed.set(Control::TFE, info.format == Format::Mubuf && info.has(Flags::LOAD));
         made.modifiers.control = allowed & Control::from_bits_truncate(self.random.u16(..));
         if info.name.contains("csub") {
             made.modifiers.control |= Control::GLC;

@@ -23,8 +23,7 @@ pub enum Location {
 }
 
 pub fn descriptor(operand: Operand, wave: &Wave) -> BufferDescriptor {
-    let first = operand.reg().expect("a descriptor is in registers").index();
-    BufferDescriptor::unpack(std::array::from_fn(|at| wave.scalars[first + at]), wave.target)
+    BufferDescriptor::unpack(wave.descriptor(operand), wave.target)
 }
 
 pub fn locate(
@@ -37,7 +36,7 @@ pub fn locate(
     if info.has(Flags::READS_M0) {
         return Ok(Location::Lds((wave.m0() & 0xffff) + offset as u32 + 4 * lane as u32));
     }
-    let at = usize::from(info.format == Format::Mubuf && !info.has(Flags::LOAD));
+    let at = usize::from(info.format.has_descriptor() && !info.has(Flags::LOAD));
     let dwords = instruction.operand_type(at, wave.target).dwords();
     let vector = wave.tuple(instruction.operands[at], dwords, lane) as u64;
     let scalar = instruction.operands[info.sources().len() - 1];
@@ -67,26 +66,43 @@ pub fn locate(
             };
             let buffer = descriptor(instruction.operands[at + 1], wave);
             let within = (within as u32).wrapping_add_signed(offset);
-            in_buffer(buffer, index, within.into(), wave.scalar(scalar, 1))?
+            let index = index + if buffer.add_lane { lane as u64 } else { 0 };
+            let data = info.definitions.first().unwrap_or(&info.operands[0]);
+            let size = 4 * u64::from(data.ty.dwords());
+            in_buffer(buffer, index, within.into(), wave.scalar(scalar, 1), size)?
         }
     })
 }
 
 /// Only the bounds check of a raw buffer sees the scalar offset.
-fn in_buffer(buffer: BufferDescriptor, index: u64, offset: u64, scalar: u64) -> Result<Location> {
-    if buffer.swizzle != 0 || buffer.add_lane {
-        return Err(Stop::Unsupported);
-    }
+fn in_buffer(
+    buffer: BufferDescriptor,
+    index: u64,
+    offset: u64,
+    scalar: u64,
+    size: u64,
+) -> Result<Location> {
     let (records, stride) = (u64::from(buffer.records), u64::from(buffer.stride));
+    let is_swizzled = buffer.swizzle != 0 && stride != 0;
+    let mut within = index * stride + offset;
+    if is_swizzled {
+        // A group of records has their first elements side by side, then their second, and so on.
+        let (element, group) = (2 << buffer.swizzle, 8 << buffer.index_stride);
+        if offset % element + size > element {
+            return Err(Stop::Illegal("an access crosses an element of a swizzled buffer"));
+        }
+        let row = index / group * stride + offset / element * element;
+        within = row * group + index % group * element + offset % element;
+    }
     let in_bounds = match buffer.bounds {
         _ if buffer.format == 0 || records == 0 => 0,
-        BoundsCheck::Raw => records.saturating_sub(index * stride + offset + scalar),
+        BoundsCheck::Raw if !is_swizzled => records.saturating_sub(within + scalar),
         BoundsCheck::Empty => u64::MAX,
         _ if index >= records => 0,
         BoundsCheck::Index => u64::MAX,
-        BoundsCheck::IndexAndOffset => stride.saturating_sub(offset),
+        BoundsCheck::IndexAndOffset | BoundsCheck::Raw => stride.saturating_sub(offset),
     };
-    Ok(Location::Global { address: buffer.base + index * stride + offset + scalar, in_bounds })
+    Ok(Location::Global { address: buffer.base + within + scalar, in_bounds })
 }
 
 pub struct Storage<'a> {

@@ -2,7 +2,7 @@
 
 use realgar_isa::{Format, Instruction};
 
-use super::address::{Location, Storage, locate};
+use super::address::{Location, Storage};
 use super::data_operand;
 use crate::float::arithmetic::{add, max, min};
 use crate::float::{Float, Mode};
@@ -14,14 +14,13 @@ type Update = fn(u64, u64, u64) -> u64;
 
 #[derive(Clone, Copy)]
 pub struct Atomic {
-    bytes: usize,
+    pub bytes: usize,
     update: Update,
 }
 
 impl Atomic {
-    /// From the words of an instruction's name, and the letter and size of its type.
-    pub fn named(words: &[&str], kind: u8, bytes: usize) -> Option<Self> {
-        let operation = *words.iter().skip(1).find(|&&word| word != "atomic")?;
+    /// From a word of an instruction's name, and the letter and size of its type.
+    pub fn of(operation: &str, kind: u8, bytes: usize) -> Option<Self> {
         let update: Update = match (operation, kind, bytes) {
             ("add", b'f', _) => |old, data, _| floating::<f32>(add, old, data),
             ("min", b'f', 4) => |old, data, _| floating::<f32>(min, old, data),
@@ -58,12 +57,12 @@ impl Atomic {
     pub fn run(
         self,
         instruction: &Instruction,
+        at: Location,
         wave: &mut Wave,
         lane: usize,
         storage: &mut Storage,
     ) -> Result {
         let (info, dwords) = (instruction.info(), self.bytes as u32 / 4);
-        let at = locate(instruction, instruction.modifiers.offset, wave, lane)?;
         let address = match at {
             Location::Global { address, .. } => address,
             Location::Lds(offset) | Location::Scratch { offset, .. } => offset.into(),
@@ -76,7 +75,10 @@ impl Atomic {
         // LDS takes a second value as an operand; other memory takes it after the first.
         let second = match info.format {
             Format::Ds => wave.tuple(instruction.operands[2], dwords, lane),
-            _ => wave.tuple(operand, info.operands[index].ty.dwords(), lane) >> (8 * self.bytes),
+            _ => {
+                let all = instruction.operand_type(index, wave.target).dwords();
+                wave.tuple(operand, all, lane) >> (8 * self.bytes)
+            }
         };
         let old = storage.read(at, self.bytes, wave)?;
         let new =

@@ -3,12 +3,17 @@
 mod address;
 mod atomic;
 mod exchange;
+mod image;
+mod texel;
+mod typed;
 
 use realgar_isa::{BufferDescriptor, Flags, Format, Instruction, Operand};
 use realgar_memory::Memory;
 
 use self::address::{Location, Storage, descriptor, locate};
 use self::atomic::Atomic;
+use self::image::ImageAccess;
+use self::typed::Typed;
 use crate::bits::ones;
 use crate::wave::Wave;
 use crate::{Result, Stop};
@@ -27,6 +32,8 @@ pub enum Access {
     Load(Shape),
     Store(Shape),
     Atomic(Atomic),
+    Typed(Typed),
+    Image(ImageAccess),
     /// Adds the number of active lanes, times this, to a counter in LDS.
     Count(i32),
     /// Moves data between lanes, through no memory.
@@ -40,6 +47,11 @@ impl Access {
     pub fn of(instruction: &Instruction) -> Self {
         let info = instruction.info();
         let words: Vec<&str> = info.name.split('_').collect();
+        if info.format == Format::Mimg {
+            return Self::Image(ImageAccess::of(instruction));
+        } else if words.contains(&"format") {
+            return Self::Typed(Typed::named(&words));
+        }
         let sized = words.iter().rev().find_map(|word| {
             let bits: usize = word.strip_prefix(['b', 'u', 'i', 'f'])?.parse().ok()?;
             Some((word.as_bytes()[0], bits / 8))
@@ -61,7 +73,9 @@ impl Access {
             _ if info.has(Flags::LOAD) => Self::Load(shape),
             _ if info.has(Flags::STORE) => Self::Store(shape),
             _ if info.has(Flags::TWO_OFFSETS) => Self::Unsupported,
-            _ => Atomic::named(&words, kind, bytes).map_or(Self::Unsupported, Self::Atomic),
+            _ => (words.iter().skip(1).find(|&&word| word != "atomic"))
+                .and_then(|operation| Atomic::of(operation, kind, bytes))
+                .map_or(Self::Unsupported, Self::Atomic),
         }
     }
 
@@ -88,9 +102,12 @@ impl Access {
             Self::Store(shape) => {
                 lanes.try_for_each(|lane| store(instruction, shape, wave, lane, &mut storage))
             }
-            Self::Atomic(atomic) => {
-                lanes.try_for_each(|lane| atomic.run(instruction, wave, lane, &mut storage))
-            }
+            Self::Atomic(atomic) => lanes.try_for_each(|lane| {
+                let at = locate(instruction, instruction.modifiers.offset, wave, lane)?;
+                atomic.run(instruction, at, wave, lane, &mut storage)
+            }),
+            Self::Typed(typed) => typed.run(instruction, wave, storage.memory),
+            Self::Image(ref image) => image.run(instruction, wave, &mut storage),
             Self::Count(sign) => {
                 let at = Location::Lds(instruction.modifiers.offset as u32);
                 let old = storage.read(at, 4, wave)? as u32;
@@ -108,7 +125,7 @@ impl Access {
 /// The operand that a store or an atomic takes its data from, or the first of two.
 fn data_operand(instruction: &Instruction) -> usize {
     let info = instruction.info();
-    usize::from(info.format != Format::Mubuf && !info.has(Flags::READS_M0))
+    usize::from(!info.format.has_descriptor() && !info.has(Flags::READS_M0))
 }
 
 /// The places that one lane's access reaches: two for some LDS instructions.

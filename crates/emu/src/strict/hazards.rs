@@ -1,6 +1,8 @@
 //! Dependencies that the hardware does not track, found in the instructions as they ran.
 
-use realgar_isa::{DepCounters, Flags, Format, Hazard, Instruction, Message, Opcode, Reg, Target};
+use realgar_isa::{
+    DepCounters, Flags, Format, Hazard, Instruction, Message, Opcode, ParameterLoad, Reg, Target,
+};
 
 use super::Footprint;
 use crate::{Result, Stop};
@@ -86,13 +88,16 @@ impl Hazards {
     ) -> Result {
         let (opcode, format) = (instruction.opcode, instruction.info().format);
         let immediate = instruction.modifiers.immediate();
-        let is_vector = format.is_valu() || format.is_vector_memory() || format == Format::Ds;
+        let is_vector = format.is_valu()
+            || format.is_vector_memory()
+            || matches!(format, Format::Ds | Format::Exp | Format::Ldsdir);
         refuse_if(is_vector && self.released_vgprs, "the VGPRs have been released")?;
         if target.has(Hazard::LANE_MASK_WRITE) {
             self.lane_masks(format, footprint)?;
         }
         match opcode {
             _ if format.is_valu() => self.vector(instruction, footprint, target)?,
+            Opcode::lds_param_load if ParameterLoad::unpack(immediate).va_vdst != 0 => {}
             // These wait for all earlier vector results before they issue.
             _ if is_vector => self.drained = self.valu,
             Opcode::s_waitcnt_depctr => {

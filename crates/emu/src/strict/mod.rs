@@ -1,9 +1,14 @@
 //! The checks that make timing mistakes certain to show.
 
+mod exports;
 mod hazards;
+mod helpers;
+mod parameters;
 mod waits;
 
 pub use hazards::{Hazards, check_alone};
+pub use helpers::Helpers;
+pub use parameters::ParameterHazards;
 use realgar_isa::{Bundle, Flags, Reg, Target, Type};
 pub use waits::Waits;
 

@@ -1,36 +1,62 @@
 //! Every load takes as long as the wait counters allow.
 
-use realgar_isa::{Counter, Flags, Format, Instruction, Opcode, Reg, Target, WaitCounts};
+use realgar_isa::{Counter, ExportTarget, Flags, Format, Instruction, Reg, Target, WaitCounts};
 
 use super::Footprint;
+use super::exports::PendingExports;
 use crate::{Result, Stop};
 
 /// Operations of one kind finish in order, except for scalar loads.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Queue {
-    #[default]
     Vector,
     Lds,
     Scalar,
+    Parameter,
 }
+
+impl Queue {
+    const ALL: [Self; 4] = [Self::Vector, Self::Lds, Self::Scalar, Self::Parameter];
+
+    fn counter(self) -> Counter {
+        match self {
+            Self::Vector => Counter::VectorLoad,
+            Self::Lds | Self::Scalar => Counter::LdsAndScalar,
+            Self::Parameter => Counter::Export,
+        }
+    }
+}
+
+/// For each queue, a count of operations.
+type Tickets = [u64; Queue::ALL.len()];
 
 /// The last load into a register, for each queue. A flat load is in two.
 #[derive(Clone, Copy, Default)]
 struct Pending {
-    tickets: [u64; 3],
+    tickets: Tickets,
     lanes: u64,
+    /// Samples and other loads are counted in order, but may overtake each other's writes.
+    is_sample: bool,
 }
 
 #[derive(Clone)]
 pub struct Waits {
-    issued: [u64; 3],
-    finished: [u64; 3],
+    issued: Tickets,
+    finished: Tickets,
     registers: Vec<Pending>,
+    stores: u8,
+    exports: PendingExports,
 }
 
 impl Default for Waits {
     fn default() -> Self {
-        Self { issued: [0; 3], finished: [0; 3], registers: vec![Pending::default(); Reg::COUNT] }
+        Self {
+            issued: Tickets::default(),
+            finished: Tickets::default(),
+            registers: vec![Pending::default(); Reg::COUNT],
+            stores: 0,
+            exports: PendingExports::default(),
+        }
     }
 }
 
@@ -39,6 +65,7 @@ fn queues(instruction: &Instruction) -> &'static [Queue] {
     match instruction.info().format {
         Format::Smem if returns => &[Queue::Scalar],
         Format::Ds => &[Queue::Lds],
+        Format::Ldsdir => &[Queue::Parameter],
         Format::Flat if returns => &[Queue::Vector, Queue::Lds],
         format if format.is_vector_memory() && returns => &[Queue::Vector],
         _ => &[],
@@ -46,77 +73,94 @@ fn queues(instruction: &Instruction) -> &'static [Queue] {
 }
 
 impl Waits {
-    fn is_pending(&self, reg: Reg, except: &[Queue]) -> bool {
-        let tickets = self.registers[reg.index()].tickets;
-        [Queue::Vector, Queue::Lds, Queue::Scalar].into_iter().any(|queue| {
-            tickets[queue as usize] > self.finished[queue as usize] && except != [queue]
+    pub fn has_pending_stores(&self) -> bool {
+        self.stores > 0
+    }
+
+    #[inline]
+    fn is_pending(&self, reg: Reg, except: Option<Queue>) -> bool {
+        let tickets = &self.registers[reg.index()].tickets;
+        Queue::ALL.into_iter().fold(false, |any, queue| {
+            any | (tickets[queue as usize] > self.finished[queue as usize])
+                & (except != Some(queue))
         })
     }
 
     #[inline]
     pub fn check(&self, instruction: &Instruction, footprint: &Footprint, exec: u64) -> Result {
-        let is_awaited = |reg: &Reg| {
-            let [vector, lds, scalar] = self.registers[reg.index()].tickets;
-            (vector > self.finished[0]) | (lds > self.finished[1]) | (scalar > self.finished[2])
-        };
-        match footprint.reads.iter().any(is_awaited) || footprint.writes.iter().any(is_awaited) {
-            true => self.check_awaited(instruction, footprint, exec),
+        self.exports.check(&footprint.writes)?;
+        let any_pending = |all: &[Reg]| all.iter().any(|&reg| self.is_pending(reg, None));
+        match self.issued != self.finished
+            && (any_pending(&footprint.reads) || any_pending(&footprint.writes))
+        {
+            true => self.check_pending(instruction, footprint, exec),
             false => Ok(()),
         }
     }
 
     /// A load may still be written to one of the registers, which is not always a fault.
     #[cold]
-    fn check_awaited(&self, instruction: &Instruction, footprint: &Footprint, exec: u64) -> Result {
-        let crosses = instruction.info().flags.intersects(Flags::IGNORES_EXEC | Flags::PERMUTE);
+    fn check_pending(&self, instruction: &Instruction, footprint: &Footprint, exec: u64) -> Result {
+        let info = instruction.info();
+        let crosses = info.flags.intersects(Flags::IGNORES_EXEC | Flags::PERMUTE);
         let stale = |&&reg: &&Reg| {
             let meets = crosses || reg.is_scalar() || self.registers[reg.index()].lanes & exec != 0;
-            meets && self.is_pending(reg, &[])
+            meets && self.is_pending(reg, None)
         };
-        let own = queues(instruction);
-        let ordered = if own == [Queue::Scalar] { &[] } else { own };
-        let overtaken = |&&reg: &&Reg| self.is_pending(reg, ordered);
+        let overtaken = |&&reg: &&Reg| {
+            let is_alike = self.registers[reg.index()].is_sample == info.has(Flags::SAMPLER);
+            match *queues(instruction) {
+                [own] if own != Queue::Scalar && is_alike => self.is_pending(reg, Some(own)),
+                _ => self.is_pending(reg, None),
+            }
+        };
         let found = footprint.reads.iter().find(stale).or(footprint.writes.iter().find(overtaken));
         found.map_or(Ok(()), |&reg| Err(Stop::NotWaitedFor(reg)))
     }
 
-    pub fn record(
+    /// Takes note of what an instruction starts.
+    pub fn start(
         &mut self,
         instruction: &Instruction,
         footprint: &Footprint,
         exec: u64,
         target: Target,
     ) {
+        let info = instruction.info();
+        // The hardware holds an operation back rather than let its counter overflow.
+        let room = |counter| WaitCounts::NONE.with(counter, target.counter_max(counter));
         for &queue in queues(instruction) {
             self.issued[queue as usize] += 1;
             for &reg in &footprint.writes {
-                let still = if self.is_pending(reg, &[]) { u64::MAX } else { 0 };
+                let still = if self.is_pending(reg, None) { u64::MAX } else { 0 };
                 let pending = &mut self.registers[reg.index()];
                 pending.tickets[queue as usize] = self.issued[queue as usize];
                 pending.lanes = pending.lanes & still | exec;
+                pending.is_sample = info.has(Flags::SAMPLER);
             }
-            // The hardware holds an operation back rather than let its counter overflow.
-            let counter =
-                if queue == Queue::Vector { Counter::VectorLoad } else { Counter::LdsAndScalar };
-            self.wait(WaitCounts::NONE.with(counter, target.counter_max(counter)));
+            self.wait(room(queue.counter()));
         }
-        let immediate = instruction.modifiers.immediate();
-        let only = |counter| WaitCounts::NONE.with(counter, immediate as u8);
-        match instruction.opcode {
-            Opcode::s_waitcnt => self.wait(WaitCounts::unpack(immediate, target)),
-            Opcode::s_waitcnt_vmcnt => self.wait(only(Counter::VectorLoad)),
-            Opcode::s_waitcnt_lgkmcnt => self.wait(only(Counter::LdsAndScalar)),
-            Opcode::s_wait_idle => self.finished = self.issued,
-            _ => {}
+        if info.format == Format::Exp
+            && let Some(to) = ExportTarget::unpack(instruction.modifiers.immediate())
+        {
+            self.exports.issue(to, &footprint.reads);
+            self.wait(room(Counter::Export));
+        }
+        let writes_memory = info.flags.intersects(Flags::STORE | Flags::ATOMIC);
+        if writes_memory && info.format.is_vector_memory() && footprint.writes.is_empty() {
+            self.stores = self.stores.saturating_add(1);
         }
     }
 
-    fn wait(&mut self, counts: WaitCounts) {
-        let shared = counts.get(Counter::LdsAndScalar);
-        let left = [counts.get(Counter::VectorLoad), shared, shared.filter(|&count| count == 0)];
-        for (queue, left) in left.into_iter().enumerate() {
-            let sure = left.map_or(0, |left| self.issued[queue].saturating_sub(left.into()));
-            self.finished[queue] = self.finished[queue].max(sure);
+    pub fn wait(&mut self, counts: WaitCounts) {
+        for queue in Queue::ALL {
+            let left =
+                counts.get(queue.counter()).filter(|&left| left == 0 || queue != Queue::Scalar);
+            let sure =
+                left.map_or(0, |left| self.issued[queue as usize].saturating_sub(left.into()));
+            self.finished[queue as usize] = self.finished[queue as usize].max(sure);
         }
+        self.stores = self.stores.min(counts.get(Counter::VectorStore).unwrap_or(u8::MAX));
+        counts.get(Counter::Export).inspect(|&left| self.exports.wait(left));
     }
 }

@@ -1,6 +1,6 @@
 //! Vector instructions that reach other lanes, or registers that they do not name.
 
-use realgar_isa::Opcode::*;
+use realgar_isa::Opcode::{self, *};
 use realgar_isa::{Control, Dpp, DppPattern, Flags, Instruction, Modifiers, Operand, Reg};
 
 use super::{LANES, Lanes};
@@ -35,6 +35,19 @@ pub fn apply_dpp(modifiers: Modifiers, exec: u32, lanes: &mut Lanes) -> u32 {
         }
     }
     written
+}
+
+/// Gives each quad the lane that a parameter load left for this source of an interpolation.
+pub fn spread_parameter(opcode: Opcode, source: usize, lanes: &mut Lanes) {
+    let is_first_step =
+        matches!(opcode, v_interp_p10_f32 | v_interp_p10_f16_f32 | v_interp_p10_rtz_f16_f32);
+    let from = match (source, is_first_step) {
+        (2, true) => 0,
+        (0, true) => 1,
+        (0, false) => 2,
+        _ => return,
+    };
+    lanes.as_chunks_mut::<4>().0.iter_mut().for_each(|quad| *quad = [quad[from]; 4]);
 }
 
 /// The row mask of the upper half of a wave64 is in its upper two bits.

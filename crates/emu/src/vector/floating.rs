@@ -6,7 +6,7 @@ use realgar_isa::Opcode::{self, *};
 use super::lanewise::{Operation, Unflushed, op};
 use crate::float::approximate::{cos, exp2, log2, rcp, rsq, sin, sqrt};
 use crate::float::arithmetic::{
-    add, fma, fract, frexp, ldexp, max, median, min, mul, sub, to_integral,
+    add, convert, fma, fract, frexp, ldexp, max, median, min, mul, sub, to_integral,
 };
 use crate::float::division::{div_fixup, div_fmas, div_scale, trig_preop};
 use crate::float::{Float, Mode, Rounding};
@@ -29,10 +29,17 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         v_fma_f32 | v_fmac_f32 | v_fmaak_f32 | v_fmamk_f32 | v_fma_mix_f32 => {
             op(fma::<f32>).with_shortcut(f32::mul_add)
         }
+        v_interp_p10_f32 | v_interp_p2_f32 => op(fma::<f32>).with_shortcut(f32::mul_add),
+        v_interp_p10_f16_f32 => op(|a: f16, b: f32, c: f16, mode| fma(a.into(), b, c.into(), mode)),
+        v_interp_p10_rtz_f16_f32 => {
+            op(|a: f16, b: f32, c: f16| fma(a.into(), b, c.into(), Mode::TRUNCATING))
+        }
+        v_interp_p2_f16_f32 => op(narrow_fma),
+        v_interp_p2_rtz_f16_f32 => op(|a, b, c| narrow_fma(a, b, c, Mode::TRUNCATING)),
         v_fma_f64 => op(fma::<f64>),
-        v_fma_mixlo_f16 | v_fma_mixhi_f16 => op(|a: f32, b: f32, c: f32, mode| {
-            crate::float::arithmetic::convert::<f32, f16>(fma(a, b, c, mode), mode)
-        }),
+        v_fma_mixlo_f16 | v_fma_mixhi_f16 => {
+            op(|a: f32, b: f32, c: f32, mode| convert::<f32, f16>(fma(a, b, c, mode), mode))
+        }
         // In these, zero times anything is zero.
         v_mul_dx9_zero_f32 => {
             op(|a: f32, b: f32, mode| if a == 0.0 || b == 0.0 { 0.0 } else { mul(a, b, mode) })
@@ -140,6 +147,10 @@ fn chain<F: Float>(
     second: impl Fn(F, F, Mode) -> F + Copy + 'static,
 ) -> Operation {
     op(move |a: F, b: F, c: F, mode: Mode| second(first(a, b, mode), c, mode))
+}
+
+fn narrow_fma(a: f16, b: f32, c: f32, mode: Mode) -> f16 {
+    convert(fma(a.into(), b, c, mode), mode)
 }
 
 fn integral<F: Float>(rounding: Rounding) -> Operation {

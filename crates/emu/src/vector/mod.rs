@@ -183,8 +183,10 @@ fn evaluate(
     // As one array, these would be cleared in full for every instruction.
     let copies = [&mut None, &mut None, &mut None];
     let (mut low, mut high) = ([&[0; LANES]; 3], [&[0; LANES]; 3]);
+    let interpolates = instruction.info().format == Format::Vinterp;
     let is_plain = modifiers.neg | modifiers.abs | modifiers.opsel | modifiers.opsel_hi == 0
-        && modifiers.dpp == Dpp::None;
+        && modifiers.dpp == Dpp::None
+        && !interpolates;
     for (index, (kind, copy)) in operation.sources.iter().zip(copies).enumerate() {
         let (Some(kind), operand) = (*kind, instruction.operands[index]) else { break };
         if let Operand::Reg(reg) = operand
@@ -203,6 +205,9 @@ fn evaluate(
                 *written,
                 &mut source[0],
             );
+        }
+        if interpolates {
+            crosslane::spread_parameter(instruction.opcode, index, &mut source[0]);
         }
         if !is_plain {
             modify(instruction, modifiers, index, kind, wave.mode, source);

@@ -6,8 +6,8 @@ use super::layout::{self, Place, dpp};
 use super::{dual, is_short};
 use crate::constant::{inline_code, inline_value, literal_value};
 use crate::{
-    Bundle, Class, Control, Dpp, Family, Flags, Format, Instruction, Modifiers, Opcode, Operand,
-    OutputScale, Reg, Target,
+    Bundle, Class, Control, Dpp, ExportTarget, Family, Flags, Format, ImageKind, ImageShape,
+    Instruction, Modifiers, Opcode, Operand, OutputScale, Reg, Target, Type, VgprList,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,8 +18,8 @@ pub struct DecodeError(pub u32);
 const FORMATS: [Format; Format::COUNT] = {
     use Format::*;
     [
-        Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, Vop3, Vop3p, Ds, Mubuf, Mtbuf, Flat,
-        Global, Scratch,
+        Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, Vop3, Vop3p, Vinterp, Ldsdir, Exp,
+        Ds, Mubuf, Mtbuf, Mimg, Flat, Global, Scratch,
     ]
 };
 
@@ -81,12 +81,19 @@ impl Decoder<'_> {
         let frame = layout::frame(format);
         let opcode = find_opcode(self.target.gpu().family, format, frame.opcode.get(bits))?;
         let info = opcode.info();
-        if layout::reserved(format).is_some_and(|field| field.get(bits) != 0) {
+        if layout::reserved(format).iter().any(|field| field.get(bits) != 0) {
             return None;
         }
         self.base_words = frame.words;
         let mut instruction = Instruction::new(opcode, &[], &[]);
         instruction.modifiers = self.modifiers(opcode, format);
+        let modifiers = instruction.modifiers;
+        let returns_status = info.has(Flags::LOAD) || !modifiers.has(Control::TFE);
+        if !returns_status
+            || format == Format::Exp && ExportTarget::unpack(modifiers.immediate()).is_none()
+        {
+            return None;
+        }
 
         for index in 0..instruction.definitions().len() {
             instruction.definitions[index] = match layout::definition_place(info, format, index) {
@@ -139,6 +146,14 @@ impl Decoder<'_> {
             Format::Sop1 if info.has(Flags::MESSAGE) => {
                 modifiers.offset = get(layout::MESSAGE).into()
             }
+            Format::Vinterp => {
+                (modifiers.neg, modifiers.opsel) = (get(layout::NEG), get(layout::OPSEL));
+            }
+            Format::Mimg => {
+                let kind = ImageKind::ALL[usize::from(get(layout::IMAGE_KIND))];
+                let shape = ImageShape { kind, components: get(layout::IMAGE_COMPONENTS) };
+                modifiers.offset = shape.pack().into();
+            }
             Format::Mtbuf => modifiers.format = get(layout::BUFFER_FORMAT),
             _ => {}
         }
@@ -163,10 +178,20 @@ impl Decoder<'_> {
             && match info.format {
                 Format::Scratch => layout::SCRATCH_HAS_VGPR.get(self.bits) == 0,
                 Format::Global | Format::Flat => false,
+                Format::Exp => layout::EXPORT_CHANNELS.get(self.bits) >> index & 1 == 0,
                 _ => !instruction.modifiers.control.intersects(Control::OFFEN | Control::IDXEN),
             };
         let code = match place {
             _ if is_off => return Some(Operand::Off),
+            Place::Vgpr(field)
+                if info.operands[index].ty == Type::Place
+                    && layout::IMAGE_HAS_LIST.get(self.bits) != 0 =>
+            {
+                let rest = self.extra()?.to_le_bytes().map(u32::from);
+                let numbers = [field.get(self.bits)].into_iter().chain(rest);
+                let count = self.target.address_list_length(ty.dwords()) as usize;
+                return Some(Operand::List(VgprList::new(numbers.take(count).map(Reg::vgpr))));
+            }
             Place::Vgpr(field) => return Some(Operand::vgpr(field.get(self.bits))),
             Place::Implied(reg) => return Some(reg.into()),
             Place::Definition(index) => return Some(instruction.definitions[index].into()),

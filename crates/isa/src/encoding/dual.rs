@@ -3,9 +3,7 @@
 use super::decode::Decoder;
 use super::encode::Encoder;
 use super::layout::{Field, Place, bits, operand_place};
-use crate::{
-    Bundle, Class, Dpp, Format, Instruction, Opcode, Operand, Reg, Type, is_inline, is_short,
-};
+use crate::{Bundle, Class, Dpp, Format, Instruction, Opcode, Operand, Reg, is_inline, is_short};
 
 pub(super) const MARK: (Field, u32) = (bits(31, 26), 0b11_0010);
 const OPCODES: [Field; 2] = [bits(25, 22), bits(21, 17)];
@@ -21,15 +19,7 @@ const SCALARS: usize = 2;
 /// Whether `x` and `y`, as they stand, can be encoded as a pair. It does not ask whether one
 /// depends on the other.
 pub fn can_pair(x: &Instruction, y: &Instruction) -> bool {
-    // An opcode with no long form counts as short whatever its operands are.
-    let has_vgprs = |each: &Instruction| {
-        let mut later = each.operands().iter().zip(each.info().operands).skip(1);
-        later.all(|(operand, slot)| {
-            operand.is_vgpr() || slot.class == Class::Literal || slot.ty == Type::Mask
-        })
-    };
-    let plain =
-        |each: &Instruction| each.modifiers.dpp == Dpp::None && is_short(each) && has_vgprs(each);
+    let plain = |each: &Instruction| each.modifiers.dpp == Dpp::None && is_short(each);
     // `v_fmamk` reads its addend through the third port, as `v_fmac` does.
     let port = |each: &Instruction, index: usize| {
         each.operands[index].reg().filter(|reg| reg.is_vgpr()).map(Reg::number)
@@ -113,6 +103,6 @@ mod tests {
         let sources = [Reg::sgpr(2).into(), Operand::vgpr(1), Operand::u32(0x1234_5678)];
         let x = Instruction::new(Opcode::v_fmaak_f32, &[Reg::vgpr(0)], &sources);
         let y = Instruction::new(Opcode::v_mov_b32, &[Reg::vgpr(3)], &[Operand::vgpr(6)]);
-        assert!(can_pair(&x, &y) && !can_pair(&x.swapped().unwrap(), &y));
+        assert!(can_pair(&x, &y) && x.swapped().is_none());
     }
 }

@@ -4,8 +4,8 @@ use super::dual;
 use super::layout::{self, Place, dpp};
 use crate::constant::{inline_code, literal_word};
 use crate::{
-    Bundle, Class, Control, Dpp, Flags, Format, Instruction, Modifiers, Operand, OutputScale, Reg,
-    Target,
+    Bundle, Class, Control, Dpp, Flags, Format, ImageShape, Instruction, Modifiers, Operand,
+    OutputScale, Reg, Target,
 };
 
 /// Whether a vector instruction takes its 32-bit encoding.
@@ -53,7 +53,7 @@ pub fn encode(bundle: &Bundle, target: Target, words: &mut Vec<u32>) {
 
 pub(super) struct Encoder {
     target: Target,
-    /// The literal or the DPP word.
+    /// The literal, the DPP word, or the rest of an address list.
     extra: Option<u32>,
 }
 
@@ -88,6 +88,11 @@ impl Encoder {
                     field.put(self.dpp(modifiers, reg.number() | half(1), short))
                 }
                 (Operand::Reg(reg), _) => register(place, reg, half(1 << index)),
+                (Operand::List(list), _) => {
+                    let number = |index| list.run(index, 0).0.number() << (8 * (index - 1));
+                    self.extra = Some((1..list.count()).map(number).sum());
+                    register(place, list.run(0, 0).0, 0) | layout::IMAGE_HAS_LIST.put(true)
+                }
                 (Operand::Off, Place::Code(_)) => register(place, Reg::NULL, 0),
                 (Operand::Off, _) => 0,
                 (Operand::Constant(_), Place::Code(field)) => {
@@ -180,6 +185,15 @@ fn format_bits(instruction: &Instruction, format: Format) -> u64 {
                 | layout::OPSEL_HI[1].put(third)
         }
         Format::Sop1 if info.has(Flags::MESSAGE) => layout::MESSAGE.put(modifiers.immediate()),
+        Format::Vinterp => layout::NEG.put(modifiers.neg) | layout::OPSEL.put(modifiers.opsel),
+        Format::Exp => {
+            let enabled = |at: usize| u8::from(instruction.operands[at] != Operand::Off) << at;
+            layout::EXPORT_CHANNELS.put((0..4).map(enabled).sum::<u8>())
+        }
+        Format::Mimg => {
+            let ImageShape { kind, components } = ImageShape::unpack(modifiers.immediate());
+            layout::IMAGE_KIND.put(kind as u8) | layout::IMAGE_COMPONENTS.put(components)
+        }
         Format::Mtbuf => layout::BUFFER_FORMAT.put(modifiers.format),
         Format::Flat => register(Place::Code(layout::bits(54, 48)), Reg::NULL, 0),
         Format::Scratch => {

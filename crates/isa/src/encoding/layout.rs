@@ -1,6 +1,6 @@
 //! The bit layouts of gfx11. An instruction's first two words are taken as one 64-bit number.
 
-use crate::{Class, Control, DppPattern, Flags, Format, Info, Reg};
+use crate::{Class, Control, DppPattern, Flags, Format, Info, Reg, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Field {
@@ -47,6 +47,10 @@ pub(super) struct Frame {
 pub(super) const SEGMENT: Field = bits(17, 16);
 pub(super) const SCRATCH_HAS_VGPR: Field = bit(55);
 pub(super) const BUFFER_FORMAT: Field = bits(25, 19);
+pub(super) const IMAGE_HAS_LIST: Field = bit(0);
+pub(super) const IMAGE_KIND: Field = bits(4, 2);
+pub(super) const IMAGE_COMPONENTS: Field = bits(11, 8);
+pub(super) const EXPORT_CHANNELS: Field = bits(3, 0);
 pub(super) const MESSAGE: Field = bits(7, 0);
 pub(super) const ABS: Field = bits(10, 8);
 pub(super) const OPSEL: Field = bits(14, 11);
@@ -113,7 +117,19 @@ pub(super) const fn frame(format: Format) -> Frame {
         (C::SLC, bit(12)),
         (C::OFFEN, bit(54)),
         (C::IDXEN, bit(55)),
+        (C::TFE, bit(53)),
     ];
+    const IMAGE: &[(Control, Field)] = &[
+        (C::UNORM, bit(7)),
+        (C::SLC, bit(12)),
+        (C::DLC, bit(13)),
+        (C::GLC, bit(14)),
+        (C::A16, bit(16)),
+        (C::D16, bit(17)),
+        (C::TFE, bit(53)),
+    ];
+    const EXPORT: &[(Control, Field)] = &[(C::DONE, bit(11))];
+    const NO_OPCODE: Field = Field { shift: 0, bits: 0 };
     let (low, mark, opcode, words, offset, controls): (_, _, _, _, _, &[_]) = match format {
         Format::Sop1 => (23, 0b1_0111_1101, bits(15, 8), 1, None, &[]),
         Format::Sopc => (23, 0b1_0111_1110, bits(22, 16), 1, None, &[]),
@@ -126,6 +142,10 @@ pub(super) const fn frame(format: Format) -> Frame {
         Format::Vop2 => (31, 0, bits(30, 25), 1, None, &[]),
         Format::Vop3 => (26, 0b11_0101, bits(25, 16), 2, None, CLAMP),
         Format::Vop3p => (24, 0b1100_1100, bits(22, 16), 2, None, CLAMP),
+        Format::Vinterp => (24, 0b1100_1101, bits(22, 16), 2, Some(bits(10, 8)), CLAMP),
+        Format::Ldsdir => (24, 0b1100_1110, bits(21, 20), 1, Some(bits(19, 8)), &[]),
+        Format::Exp => (26, 0b11_1110, NO_OPCODE, 2, Some(bits(9, 4)), EXPORT),
+        Format::Mimg => (26, 0b11_1100, bits(25, 18), 2, None, IMAGE),
         Format::Ds => (26, 0b11_0110, bits(25, 18), 2, Some(bits(15, 0)), &[]),
         Format::Mubuf => (26, 0b11_1000, bits(25, 18), 2, Some(bits(11, 0)), BUFFER),
         Format::Mtbuf => (26, 0b11_1010, bits(18, 15), 2, Some(bits(11, 0)), BUFFER),
@@ -179,9 +199,11 @@ pub(super) fn definition_place(info: &Info, format: Format, index: usize) -> Pla
         (Format::Vopc, _) | (Format::Vop2, 1) => Place::Implied(Reg::VCC),
         (Format::Vop1 | Format::Vop2, _) => by_class(bits(24, 17)),
         (Format::Vop3, 1) => Place::Code(bits(14, 8)),
-        (Format::Vop3 | Format::Vop3p, _) => by_class(bits(7, 0)),
+        (Format::Vop3 | Format::Vop3p | Format::Vinterp | Format::Ldsdir, _) => {
+            by_class(bits(7, 0))
+        }
         (Format::Smem, _) => Place::Code(bits(12, 6)),
-        (Format::Mubuf | Format::Mtbuf, _) => Place::Vgpr(bits(47, 40)),
+        _ if format.has_descriptor() => Place::Vgpr(bits(47, 40)),
         _ if format.is_memory() => Place::Vgpr(bits(63, 56)),
         _ => Place::Code(bits(22, 16)),
     }
@@ -197,7 +219,9 @@ pub(super) fn operand_place(info: &Info, format: Format, index: usize) -> Place 
         _ if info.has(Flags::SWAP) => Place::Definition(index),
         (_, Class::Literal) => Place::Literal,
         (_, Class::Vcc) | (Format::Vop2, Class::Sgpr) => Place::Implied(Reg::VCC),
-        (Format::Vop3 | Format::Vop3p, _) => Place::Code(bits(40 + 9 * at, 32 + 9 * at)),
+        (Format::Vop3 | Format::Vop3p | Format::Vinterp, _) => {
+            Place::Code(bits(40 + 9 * at, 32 + 9 * at))
+        }
         (Format::Vop1 | Format::Vop2 | Format::Vopc, _) if index == 0 => Place::Code(bits(8, 0)),
         (Format::Vop1 | Format::Vop2 | Format::Vopc, _) => Place::Vgpr(byte(9)),
         (Format::Sopk, _) => Place::Code(bits(22, 16)),
@@ -206,6 +230,9 @@ pub(super) fn operand_place(info: &Info, format: Format, index: usize) -> Place 
         (Format::Smem, _) => Place::Code(bits(63, 57)),
         // The one store with no address has only data.
         (Format::Ds, _) => Place::Vgpr(byte(32 + 8 * (at + u8::from(info.has(Flags::READS_M0))))),
+        (Format::Exp, _) => Place::Vgpr(byte(32 + 8 * at)),
+        (Format::Mimg, _) if info.operands[index].ty == Type::Place => Place::Vgpr(byte(32)),
+        (Format::Mimg, _) if info.operands[index].ty == Type::B128 => Place::Tuple(bits(62, 58), 2),
         (_, Class::VgprOrOff) => Place::Vgpr(byte(32)),
         (_, Class::Vgpr) => Place::Vgpr(byte(40)),
         (_, Class::Sgpr) => Place::Tuple(bits(52, 48), 2),
@@ -218,12 +245,14 @@ pub(super) fn operand_place(info: &Info, format: Format, index: usize) -> Place 
 pub(super) const PERMUTE_CONTROLS: [(Control, Field); 2] =
     [(Control::FETCH_INACTIVE, bit(11)), (Control::BOUND_CTRL, bit(12))];
 
-/// A bit that asks for something that an instruction here cannot express: the global data share,
-/// or a report of residency.
-pub(super) const fn reserved(format: Format) -> Option<Field> {
+/// Bits that ask for something that an instruction here cannot express: the global data share, a
+/// short image descriptor, a warning of a low level of detail, or an export by rows.
+pub(super) const fn reserved(format: Format) -> &'static [Field] {
     match format {
-        Format::Ds => Some(bit(17)),
-        Format::Mubuf | Format::Mtbuf => Some(bit(53)),
-        _ => None,
+        Format::Ds => const { &[bit(17)] },
+        Format::Mtbuf => const { &[bit(53)] },
+        Format::Mimg => const { &[bit(15), bit(54)] },
+        Format::Exp => const { &[bit(13)] },
+        _ => &[],
     }
 }

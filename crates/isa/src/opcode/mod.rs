@@ -28,9 +28,13 @@ pub enum Format {
     Vopc,
     Vop3,
     Vop3p,
+    Vinterp,
+    Ldsdir,
+    Exp,
     Ds,
     Mubuf,
     Mtbuf,
+    Mimg,
     Flat,
     Global,
     Scratch,
@@ -45,12 +49,19 @@ impl Format {
     }
 
     pub const fn is_valu(self) -> bool {
-        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p)
+        use Format::*;
+        matches!(self, Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vinterp)
     }
 
     /// Memory access through the vector caches. LDS (`Ds`) is not counted.
     pub const fn is_vector_memory(self) -> bool {
-        matches!(self, Self::Mubuf | Self::Mtbuf | Self::Flat | Self::Global | Self::Scratch)
+        use Format::*;
+        matches!(self, Mubuf | Mtbuf | Mimg | Flat | Global | Scratch)
+    }
+
+    /// Vector memory through a descriptor. The data comes first, and an atomic returns in it.
+    pub const fn has_descriptor(self) -> bool {
+        matches!(self, Self::Mubuf | Self::Mtbuf | Self::Mimg)
     }
 
     pub const fn is_memory(self) -> bool {
@@ -120,6 +131,25 @@ bitflags::bitflags! {
         const MESSAGE = 1 << 29;
         const NO_IMMEDIATE = 1 << 30;
 
+        /// An image instruction that takes a sampler.
+        const SAMPLER = 1 << 31;
+        /// Tells of an image without reading its texels.
+        const QUERY = 1 << 32;
+        /// Gives one component of four texels, or of four samples.
+        const GATHER = 1 << 33;
+        /// Each of these adds a [`Part`](crate::Part) to an image address.
+        const OFFSETS = 1 << 34;
+        const BIAS = 1 << 35;
+        const COMPARE = 1 << 36;
+        const GRADIENTS = 1 << 37;
+        const LOD = 1 << 38;
+        const MIN_LOD = 1 << 39;
+        /// The level of detail is zero.
+        const LOD_ZERO = 1 << 40;
+        /// The gradients have 16 bits.
+        const G16 = 1 << 41;
+
+        const SAMPLE = Self::LOAD.bits() | Self::SAMPLER.bits();
         const RELATIVE = Self::READS_M0.bits() | Self::INDEXES_REGISTERS.bits();
         const SAVES_EXEC =
             Self::READS_EXEC.bits() | Self::WRITES_EXEC.bits() | Self::WRITES_SCC.bits();

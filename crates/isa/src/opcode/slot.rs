@@ -21,12 +21,23 @@ pub enum Type {
     F64,
     B96,
     B128,
+    B160,
+    B192,
+    B224,
     B256,
+    B288,
+    B320,
+    B352,
+    B384,
     B512,
     /// One bit for each lane of the wave.
     Mask,
     /// The vector address of a memory instruction: one or two dwords, by its addressing mode.
     Address,
+    /// The data of an image instruction, as long as its modifiers say.
+    Texel,
+    /// The address of an image instruction, likewise.
+    Place,
 }
 
 impl Type {
@@ -53,14 +64,27 @@ impl Type {
         }
     }
 
-    /// How many registers it touches. For a mask or an address, that is the most it can.
+    /// Plain bits in `dwords` registers, from 1 to 12.
+    pub(crate) const fn of_dwords(dwords: u32) -> Self {
+        use Type::*;
+        [B32, B64, B96, B128, B160, B192, B224, B256, B288, B320, B352, B384][dwords as usize - 1]
+    }
+
+    /// How many registers it touches. Where that varies, it is the most it can.
     #[inline]
     pub const fn dwords(self) -> u32 {
         match self {
             Self::B64 | Self::I64 | Self::F64 | Self::Mask | Self::Address => 2,
             Self::B96 => 3,
             Self::B128 => 4,
+            Self::B160 | Self::Texel => 5,
+            Self::B192 => 6,
+            Self::B224 => 7,
             Self::B256 => 8,
+            Self::B288 => 9,
+            Self::B320 => 10,
+            Self::B352 => 11,
+            Self::B384 | Self::Place => 12,
             Self::B512 => 16,
             _ => 1,
         }
@@ -114,11 +138,12 @@ pub(super) mod names {
         Any: PB16 = PackedB16, PF16 = PackedF16, PBF16 = PackedBf16;
         Any: B64 = B64, I64 = I64, F64 = F64;
         Vgpr: V16 = B16, V32 = B32, V64 = B64, V96 = B96, V128 = B128;
+        Vgpr: VF16 = F16, VF32 = F32, TEXEL = Texel, PLACE = Place;
         Scalar: S32 = B32, SI32 = I32, S64 = B64, SI64 = I64;
         Sgpr: R32 = B32, RI32 = I32, R64 = B64, R128 = B128, R256 = B256, R512 = B512, MASK = Mask;
         Vcc: VCC = Mask;
         Literal: K16 = F16, K32 = B32;
-        VgprOrOff: ADDRESS = Address;
+        VgprOrOff: ADDRESS = Address, CHANNEL = B32;
         SgprOrOff: OFFSET = B32, BASE = B64;
     }
 }

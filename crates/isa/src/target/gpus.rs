@@ -33,6 +33,7 @@ const RDNA3: Limits = Limits {
     workgroup_size: 1024,
     constant_bus: 2,
     clause_length: 32,
+    address_list: 5,
     code_prefetch: 3 * 128,
     buffer_offset: unsigned(12),
     global_offset: signed(13),

@@ -82,6 +82,10 @@ bitflags::bitflags! {
         const FEW_INITIAL_SGPRS = 1 << 7;
         /// The message that releases the VGPRs needs an `s_nop` before it.
         const VGPR_RELEASE_NOP = 1 << 8;
+        /// A typed fetch must be aligned to its whole size, not just to a channel's.
+        const TYPED_FETCH_ALIGNMENT = 1 << 9;
+        /// `image_msaa_load` disregards the descriptor's choice of channels.
+        const MSAA_LOAD_SWIZZLE = 1 << 10;
     }
 }
 
@@ -110,6 +114,8 @@ pub struct Limits {
     /// Distinct SGPRs and literals that one vector operation can read.
     pub constant_bus: u32,
     pub clause_length: u32,
+    /// The most registers in an image address's [`VgprList`](crate::VgprList).
+    pub address_list: u32,
     /// How far instruction fetch may run past the end of the code.
     pub code_prefetch: u32,
     pub buffer_offset: Range<i32>,
@@ -292,6 +298,11 @@ impl Target {
     #[inline]
     pub fn constant_bus(self, opcode: Opcode) -> u32 {
         if opcode.has(Flags::ONE_SCALAR) { 1 } else { self.limits().constant_bus }
+    }
+
+    /// How many registers a [`VgprList`](crate::VgprList) names for an address of `dwords`.
+    pub fn address_list_length(self, dwords: u32) -> u32 {
+        dwords.min(self.limits().address_list)
     }
 
     /// The values that [`Modifiers::offset`](crate::Modifiers::offset) can take on a memory

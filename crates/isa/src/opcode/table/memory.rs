@@ -1,6 +1,6 @@
 //! The opcodes of the LDS and of vector memory.
 
-macro_rules! rows { ($($earlier:tt)*) => { opcodes! { $($earlier)*
+macro_rules! rows { ($($earlier:tt)*) => { graphics::rows! { $($earlier)*
     Ds {
         ds_add_u32 [0] () (V32 V32) ATOMIC;
         ds_sub_u32 [1] () (V32 V32) ATOMIC;

@@ -6,10 +6,11 @@
 //!
 //! `F32` and the like take any operand, `V` only a VGPR, `S` a scalar register or a constant, `R`
 //! only a scalar register, and `K` only a literal. Instructions for debuggers and trap handlers,
-//! the global data share and matrix multiplication are left out.
+//! the global data share, matrix multiplication and unconverted texels are left out.
 //!
 //! Each unit's file adds its rows and hands them on to the next, so that all make one enum.
 
+mod graphics;
 mod memory;
 mod scalar;
 mod vector;
