@@ -32,6 +32,8 @@ enum Task {
         #[command(flatten)]
         suite: foreign::Suite,
     },
+    /// Runs LLVM's code for images, typed buffers, interpolation and exports on the emulator
+    Graphics,
     /// Runs test scripts on the emulator, as ACO compiles them
     Aco(foreign::Suite),
     /// Runs random programs on the interpreter and, compiled, on the emulator
@@ -61,6 +63,7 @@ fn main() -> anyhow::Result<()> {
         Task::Clang { include, suite } => {
             suite.check(|test, wave| foreign::clang::compile(test, wave, &include))
         }
+        Task::Graphics => llvm::graphics::check(),
         Task::Aco(suite) => suite.check(foreign::aco::compile_script),
         Task::Random { count, first_seed } => random::check(first_seed..first_seed + count),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),

@@ -26,7 +26,7 @@ pub fn check() -> Result<()> {
         compare(&bundles, target)?;
         println!("{target}: {} instructions agree with LLVM", bundles.len());
     }
-    Ok(())
+    super::formats::check()
 }
 
 fn compare(bundles: &[Bundle], target: Target) -> Result<()> {

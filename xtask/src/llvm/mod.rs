@@ -1,6 +1,8 @@
 //! LLVM as a judge of what realgar makes.
 
 pub mod encodings;
+mod formats;
+pub mod graphics;
 pub mod judge;
 mod mir;
 
@@ -21,8 +23,12 @@ fn tool(name: &str, target: Target) -> Command {
 
 /// The bytes of each instruction of `text`.
 fn assemble(text: &str, target: Target) -> Result<Vec<Vec<u8>>> {
+    assemble_with(&mut tool("llvm-mc", target), text)
+}
+
+fn assemble_with(assembler: &mut Command, text: &str) -> Result<Vec<Vec<u8>>> {
     let byte = |text: &str| Ok(u8::from_str_radix(text.trim_start_matches("0x"), 16)?);
-    run_on(tool("llvm-mc", target).args(["-triple=amdgcn", "-show-encoding"]), text.as_bytes())?
+    run_on(assembler.args(["-triple=amdgcn", "-show-encoding"]), text.as_bytes())?
         .lines()
         .filter_map(|line| line.split_once("encoding: [")?.1.strip_suffix(']'))
         .map(|bytes| bytes.split(',').map(byte).collect())

@@ -57,6 +57,7 @@ impl State {
             Operand::Reg(reg) => self.get(Place::Register(reg)),
             Operand::Constant(bits) => smallvec![Arg::Constant(bits as u32)],
             Operand::Off => smallvec![Arg::Constant(0)],
+            Operand::List(_) => Names::new(),
         }
     }
 
