@@ -145,11 +145,16 @@ pub(crate) fn check(opcode: Opcode, modifiers: Modifiers) -> Result<(), &'static
         _ if opcode.has(Flags::GATHER) => components.is_power_of_two(),
         _ => components != 0,
     };
-    let converts = opcode.info().flags.intersects(Flags::LOAD | Flags::STORE);
+    // LLVM has no form of a gather with both 16-bit data and a status.
+    let converts = opcode.info().flags.intersects(Flags::LOAD | Flags::STORE)
+        && !(opcode.has(Flags::GATHER) && modifiers.has(Control::TFE));
     let kind_fits = match opcode {
         Opcode::image_msaa_load => kind.is_multisampled(),
         _ if opcode.has(Flags::GATHER) => kind.axes() == 2 && !kind.is_multisampled(),
-        _ => !(opcode.has(Flags::SAMPLER) && kind.is_multisampled()),
+        Opcode::image_get_resinfo => true,
+        _ => {
+            !(opcode.info().flags.intersects(Flags::SAMPLER | Flags::LOD) && kind.is_multisampled())
+        }
     };
     match () {
         () if !components_fit => Err("this image instruction cannot take these components"),

@@ -1,9 +1,15 @@
 //! Runs a few instructions in one wave.
 
-use realgar_emu::{Cost, Launch, Stop, dispatch};
+use std::ops::Range;
+
+use realgar_emu::{Cost, Launch, Stage, StageCode, Stop, WaveOutput, WaveStart, dispatch};
 use realgar_isa::Opcode::{self, *};
 use realgar_isa::{Counter, Instruction, Operand, Reg, Target, WaitCounts, encode};
 use realgar_memory::Memory;
+
+pub fn target() -> Target {
+    Target::by_name("gfx1100", 32).unwrap()
+}
 
 pub fn v(number: u32) -> Reg {
     Reg::vgpr(number)
@@ -22,8 +28,29 @@ pub fn set(to: Reg, bits: u32) -> Instruction {
 }
 
 pub fn wait(counter: Counter, left: u8) -> Instruction {
-    let target = Target::by_name("gfx1100", 32).unwrap();
-    Instruction::with_immediate(s_waitcnt, WaitCounts::NONE.with(counter, left).pack(target))
+    Instruction::with_immediate(s_waitcnt, WaitCounts::NONE.with(counter, left).pack(target()))
+}
+
+/// Maps the code, and an end for it.
+fn load(code: &[Instruction], target: Target, memory: &mut Memory) -> Range<u64> {
+    let mut words = Vec::new();
+    for &instruction in code.iter().chain(&[op(s_endpgm, &[], &[])]) {
+        encode(&instruction.into(), target, &mut words);
+    }
+    let entry = memory.allocate(words.iter().flat_map(|word| word.to_le_bytes()).collect());
+    entry..entry + 4 * words.len() as u64
+}
+
+pub fn run_wave(
+    code: &[Instruction],
+    start: WaveStart,
+    memory: &mut Memory,
+) -> Result<WaveOutput, Stop> {
+    let (target, code) = (target(), load(code, target(), memory));
+    let entry = code.start;
+    let code =
+        StageCode { target, code, entry, mode: 0xf0, vgprs: 16, lds_size: 0, scratch_size: 0 };
+    Stage::new(&code).run(start, memory).map_err(|error| error.stop)
 }
 
 /// `s[0:1]` points to a buffer, `s2` is the workgroup's information, and `v1` is four times the
@@ -31,18 +58,14 @@ pub fn wait(counter: Counter, left: u8) -> Instruction {
 pub fn run(lanes: u32, code: &[Instruction]) -> Result<(Vec<u32>, Cost), Stop> {
     let target = Target::by_name("gfx1100", lanes).unwrap();
     let first = Instruction::new(v_lshlrev_b32, &[v(1)], &[Operand::u32(2), v(0).into()]);
-    let last = [op(global_store_b32, &[], &[v(1), v(2), s(0)]), op(s_endpgm, &[], &[])];
-    let mut words = Vec::new();
-    for &instruction in [first].iter().chain(code).chain(&last) {
-        encode(&instruction.into(), target, &mut words);
-    }
+    let last = op(global_store_b32, &[], &[v(1), v(2), s(0)]);
     let mut memory = Memory::new();
-    let entry = memory.allocate(words.iter().flat_map(|word| word.to_le_bytes()).collect());
+    let code = load(&[&[first], code, &[last]].concat(), target, &mut memory);
     let buffer = memory.allocate(vec![0; 512]);
     let launch = Launch {
         target,
-        code: entry..entry + 4 * words.len() as u64,
-        entry,
+        entry: code.start,
+        code,
         mode: 0xf0,
         vgprs: 16,
         lds_size: 1024,

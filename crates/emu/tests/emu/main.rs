@@ -1,3 +1,5 @@
+mod graphics;
 mod harness;
+mod images;
 mod results;
 mod strictness;

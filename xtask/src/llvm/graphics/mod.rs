@@ -13,8 +13,8 @@ use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol};
 use realgar_emu::{Parameters, Stage, StageCode, Stop, WaveOutput, WaveStart};
 use realgar_isa::{
-    DepCounters, ExportTarget, Format, Instruction, Message, Opcode, ParameterLoad, Target, decode,
-    encode,
+    BufferDescriptor, DepCounters, ExportTarget, Format, Instruction, Message, Opcode,
+    ParameterLoad, Target, decode, encode,
 };
 use realgar_memory::Memory;
 
@@ -66,16 +66,19 @@ impl Case {
                 if words.len() > 1 { format!("<{} x i32>", words.len()) } else { "i32".into() };
             write!(text, "{ty} inreg %s{index}, ")?;
         }
-        writeln!(text, "ptr addrspace(1) %record) {{")?;
+        // LLVM keeps helper lanes from storing to a buffer, but not through a plain pointer.
+        text += "ptr addrspace(8) inreg %records, i32 %offset) {
+            %first = addrspacecast ptr addrspace(8) %records to ptr addrspace(7)
+            %record = getelementptr i8, ptr addrspace(7) %first, i32 %offset\n";
         // Backwards, so that operands are not side by side as they stand.
         for (index, (ty, _)) in self.inputs.iter().enumerate() {
             let slot = RECORD - 1 - index;
-            writeln!(text, "%at{index} = getelementptr i32, ptr addrspace(1) %record, i32 {slot}")?;
-            writeln!(text, "%v{index} = load {ty}, ptr addrspace(1) %at{index}")?;
+            writeln!(text, "%at{index} = getelementptr i32, ptr addrspace(7) %record, i32 {slot}")?;
+            writeln!(text, "%v{index} = load {ty}, ptr addrspace(7) %at{index}")?;
         }
         writeln!(text, "{}", self.body)?;
         if let Some((ty, _)) = &self.result {
-            writeln!(text, "store {ty} %result, ptr addrspace(1) %record, align 4")?;
+            writeln!(text, "store {ty} %result, ptr addrspace(7) %record, align 4")?;
         }
         Ok(text + "ret void\n}\n")
     }
@@ -88,12 +91,12 @@ impl Case {
         }
         let records = memory.allocate(bytes(records.as_flattened()));
         let entry = memory.allocate(bytes(code));
-        let half = |shift: u32| {
-            (0..LANES).map(|lane| (record_address(records, lane) >> shift) as u32).collect()
-        };
+        let buffer = BufferDescriptor::raw(target, records, (4 * RECORD * LANES) as u32);
         let start = WaveStart {
-            sgprs: (0..).zip(self.scalars.concat()).collect(),
-            vgprs: vec![(0, half(0)), (1, half(32))],
+            sgprs: (0..)
+                .zip(self.scalars.concat().into_iter().chain(buffer.pack(target)))
+                .collect(),
+            vgprs: vec![(0, (0..LANES).map(|lane| record_address(0, lane) as u32).collect())],
             exec: self.exec(),
             parameters: (self.stage == "ps").then(|| self.parameters.clone()),
             step_limit: 1000,
