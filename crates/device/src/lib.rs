@@ -3,6 +3,7 @@
 //!
 //! Machine code is launched from its object alone, so the objects are tested whenever it runs.
 
+pub mod draw;
 pub mod hsa;
 mod vulkan;
 
@@ -32,6 +33,10 @@ pub enum Error {
     Interpreter(#[from] realgar_interp::Error),
     #[error("{0}")]
     Launch(String),
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    #[error(transparent)]
+    Memory(#[from] realgar_memory::Fault),
 }
 
 /// Something that can be run.

@@ -1,0 +1,78 @@
+//! The seam between the fixed functions and whatever runs a shader.
+
+use realgar_interp::{FragmentWave, Shaded, VertexWave, WaveRunner};
+use realgar_ir::{FragmentModes, IoDeclaration, Shader};
+use realgar_memory::Memory;
+
+use super::{Draw, fetch};
+use crate::{Cost, Error, Program};
+
+/// What the fixed functions must know of a shader.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub wave_size: usize,
+    pub outputs: Vec<IoDeclaration>,
+    pub modes: FragmentModes,
+}
+
+/// Runs the waves of one shader in one draw.
+pub trait Engine {
+    fn signature(&self) -> Signature;
+
+    /// The vertices have their indices, and no attributes: fetching is the shader's work.
+    fn vertices(&mut self, wave: &mut VertexWave, memory: &mut Memory) -> Result<&Shaded, Error>;
+
+    fn fragments(&mut self, wave: &FragmentWave, memory: &mut Memory) -> Result<&Shaded, Error>;
+
+    /// Of all its waves so far.
+    fn cost(&self) -> Cost;
+}
+
+impl Program {
+    /// What runs this shader in `draw`.
+    pub fn engine<'a>(
+        &'a self,
+        draw: &'a Draw,
+        step_limit: u64,
+    ) -> Result<Box<dyn Engine + 'a>, Error> {
+        match self {
+            Self::Ir(shader) => {
+                let runner = WaveRunner::new(shader, draw.resources, step_limit, Default::default())?;
+                Ok(Box::new(Interpreter { shader, draw, runner }))
+            }
+            _ => Err(Error::Unsupported("drawing with machine code".into())),
+        }
+    }
+}
+
+pub struct Interpreter<'a> {
+    pub shader: &'a Shader,
+    pub draw: &'a Draw<'a>,
+    pub runner: WaveRunner<'a>,
+}
+
+impl Engine for Interpreter<'_> {
+    fn signature(&self) -> Signature {
+        Signature {
+            wave_size: self.shader.subgroup_size as usize,
+            outputs: self.shader.outputs.clone(),
+            modes: self.shader.fragment_modes,
+        }
+    }
+
+    fn vertices(&mut self, wave: &mut VertexWave, memory: &mut Memory) -> Result<&Shaded, Error> {
+        for vertex in &mut wave.vertices {
+            fetch::attributes(self.draw, &self.shader.inputs, vertex, memory)?;
+        }
+        Ok(self.runner.vertices(wave, memory)?)
+    }
+
+    fn fragments(&mut self, wave: &FragmentWave, memory: &mut Memory) -> Result<&Shaded, Error> {
+        Ok(self.runner.fragments(wave, memory)?)
+    }
+
+    fn cost(&self) -> Cost {
+        let steps = self.runner.report().steps;
+        Cost { instructions: steps, cycles: steps }
+    }
+}
