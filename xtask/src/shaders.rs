@@ -31,10 +31,9 @@ fn in_file(path: &Path) -> Result<Vec<Subject>> {
     match path.extension().and_then(|suffix| suffix.to_str()) {
         Some("spv") => Ok(vec![subject(std::fs::read(path)?, Options::default())]),
         Some("amber" | "vkscript") => read_script(path)?
-            .pipelines
-            .iter()
-            .map(|pipeline| {
-                Ok(subject(pipeline.shader.to_spirv()?, pipeline.options(Options::default())))
+            .shaders()
+            .map(|shader| {
+                Ok(subject(shader.to_spirv()?, shader.options(Options::default())))
             })
             .collect(),
         _ => Ok(Vec::new()),

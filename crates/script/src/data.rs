@@ -5,7 +5,9 @@ use std::str::FromStr;
 
 use half::f16;
 use realgar_ir::float::from_host_toward_zero;
+use realgar_memory::{self as memory, Numeric, Order};
 
+use crate::words::unknown;
 use crate::{Error, Result};
 
 /// A number of no particular width.
@@ -124,6 +126,34 @@ impl Scalar {
         }
     }
 
+    /// The bits that `word` stands for in piglit's files, where hexadecimal digits are a float's
+    /// bits and integers wrap round.
+    pub fn parse_bits(self, word: &str) -> Result<u64> {
+        let (digits, sign) = word.strip_prefix('-').map_or((word, 1), |digits| (digits, -1));
+        let is_hex = digits.starts_with("0x") || digits.starts_with("0X");
+        let wrapped = |value: i128| value as u64 & u64::MAX >> (64 - 8 * self.size);
+        match (self.kind, is_hex, if is_hex { digits } else { word }.parse()?) {
+            (_, true, Number::Integer(value)) => Ok(wrapped(value.wrapping_mul(sign))),
+            // Rounding twice could give a neighbour, and an integer has no negative zero.
+            (Kind::Float, _, _) if self.size == 4 && let Ok(float) = word.parse::<f32>() => {
+                Ok(float.to_bits().into())
+            }
+            (Kind::Float, _, number) => self.bits(Number::Float(word.parse().unwrap_or(number.to_f64()))),
+            (_, _, Number::Integer(value)) => Ok(wrapped(value)),
+            (_, _, number) => self.bits(number),
+        }
+    }
+
+    /// The format of a texel or an attribute with `count` of these.
+    pub fn texel_format(self, count: usize) -> memory::Format {
+        let numeric = match self.kind {
+            Kind::Signed => Numeric::Sint,
+            Kind::Unsigned => Numeric::Uint,
+            Kind::Float => Numeric::Float,
+        };
+        memory::Format::new(&[8 * self.size as u8; 4][..count], numeric, Order::Rgba)
+    }
+
     /// Writes `number` at the start of `bytes`. Amber makes a half by cutting a single short, and
     /// the expected results of its tests depend on that.
     pub fn write(self, number: Number, bytes: &mut [u8]) -> Result<()> {
@@ -151,6 +181,23 @@ impl Scalar {
             (Kind::Float, _) => Number::Float(f64::from_bits(bits)),
         }
     }
+}
+
+/// The format with this Vulkan name, and the numbers that a script writes for one texel: each
+/// channel's bits, or all of them as one number if they are packed.
+pub fn texel_format_named(name: &str) -> Result<(memory::Format, (Scalar, usize))> {
+    let format = memory::Format::from_name(name.strip_prefix("VK_FORMAT_").unwrap_or(name));
+    let format = format.ok_or_else(|| unknown("the format", name))?;
+    let (count, size) = (format.components(), usize::from(format.bits[0]) / 8);
+    if name.contains("_PACK") || count * size != format.size() {
+        return Ok((format, (Scalar { kind: Kind::Unsigned, size: format.size() }, 1)));
+    }
+    let kind = match format.numeric {
+        Numeric::Float => Kind::Float,
+        Numeric::Snorm | Numeric::Sscaled | Numeric::Sint => Kind::Signed,
+        _ => Kind::Unsigned,
+    };
+    Ok((format, (Scalar { kind, size }, count)))
 }
 
 /// The rules by which GLSL lays out a block.
@@ -193,6 +240,26 @@ impl Type {
         let (columns, rows) = sides.split_once('x').unwrap_or((sides, sides));
         let element = Box::new(Self::Vector(scalar, count(rows)?));
         Some(Self::Array { element, count: count(columns)?, stride: None })
+    }
+
+    /// A scalar, vector or matrix by its name in GLSL.
+    pub fn named(name: &str) -> Option<Self> {
+        match name.find("vec").or_else(|| name.find("mat")) {
+            Some(at) => Self::shaped(&name[at..], Scalar::named(&name[..at], Spelling::GlslPrefix)?),
+            None => Some(Self::Vector(Scalar::named(name, Spelling::Glsl)?, 1)),
+        }
+    }
+
+    /// Of a scalar, a vector or a matrix.
+    pub fn columns_and_rows(&self) -> Option<(Scalar, [usize; 2])> {
+        match *self {
+            Self::Vector(scalar, rows) => Some((scalar, [1, rows])),
+            Self::Array { ref element, count, .. } => match **element {
+                Self::Vector(scalar, rows) => Some((scalar, [count, rows])),
+                _ => None,
+            },
+            Self::Struct { .. } => None,
+        }
     }
 
     pub fn format(&self, layout: Layout) -> Result<Format> {

@@ -6,9 +6,11 @@
 
 mod amber;
 pub mod data;
+mod drawing;
 pub mod expect;
 pub mod model;
 pub mod opencl;
+mod picture;
 mod run;
 pub mod shader;
 mod vkscript;
@@ -17,7 +19,8 @@ mod words;
 use std::path::Path;
 
 pub use model::Script;
-pub use run::{Engine, program, run, run_programs};
+pub use picture::Picture;
+pub use run::{Engine, Runner, program, programs, run, run_programs};
 
 /// Why a script did not pass.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,7 +47,7 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Reads AmberScript or VkScript. Files that it names are looked for in `folder`.
 pub fn parse(text: &str, folder: &Path) -> Result<Script> {
-    if text.starts_with("#!amber") { amber::parse(text, folder) } else { vkscript::parse(text) }
+    if text.starts_with("#!amber") { amber::parse(text, folder) } else { vkscript::parse(text, vkscript::Reader::Amber) }
 }
 
 /// Reads a text file, in UTF-8 or as its byte-order mark says.

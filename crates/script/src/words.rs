@@ -10,17 +10,25 @@ use std::str::Lines;
 use crate::data::Number;
 use crate::{Error, Result};
 
+#[derive(Clone)]
 pub struct Words<'a> {
     lines: Peekable<Lines<'a>>,
     /// The number of the line last read, from 1.
     pub line: usize,
     /// What is left of the current statement.
     words: VecDeque<&'a str>,
+    /// What parts words, as well as spaces.
+    punctuation: &'static str,
 }
 
 impl<'a> Words<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { lines: text.lines().peekable(), line: 0, words: VecDeque::new() }
+        Self { lines: text.lines().peekable(), line: 0, words: VecDeque::new(), punctuation: "" }
+    }
+
+    /// For VkScript and piglit, whose brackets and commas are only for the eye.
+    pub fn with_punctuation(text: &'a str) -> Self {
+        Self { punctuation: "(),;", ..Self::new(text) }
     }
 
     fn raw_line(&mut self) -> Option<&'a str> {
@@ -44,7 +52,8 @@ impl<'a> Words<'a> {
         while let Some(line) = self.raw_line() {
             let code = line.split_once('#').map_or(line, |(code, _)| code).trim_end();
             let continued = code.strip_suffix('\\');
-            self.words.extend(continued.unwrap_or(code).split_whitespace());
+            let parts = |it: char| it.is_whitespace() || self.punctuation.contains(it);
+            self.words.extend(continued.unwrap_or(code).split(parts).filter(|it| !it.is_empty()));
             if continued.is_none() && !self.words.is_empty() {
                 break;
             }
@@ -84,6 +93,31 @@ impl<'a> Words<'a> {
         self.words.pop_front_if(|word| *word == keyword).is_some()
     }
 
+    /// Takes the words of `phrase` if they are all next.
+    pub fn accept_phrase(&mut self, phrase: &str) -> bool {
+        let count = phrase.split(' ').count();
+        let is_next = phrase.split(' ').eq(self.words.iter().copied().take(count));
+        self.words.drain(..if is_next { count } else { 0 });
+        is_next
+    }
+
+    /// What is left of the statement.
+    pub fn rest(&mut self) -> Vec<&'a str> {
+        self.words.drain(..).collect()
+    }
+
+    /// The heading of a section, such as `[test]`, if the statement is one.
+    pub fn heading(&mut self) -> Option<String> {
+        self.peek().is_some_and(|word| word.starts_with('[')).then(|| self.rest().join(" "))
+    }
+
+    /// The text up to the next heading.
+    pub fn section_text(&mut self) -> String {
+        self.text_until(|line| {
+            line.starts_with('[') && !line.starts_with("[[") && line.trim_end().ends_with(']')
+        })
+    }
+
     pub fn expect(&mut self, keyword: &str) -> Result<()> {
         match self.word(keyword)? {
             word if word == keyword => Ok(()),
@@ -97,6 +131,32 @@ impl<'a> Words<'a> {
 
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
         integer(self.word("an integer")?)
+    }
+
+    pub fn integers<T: TryFrom<i128> + Copy + Default, const N: usize>(&mut self) -> Result<[T; N]> {
+        self.several(Self::integer)
+    }
+
+    /// The integer after `keyword`, if that is next.
+    pub fn integer_after<T: TryFrom<i128>>(&mut self, keyword: &str) -> Result<Option<T>> {
+        self.accept(keyword).then(|| self.integer()).transpose()
+    }
+
+    pub fn float(&mut self) -> Result<f32> {
+        Ok(self.number()?.to_f64() as f32)
+    }
+
+    pub fn floats<const N: usize>(&mut self) -> Result<[f32; N]> {
+        self.several(Self::float)
+    }
+
+    fn several<T: Copy + Default, const N: usize>(
+        &mut self,
+        read: fn(&mut Self) -> Result<T>,
+    ) -> Result<[T; N]> {
+        let mut all = [T::default(); N];
+        all.iter_mut().try_for_each(|each| read(self).map(|value| *each = value))?;
+        Ok(all)
     }
 
     pub fn number_is_next(&self) -> bool {

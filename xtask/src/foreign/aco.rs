@@ -10,7 +10,7 @@ use realgar_isa::Target;
 use realgar_object::Image;
 use realgar_object::registers::Registers;
 use realgar_object::vulkan::{self, Argument, Content, Description, DescriptorKind, RegisterFile};
-use realgar_script::model::Pipeline;
+use realgar_script::model::Shader;
 use serde::Deserialize;
 
 use super::Test;
@@ -62,14 +62,14 @@ struct Binding {
 
 pub fn compile_script(path: &Path, target: Target) -> Result<Test> {
     let script = read_script(path)?;
-    let program = |pipeline: &Pipeline| {
+    let program = |shader: &Shader| {
         compile(
-            &specialized(pipeline)?,
-            &pipeline.entry,
-            Target::new(target.gpu(), pipeline.subgroup_size.unwrap_or(target.lanes()))?,
+            &specialized(shader)?,
+            &shader.entry,
+            Target::new(target.gpu(), shader.subgroup_size.unwrap_or(target.lanes()))?,
         )
     };
-    let programs = script.pipelines.iter().map(program).collect::<Result<_>>()?;
+    let programs = script.shaders().map(program).collect::<Result<_>>()?;
     Ok(Test {
         programs,
         run: Box::new(move |programs| realgar_script::run_programs(&script, programs)),
@@ -77,9 +77,9 @@ pub fn compile_script(path: &Path, target: Target) -> Result<Test> {
 }
 
 /// The tool takes only the defaults of specialisation constants, so those are changed.
-fn specialized(pipeline: &Pipeline) -> Result<Vec<u8>> {
-    let module = pipeline.shader.to_spirv()?;
-    if pipeline.specialization.is_empty() {
+fn specialized(shader: &Shader) -> Result<Vec<u8>> {
+    let module = shader.to_spirv()?;
+    if shader.specialization.is_empty() {
         return Ok(module);
     }
     let mut words: Vec<u32> =
@@ -91,7 +91,7 @@ fn specialized(pipeline: &Pipeline) -> Result<Vec<u8>> {
             (Some(spirv::Op::Decorate), &mut [_, id, decoration, number])
                 if decoration == spirv::Decoration::SpecId as u32 =>
             {
-                given.extend(pipeline.specialization.get(&number).map(|&bits| (id, bits)));
+                given.extend(shader.specialization.get(&number).map(|&bits| (id, bits)));
             }
             (Some(spirv::Op::SpecConstant), [_, _, id, value @ ..])
                 if let Some(bits) = given.get(id) =>

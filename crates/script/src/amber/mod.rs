@@ -1,14 +1,21 @@
 //! Reads AmberScript.
 
 mod buffer;
+mod commands;
 mod pipeline;
+mod state;
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::data::{Format, Type};
-use crate::expect::{Comparison, Probe};
-use crate::model::{Action, BufferId, Command, PipelineId, Script};
+use realgar_ir::Stage;
+use realgar_memory::Sampler;
+
+use self::buffer::Declared;
+use self::pipeline::Described;
+use crate::data::Type;
+use crate::drawing::{passthrough, stage_named};
+use crate::model::{Code, Script, Shader};
 use crate::shader::{Language, Source, SpirvVersion};
 use crate::words::{Words, unknown};
 use crate::{Error, Result, read_text};
@@ -23,7 +30,9 @@ pub fn parse(text: &str, folder: &Path) -> Result<Script> {
         shaders: Names::new("shader"),
         structs: Names::new("structure"),
         buffers: Names::new("buffer"),
+        samplers: Names::new("sampler"),
         pipelines: Names::new("pipeline"),
+        described: Vec::new(),
     };
     match parser.statements() {
         Ok(()) => Ok(parser.script),
@@ -64,10 +73,13 @@ struct Parser<'a> {
     /// For shaders that name none.
     version: SpirvVersion,
     files: Names<'a, String>,
-    shaders: Names<'a, Source>,
+    shaders: Names<'a, Shader>,
     structs: Names<'a, Type>,
-    buffers: Names<'a, (BufferId, Format)>,
-    pipelines: Names<'a, PipelineId>,
+    buffers: Names<'a, Declared>,
+    samplers: Names<'a, Sampler>,
+    /// Indices into `described`.
+    pipelines: Names<'a, usize>,
+    described: Vec<Described>,
 }
 
 impl Parser<'_> {
@@ -92,17 +104,21 @@ impl Parser<'_> {
                 }
                 "SHADER" => self.shader()?,
                 "STRUCT" => self.structure()?,
-                "BUFFER" => self.buffer()?,
+                "BUFFER" | "IMAGE" => self.buffer()?,
+                "SAMPLER" => {
+                    let name = self.words.word("a name")?;
+                    self.samplers.define(name, state::sampler(&mut self.words)?)?;
+                }
                 "PIPELINE" => self.pipeline()?,
                 "DERIVE_PIPELINE" => self.derived_pipeline()?,
                 "REPEAT" => self.repeat()?,
                 word => {
                     let command = self.command(word)?;
-                    self.script.commands.push(command);
+                    self.script.commands.extend(command);
                 }
             }
         }
-        Ok(())
+        self.described.iter().try_for_each(|each| each.context.finish(&mut self.script))
     }
 
     /// The lines up to `END`.
@@ -118,13 +134,15 @@ impl Parser<'_> {
     }
 
     fn shader(&mut self) -> Result<()> {
-        match self.words.word("a stage")? {
-            "compute" => {}
-            stage => return Err(unknown("the shader stage", stage)),
-        }
+        // A module of several stages is told which it is when it is attached.
+        let (stage, suffix) = match self.words.word("a stage")? {
+            "multi" => stage_named("compute")?,
+            name => stage_named(name)?,
+        };
         let name = self.words.word("a name")?;
         let language = match self.words.word("a language")? {
-            "GLSL" => Language::Glsl("comp"),
+            "PASSTHROUGH" if stage == Stage::Vertex => return self.shaders.define(name, passthrough()),
+            "GLSL" => Language::Glsl(suffix),
             "SPIRV-ASM" => Language::SpirvAssembly,
             "SPIRV-HEX" => Language::SpirvBytes,
             language => return Err(unknown("the shader language", language)),
@@ -141,72 +159,6 @@ impl Parser<'_> {
         } else {
             self.text_block()?
         };
-        self.shaders.define(name, Source { language, version, text })
-    }
-
-    fn repeat(&mut self) -> Result<()> {
-        let (line, count) = (self.words.line, self.words.integer()?);
-        let mut commands = Vec::new();
-        while self.words.block_continues()? {
-            let word = self.words.word("a command")?;
-            commands.push(self.command(word)?);
-        }
-        self.script.commands.push(Command { line, action: Action::Repeat { count, commands } });
-        Ok(())
-    }
-
-    fn command(&mut self, word: &str) -> Result<Command> {
-        let action = match word {
-            "RUN" => {
-                self.words.accept("TIMED_EXECUTION");
-                let pipeline = *self.pipelines.read(&mut self.words)?;
-                let groups = [self.words.integer()?, self.words.integer()?, self.words.integer()?];
-                Action::Dispatch { pipeline, groups }
-            }
-            "COPY" => {
-                let from = self.buffer_id()?;
-                self.words.expect("TO")?;
-                let to = self.buffer_id()?;
-                self.script.grow(to, self.script.buffers[from.0].bytes.len())?;
-                Action::Copy { from, to }
-            }
-            "EXPECT" => self.expectation()?,
-            _ => return Err(unknown("the command", word)),
-        };
-        Ok(Command { line: self.words.line, action })
-    }
-
-    fn buffer_id(&mut self) -> Result<BufferId> {
-        Ok(self.buffers.read(&mut self.words)?.0)
-    }
-
-    fn expectation(&mut self) -> Result<Action> {
-        let (buffer, format) = self.buffers.read(&mut self.words)?.clone();
-        match self.words.word("an expectation")? {
-            "IDX" => {}
-            "EQ_BUFFER" => {
-                return Ok(Action::ExpectSameBytes { buffer, reference: self.buffer_id()? });
-            }
-            word => return Err(unknown("the expectation", word)),
-        }
-        let offset = self.words.integer::<u32>()? as usize;
-        let comparison = match self.words.word("a comparison")? {
-            "TOLERANCE" => {
-                let mut tolerances = Vec::new();
-                while !self.words.accept("EQ") {
-                    tolerances.push(self.words.word("EQ")?.parse()?);
-                }
-                Comparison::Equal(tolerances)
-            }
-            "EQ" => Comparison::Equal(Vec::new()),
-            "NE" => Comparison::NotEqual,
-            "LT" => Comparison::Less,
-            "LE" => Comparison::LessOrEqual,
-            "GT" => Comparison::Greater,
-            "GE" => Comparison::GreaterOrEqual,
-            _ => return Err(Error::Unsupported("an expectation of pixels".into())),
-        };
-        let probe = Probe { offset, format, comparison, values: self.words.numbers()? };
-        Ok(Action::ExpectValues { buffer, probe })
+        self.shaders.define(name, Shader::new(stage, Code::Text(Source { language, version, text })))
     }
 }

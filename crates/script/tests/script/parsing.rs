@@ -27,12 +27,14 @@ fn amber_declares_buffers_and_binds_parts_of_them() {
     let script = parse(AMBER).unwrap();
     assert_eq!(script.buffers[0].bytes, [1, 2, 253, 0]);
     assert_eq!(script.buffers[1].bytes, [254, 255, 0]);
-    let pipeline = &script.pipelines[0];
-    assert_eq!(pipeline.shader.to_spirv().unwrap(), [3, 2, 0x23, 7]);
-    assert_eq!(pipeline.specialization[&7], 0x3f80_0000);
+    let shader = &script.pipelines[0].shaders[0];
+    assert_eq!(shader.to_spirv().unwrap(), [3, 2, 0x23, 7]);
+    assert_eq!(shader.specialization[&7], 0x3f80_0000);
     let part = |id, offset, size| Descriptor::Buffer { buffer: BufferId(id), offset, size };
-    assert_eq!(pipeline.bindings[&(1, 2)], [part(0, 0, Some(2)), part(1, 1, None)]);
-    assert!(matches!(script.commands[0].action, Action::Dispatch { groups: [4, 5, 6], .. }));
+    let Action::Dispatch { bindings, groups: [4, 5, 6], .. } = &script.commands[0].action else {
+        panic!("{:?}", script.commands[0]);
+    };
+    assert_eq!(bindings.descriptors[&(1, 2)], [part(0, 0, Some(2)), part(1, 1, None)]);
 }
 
 #[test]
@@ -42,11 +44,11 @@ fn line_endings_do_not_matter() {
 
 #[test]
 fn an_unknown_word_makes_the_file_unsupported() {
-    for line in ["CLEAR p", "EXPECT a RMSE_BUFFER b", "EXPECT a EQ_BUFFER b ROUGHLY"] {
+    for line in ["DEBUG p", "EXPECT a NEAR_BUFFER b", "EXPECT a EQ_BUFFER b ROUGHLY"] {
         let result = parse(&format!("{AMBER}{line}"));
         assert!(matches!(result, Err(Error::Unsupported(why)) if why.starts_with("line 14: ")));
     }
-    assert!(matches!(parse("[test]\ndraw rect 0 0 1 1"), Err(Error::Unsupported(_))));
+    assert!(matches!(parse("[test]\ndraw rect patch 0 0 1 1"), Err(Error::Unsupported(_))));
 }
 
 #[test]

@@ -1,8 +1,13 @@
 //! Compares what a buffer holds with what a script expects.
 
+mod likeness;
+mod pixels;
+
 use std::cmp::Ordering;
 use std::str::FromStr;
 
+pub use self::likeness::Likeness;
+pub use self::pixels::PixelProbe;
 use crate::data::{Format, Kind, Number, Scalar};
 use crate::{Error, Result};
 
@@ -140,20 +145,6 @@ fn as_compared(value: Number, mut scalar: Scalar) -> Result<Number> {
     Ok(scalar.read(&scalar.bits(value)?.to_le_bytes()))
 }
 
-/// Checks that two named buffers hold the same bytes.
-pub fn same_bytes((name, bytes): (&str, &[u8]), (other, reference): (&str, &[u8])) -> Result<()> {
-    if bytes.len() != reference.len() {
-        let (size, wanted) = (bytes.len(), reference.len());
-        return Err(Error::Failed(format!("{name} has {size} bytes, but {other} has {wanted}")));
-    }
-    let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
-    let words = bytes.chunks(4).map(word).zip(reference.chunks(4).map(word));
-    words.enumerate().find(|(_, (a, b))| a != b).map_or(Ok(()), |(index, (a, b))| {
-        let at = 4 * index;
-        Err(Error::Failed(format!("at byte {at}, {name} has {a:#x} but {other} has {b:#x}")))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -200,7 +191,7 @@ mod tests {
 
     #[test]
     fn a_difference_between_buffers_is_located() {
-        let error = same_bytes(("a", &[0, 0, 0, 0, 1, 2]), ("b", &[0, 0, 0, 0, 1, 3]));
+        let error = Likeness::SameBytes.check(("a", &[0, 0, 0, 0, 1, 2]), ("b", &[0, 0, 0, 0, 1, 3]));
         assert_eq!(error.unwrap_err().to_string(), "at byte 4, a has 0x201 but b has 0x301");
     }
 }
