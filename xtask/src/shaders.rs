@@ -32,9 +32,7 @@ fn in_file(path: &Path) -> Result<Vec<Subject>> {
         Some("spv") => Ok(vec![subject(std::fs::read(path)?, Options::default())]),
         Some("amber" | "vkscript") => read_script(path)?
             .shaders()
-            .map(|shader| {
-                Ok(subject(shader.to_spirv()?, shader.options(Options::default())))
-            })
+            .map(|shader| Ok(subject(shader.to_spirv()?, shader.options(Options::default()))))
             .collect(),
         _ => Ok(Vec::new()),
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use npyz::{DType, NpyHeader, Order, WriterBuilder};
+use realgar_script::Picture;
 use realgar_script::data::{Number, Scalar, Spelling};
 
 use crate::files::{self, Failure};
@@ -77,6 +78,10 @@ impl FromStr for Spec {
             }
         })
     }
+}
+
+pub fn save_png(path: &Path, picture: &Picture) -> Result<(), Failure> {
+    files::write(path, &picture.to_png().map_err(|error| Failure::new(path, error))?)
 }
 
 /// Bytes, and the header that they came with, if they were a NumPy array.

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use realgar_script::Error;
+use realgar_script::{Error, Picture, Runner};
 
+use crate::files::Failure;
 use crate::settings::{EngineName, Settings};
 use crate::table::printable;
-use crate::{Outcome, files};
+use crate::{Outcome, data, files};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -16,21 +17,24 @@ pub struct Arguments {
     inputs: Vec<PathBuf>,
     #[arg(long, default_value = "emulator")]
     engine: EngineName,
+    /// Saves the framebuffer of the one script, as it is at the end or at the first failure
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
 }
 
 pub fn main(arguments: &Arguments) -> Outcome {
-    let paths = files::expand(&arguments.inputs, &["amber", "vkscript"])?;
+    let paths = files::expand(&arguments.inputs, &realgar_script::SUFFIXES)?;
+    if let Some(png) = arguments.png.as_ref().filter(|_| paths.len() != 1) {
+        return Err(Failure::new(png, format!("--png needs one script, not {}", paths.len())));
+    }
     let outcomes = arguments.settings.for_each(&paths, |_, path| {
-        let script = realgar_script::parse(
-            &realgar_script::read_text(path)?,
-            path.parent().unwrap_or(Path::new(".")),
-        )?;
-        realgar_script::run(&script, &arguments.settings.options(), arguments.engine.into())
+        let mut picture = None;
+        (arguments.run(path, &mut picture), picture)
     });
     let [mut passed, mut failed, mut skipped] = [0; 3];
-    for (path, outcome) in paths.iter().zip(outcomes) {
+    for (path, (outcome, _)) in paths.iter().zip(&outcomes) {
         let (count, line) = match outcome {
             Ok(()) => (&mut passed, format!("PASS {}", path.display())),
             Err(Error::Failed(why)) => (&mut failed, format!("FAIL {}: {why}", path.display())),
@@ -42,5 +46,21 @@ pub fn main(arguments: &Arguments) -> Outcome {
         files::print(printable(&line) + "\n")?;
     }
     files::print(format!("{passed} passed, {failed} failed, {skipped} skipped\n"))?;
+    if let Some(png) = &arguments.png {
+        let picture = outcomes[0].1.as_ref();
+        data::save_png(png, picture.ok_or_else(|| Failure::new(png, "the script drew nothing"))?)?;
+    }
     Ok(failed == 0)
+}
+
+impl Arguments {
+    fn run(&self, path: &Path, picture: &mut Option<Picture>) -> Result<(), Error> {
+        let script = realgar_script::load(path)?;
+        let programs =
+            realgar_script::programs(&script, &self.settings.options(), self.engine.into())?;
+        let mut runner = Runner::new(&script, &programs);
+        let outcome = runner.run();
+        *picture = self.png.as_ref().and_then(|_| runner.picture());
+        outcome
+    }
 }

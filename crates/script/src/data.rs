@@ -135,10 +135,15 @@ impl Scalar {
         match (self.kind, is_hex, if is_hex { digits } else { word }.parse()?) {
             (_, true, Number::Integer(value)) => Ok(wrapped(value.wrapping_mul(sign))),
             // Rounding twice could give a neighbour, and an integer has no negative zero.
-            (Kind::Float, _, _) if self.size == 4 && let Ok(float) = word.parse::<f32>() => {
+            (Kind::Float, _, _)
+                if self.size == 4
+                    && let Ok(float) = word.parse::<f32>() =>
+            {
                 Ok(float.to_bits().into())
             }
-            (Kind::Float, _, number) => self.bits(Number::Float(word.parse().unwrap_or(number.to_f64()))),
+            (Kind::Float, _, number) => {
+                self.bits(Number::Float(word.parse().unwrap_or(number.to_f64())))
+            }
             (_, _, Number::Integer(value)) => Ok(wrapped(value)),
             (_, _, number) => self.bits(number),
         }
@@ -245,7 +250,9 @@ impl Type {
     /// A scalar, vector or matrix by its name in GLSL.
     pub fn named(name: &str) -> Option<Self> {
         match name.find("vec").or_else(|| name.find("mat")) {
-            Some(at) => Self::shaped(&name[at..], Scalar::named(&name[..at], Spelling::GlslPrefix)?),
+            Some(at) => {
+                Self::shaped(&name[at..], Scalar::named(&name[..at], Spelling::GlslPrefix)?)
+            }
             None => Some(Self::Vector(Scalar::named(name, Spelling::Glsl)?, 1)),
         }
     }

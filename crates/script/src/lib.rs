@@ -45,9 +45,25 @@ impl Error {
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Those of the files that [`load`] reads.
+pub const SUFFIXES: [&str; 3] = ["amber", "vkscript", "vk_shader_test"];
+
+/// Reads a script, in the language that its suffix and its first line tell.
+pub fn load(path: &Path) -> Result<Script> {
+    let text = read_text(path)?;
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("vk_shader_test") => vkscript::parse(&text, vkscript::Reader::VkRunner),
+        _ => parse(&text, path.parent().unwrap_or(Path::new("."))),
+    }
+}
+
 /// Reads AmberScript or VkScript. Files that it names are looked for in `folder`.
 pub fn parse(text: &str, folder: &Path) -> Result<Script> {
-    if text.starts_with("#!amber") { amber::parse(text, folder) } else { vkscript::parse(text, vkscript::Reader::Amber) }
+    if text.starts_with("#!amber") {
+        amber::parse(text, folder)
+    } else {
+        vkscript::parse(text, vkscript::Reader::Amber)
+    }
 }
 
 /// Reads a text file, in UTF-8 or as its byte-order mark says.

@@ -95,9 +95,19 @@ pub struct Bindings {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Descriptor {
     /// `size` bytes from `offset`, or all the rest.
-    Buffer { buffer: BufferId, offset: u64, size: Option<u64> },
-    Texels { buffer: BufferId, format: Format },
-    Image { view: View, sampler: Option<Sampler> },
+    Buffer {
+        buffer: BufferId,
+        offset: u64,
+        size: Option<u64>,
+    },
+    Texels {
+        buffer: BufferId,
+        format: Format,
+    },
+    Image {
+        view: View,
+        sampler: Option<Sampler>,
+    },
     Sampler(Sampler),
 }
 
@@ -186,10 +196,12 @@ impl Script {
 
     /// Equal pipelines are one, so that each is compiled once.
     pub(crate) fn add_pipeline(&mut self, pipeline: Pipeline) -> PipelineId {
-        PipelineId(self.pipelines.iter().rposition(|other| *other == pipeline).unwrap_or_else(|| {
-            self.pipelines.push(pipeline);
-            self.pipelines.len() - 1
-        }))
+        PipelineId(self.pipelines.iter().rposition(|other| *other == pipeline).unwrap_or_else(
+            || {
+                self.pipelines.push(pipeline);
+                self.pipelines.len() - 1
+            },
+        ))
     }
 
     pub(crate) fn add_buffer(&mut self, name: &str) -> Result<BufferId> {
@@ -209,7 +221,9 @@ impl Script {
     pub(crate) fn shape(&mut self, buffer: BufferId, image: Image) -> Result<&mut [u8]> {
         let [width, height, depth] = image.extent;
         if [width, height, depth, image.layers].iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
-            return Err(Error::Unsupported(format!("an image with a side not from 1 to {MAX_SIDE}")));
+            return Err(Error::Unsupported(format!(
+                "an image with a side not from 1 to {MAX_SIDE}"
+            )));
         } else if !(1..=width.max(height).max(depth).ilog2() + 1).contains(&image.levels) {
             return Err(Error::Failed(format!("the image cannot have {} levels", image.levels)));
         } else if !image.samples.is_power_of_two() || image.samples > MAX_SAMPLES {

@@ -45,7 +45,8 @@ impl Picture {
     pub fn from_png(file: &[u8]) -> Result<Self> {
         let limits = png::Limits { bytes: MAX_BYTES };
         let mut decoder = png::Decoder::new_with_limits(Cursor::new(file), limits);
-        decoder.set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
+        decoder
+            .set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
         let mut reader = decoder.read_info().map_err(failed)?;
         let size = reader.output_buffer_size().filter(|&size| size <= MAX_BYTES);
         let too_large = || failed(format!("the picture is larger than {} MiB", MAX_BYTES >> 20));

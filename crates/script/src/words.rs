@@ -133,7 +133,9 @@ impl<'a> Words<'a> {
         integer(self.word("an integer")?)
     }
 
-    pub fn integers<T: TryFrom<i128> + Copy + Default, const N: usize>(&mut self) -> Result<[T; N]> {
+    pub fn integers<T: TryFrom<i128> + Copy + Default, const N: usize>(
+        &mut self,
+    ) -> Result<[T; N]> {
         self.several(Self::integer)
     }
 

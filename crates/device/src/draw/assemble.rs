@@ -9,7 +9,9 @@ impl Topology {
         match self {
             Points => 1,
             Lines | LineStrip | LineLoop | LinesAdjacent | LineStripAdjacent => 2,
-            Triangles | TriangleStrip | TriangleFan | TrianglesAdjacent | TriangleStripAdjacent => 3,
+            Triangles | TriangleStrip | TriangleFan | TrianglesAdjacent | TriangleStripAdjacent => {
+                3
+            }
         }
     }
 

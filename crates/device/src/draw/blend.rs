@@ -21,7 +21,8 @@ impl Blend {
         [least, most]: [f32; 2],
     ) -> [f32; 4] {
         let value = |operand, channel: usize| {
-            [source, second, destination, self.constant][operand as usize][channel].clamp(least, most)
+            [source, second, destination, self.constant][operand as usize][channel]
+                .clamp(least, most)
         };
         std::array::from_fn(|channel| {
             let term = |term| match term {

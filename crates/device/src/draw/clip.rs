@@ -4,8 +4,8 @@
 //! the primitive that it was cut from. Nor are the sides of the view cut at, unless a primitive
 //! reaches past a wide guard band: the rasteriser leaves out the pixels beyond them.
 
-use super::vertices::Vertex;
 use super::state::{Convention, Viewport};
+use super::vertices::Vertex;
 
 /// How far from the origin, in pixels, the rasteriser's integers reach.
 pub const GUARD_BAND: f64 = (1 << 17) as f64;

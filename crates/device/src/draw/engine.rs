@@ -37,7 +37,8 @@ impl Program {
     ) -> Result<Box<dyn Engine + 'a>, Error> {
         match self {
             Self::Ir(shader) => {
-                let runner = WaveRunner::new(shader, draw.resources, step_limit, Default::default())?;
+                let runner =
+                    WaveRunner::new(shader, draw.resources, step_limit, Default::default())?;
                 Ok(Box::new(Interpreter { shader, draw, runner }))
             }
             _ => Err(Error::Unsupported("drawing with machine code".into())),

@@ -56,10 +56,16 @@ impl Attribute {
 }
 
 /// An attribute that is not wholly in its buffer has zeros for its bytes.
-fn read(draw: &Draw, attribute: &Attribute, vertex: &Vertex, memory: &Memory) -> Result<Texel, Error> {
+fn read(
+    draw: &Draw,
+    attribute: &Attribute,
+    vertex: &Vertex,
+    memory: &Memory,
+) -> Result<Texel, Error> {
     let Attribute { binding, offset, format, location } = *attribute;
-    let (layout, buffer) = (draw.linkage.bindings.get(binding).zip(draw.vertex_buffers.get(binding)))
-        .ok_or_else(|| Error::Launch(format!("attribute {location} has no buffer")))?;
+    let (layout, buffer) =
+        (draw.linkage.bindings.get(binding).zip(draw.vertex_buffers.get(binding)))
+            .ok_or_else(|| Error::Launch(format!("attribute {location} has no buffer")))?;
     let first = draw.call.first_instance;
     let element = layout.divisor.map_or(vertex.index, |divisor| {
         first.wrapping_add(vertex.instance.wrapping_sub(first).checked_div(divisor).unwrap_or(0))

@@ -81,7 +81,9 @@ impl<'a> Fragments<'a> {
             }
         }
         let layer = layer.min(targets.layers.saturating_sub(1));
-        pieces.into_iter().try_for_each(|piece| self.scan(&Placed { piece, viewport, layer }, memory))
+        pieces
+            .into_iter()
+            .try_for_each(|piece| self.scan(&Placed { piece, viewport, layer }, memory))
     }
 
     fn scan(&mut self, placed: &Placed, memory: &mut Memory) -> Result<(), Error> {
@@ -107,7 +109,8 @@ impl<'a> Fragments<'a> {
         sample: Option<u32>,
         memory: &mut Memory,
     ) -> Result<(), Error> {
-        let (modes, pixels) = (self.signature.modes, QUAD.map(|[right, down]| [x + right, y + down]));
+        let (modes, pixels) =
+            (self.signature.modes, QUAD.map(|[right, down]| [x + right, y + down]));
         let own = coverage.map(|all| sample.map_or(all, |sample| all & 1 << sample));
         let mut passed = own;
         if modes.contains(FragmentModes::EARLY_TESTS) {
@@ -121,7 +124,8 @@ impl<'a> Fragments<'a> {
             return Ok(());
         }
         for (lane, pixel) in pixels.into_iter().enumerate() {
-            let shows_tests = passed[lane] == 0 || modes.contains(FragmentModes::POST_DEPTH_COVERAGE);
+            let shows_tests =
+                passed[lane] == 0 || modes.contains(FragmentModes::POST_DEPTH_COVERAGE);
             let fragment = self.fragment(&placed.piece.planes, pixel, coverage[lane], sample);
             let coverage = if shows_tests { passed[lane] } else { own[lane] };
             self.wave.fragments.push(Fragment { coverage: coverage.into(), ..fragment });
@@ -133,7 +137,13 @@ impl<'a> Fragments<'a> {
         }
     }
 
-    fn fragment(&self, planes: &Planes, pixel: [u32; 2], covered: u8, sample: Option<u32>) -> Fragment {
+    fn fragment(
+        &self,
+        planes: &Planes,
+        pixel: [u32; 2],
+        covered: u8,
+        sample: Option<u32>,
+    ) -> Fragment {
         let own = sample.map_or(CENTRE, |sample| self.pattern.position(sample));
         let centroid = match covered == 0 || covered == self.pattern.all() {
             true => CENTRE,
@@ -155,7 +165,8 @@ impl<'a> Fragments<'a> {
         let (point, modes) = (within(pixel, own), self.signature.modes);
         let is_upside_down = modes.contains(FragmentModes::ORIGIN_LOWER_LEFT)
             != (self.draw.linkage.convention == Convention::OpenGl);
-        let y = if is_upside_down { f64::from(self.draw.targets.size[1]) - point[1] } else { point[1] };
+        let y =
+            if is_upside_down { f64::from(self.draw.targets.size[1]) - point[1] } else { point[1] };
         let shift = if modes.contains(FragmentModes::INTEGER_CENTER) { 0.5 } else { 0.0 };
         let w = 1.0 / planes.reciprocal_w.at(point);
         let [perspective, linear] =
@@ -192,12 +203,14 @@ impl<'a> Fragments<'a> {
 
 impl Placed {
     fn samples(&self, pixel: [u32; 2], mask: u8, pattern: Pattern) -> impl Iterator<Item = Sample> {
-        (0..pattern.samples()).filter(move |number| mask >> number & 1 != 0).map(move |number| Sample {
-            pixel: [pixel[0], pixel[1], self.layer],
-            number,
-            depth: self.piece.planes.depth.at(within(pixel, pattern.position(number))) as f32,
-            depth_range: self.viewport.depths,
-            is_front: self.piece.is_front,
+        (0..pattern.samples()).filter(move |number| mask >> number & 1 != 0).map(move |number| {
+            Sample {
+                pixel: [pixel[0], pixel[1], self.layer],
+                number,
+                depth: self.piece.planes.depth.at(within(pixel, pattern.position(number))) as f32,
+                depth_range: self.viewport.depths,
+                is_front: self.piece.is_front,
+            }
         })
     }
 }

@@ -64,7 +64,12 @@ impl<'a> Merger<'a> {
 
     /// Tests depth bounds, stencil and depth, makes their writes, and says whether all passed.
     /// `slots` are the shader's outputs, if it has run.
-    pub fn test(&self, sample: Sample, slots: Option<&Slots>, memory: &mut Memory) -> Result<bool, Error> {
+    pub fn test(
+        &self,
+        sample: Sample,
+        slots: Option<&Slots>,
+        memory: &mut Memory,
+    ) -> Result<bool, Error> {
         let (depth, stencils) = (&self.draw.state.depth, &self.draw.state.stencil);
         let is_on = depth.tests || depth.bounds.is_some() || stencils.tests;
         let Some(image) = self.draw.targets.depth_stencil.as_ref().filter(|_| is_on) else {
@@ -103,11 +108,17 @@ impl<'a> Merger<'a> {
     }
 
     /// A target for which the shader gives nothing is left as it is.
-    pub fn write_colors(&self, sample: Sample, slots: &Slots, memory: &mut Memory) -> Result<(), Error> {
+    pub fn write_colors(
+        &self,
+        sample: Sample,
+        slots: &Slots,
+        memory: &mut Memory,
+    ) -> Result<(), Error> {
         let state = self.draw.state;
         for (location, image) in (0..Location::NUMBERED).zip(&self.draw.targets.colors) {
             let Some(image) = image else { continue };
-            let Some(mut color) = self.color(Location::Numbered(location), slots, image.format) else {
+            let Some(mut color) = self.color(Location::Numbered(location), slots, image.format)
+            else {
                 continue;
             };
             let blends = state.blend.is_on && !image.format.is_integer();
@@ -134,12 +145,15 @@ impl<'a> Merger<'a> {
             let color = color.get_or_insert(Texel([0, 0, 0, format.one()]));
             for slot in output.slots() {
                 let (bits, half) = (slots[slot], slots[slot] as u16);
-                color.0[usize::from(slot.component)] = u64::from(match (output.width, output.number) {
-                    (Type::B16, Number::Float) => (float::to_host(Type::B16, half.into()) as f32).to_bits(),
-                    (Type::B16, Number::Int) => half as i16 as u32,
-                    (Type::B16, Number::Uint) => half.into(),
-                    _ => bits,
-                });
+                color.0[usize::from(slot.component)] =
+                    u64::from(match (output.width, output.number) {
+                        (Type::B16, Number::Float) => {
+                            (float::to_host(Type::B16, half.into()) as f32).to_bits()
+                        }
+                        (Type::B16, Number::Int) => half as i16 as u32,
+                        (Type::B16, Number::Uint) => half.into(),
+                        _ => bits,
+                    });
             }
         }
         color

@@ -2,9 +2,9 @@
 //! from which a fragment's depth and barycentric coordinates are read.
 
 use super::clip::{Corner, GUARD_BAND};
-use super::vertices::Vertex;
 use super::shape::{SUBPIXELS, Shape, doubled_area};
 use super::state::{Convention, PolygonMode, Rasterizer, Viewport};
+use super::vertices::Vertex;
 
 const MAX_WIDTH: f32 = 8191.875;
 
@@ -18,7 +18,9 @@ pub struct Plane {
 
 impl Plane {
     pub fn at(&self, [x, y]: [f64; 2]) -> f64 {
-        self.at_origin + self.slopes[0] * (x - self.origin[0]) + self.slopes[1] * (y - self.origin[1])
+        self.at_origin
+            + self.slopes[0] * (x - self.origin[0])
+            + self.slopes[1] * (y - self.origin[1])
     }
 }
 
@@ -92,15 +94,21 @@ impl Setup<'_> {
             reciprocal_w: 1.0 / w,
             perspective: [1, 2].map(|place| corner.weights[place] / w),
             linear: [1, 2].map(|place| corner.weights[place] * own_w(place) / w),
-            size: (self.state.point_size)
-                .unwrap_or_else(|| sizes.map(|(each, weight)| each.point_size * weight as f32).sum()),
+            size: (self.state.point_size).unwrap_or_else(|| {
+                sizes.map(|(each, weight)| each.point_size * weight as f32).sum()
+            }),
         }
     }
 
     fn point(&self, centre: &Projected, is_front: bool) -> Option<Piece> {
         let (half, [x, y]) = (snap(half_width(centre.size)), centre.point);
-        let square = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(|[a, b]| [x + a * half, y + b * half]);
-        Some(Piece { shape: Shape::new(&square)?, planes: planes([centre; 3], [[0.0; 2]; 2]), is_front })
+        let square =
+            [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(|[a, b]| [x + a * half, y + b * half]);
+        Some(Piece {
+            shape: Shape::new(&square)?,
+            planes: planes([centre; 3], [[0.0; 2]; 2]),
+            is_front,
+        })
     }
 
     fn sprite(&self, centre: &Projected) -> Option<Piece> {
@@ -109,8 +117,11 @@ impl Setup<'_> {
         // The second coordinate grows down the picture, wherever the first row is.
         let down = if self.convention == Convention::OpenGl { -across } else { across };
         let coordinates = |scale: f64| {
-            [[across * scale, 0.0], [0.0, down * scale]]
-                .map(|slopes| Plane { origin: centre.pixels(), at_origin: scale / 2.0, slopes })
+            [[across * scale, 0.0], [0.0, down * scale]].map(|slopes| Plane {
+                origin: centre.pixels(),
+                at_origin: scale / 2.0,
+                slopes,
+            })
         };
         piece.planes.linear = coordinates(1.0);
         piece.planes.perspective = coordinates(centre.reciprocal_w);
@@ -137,7 +148,8 @@ impl Setup<'_> {
 
     fn polygon(&self, mut corners: Vec<Projected>) -> Vec<Piece> {
         let area = doubled_area(&corners.iter().map(|corner| corner.point).collect::<Vec<_>>());
-        let is_anticlockwise = if self.convention == Convention::OpenGl { area > 0 } else { area < 0 };
+        let is_anticlockwise =
+            if self.convention == Convention::OpenGl { area > 0 } else { area < 0 };
         let is_front = area != 0 && is_anticlockwise != self.state.front_is_clockwise;
         if if is_front { self.state.culls_front } else { self.state.culls_back } {
             return Vec::new();
@@ -161,7 +173,9 @@ impl Setup<'_> {
         match self.state.polygon_mode {
             PolygonMode::Fill => fan.into_iter().filter_map(filled).collect(),
             PolygonMode::Line => edges.filter_map(|(a, b)| self.line(a, b, is_front)).collect(),
-            PolygonMode::Point => corners.iter().filter_map(|at| self.point(at, is_front)).collect(),
+            PolygonMode::Point => {
+                corners.iter().filter_map(|at| self.point(at, is_front)).collect()
+            }
         }
     }
 

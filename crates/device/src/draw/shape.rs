@@ -105,7 +105,8 @@ impl Shape {
         });
         let quad = move |x: u32, y: u32| {
             let coverage = QUAD.map(|[right, down]| {
-                let is_allowed = scissor[0].contains(&(x + right)) && scissor[1].contains(&(y + down));
+                let is_allowed =
+                    scissor[0].contains(&(x + right)) && scissor[1].contains(&(y + down));
                 if is_allowed { self.coverage([x + right, y + down], pattern) } else { 0 }
             });
             (coverage != [0; 4]).then_some(([x, y], coverage))

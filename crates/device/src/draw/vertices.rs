@@ -83,7 +83,8 @@ pub fn for_each_primitive(
 }
 
 fn wave(call: Call, keys: &[Key]) -> VertexWave {
-    let vertex = |&(instance, index): &Key| interp::Vertex { index, instance, ..Default::default() };
+    let vertex =
+        |&(instance, index): &Key| interp::Vertex { index, instance, ..Default::default() };
     VertexWave {
         base_vertex: call.base_vertex,
         base_instance: call.first_instance,
@@ -104,9 +105,12 @@ impl Indices {
         let count = draw.call.count as usize;
         let (mut listed, mut ends) = (None, vec![count]);
         if let Some((buffer, size)) = draw.indices {
-            let bytes = memory.bytes(buffer.address, buffer.size as usize)?.get(..count * size as usize);
-            let bytes = bytes.ok_or_else(|| Error::Launch("the draw runs out of indices".into()))?;
-            let number = |bytes: &[u8]| bytes.iter().rfold(0, |all, &byte| all << 8 | u32::from(byte));
+            let bytes =
+                memory.bytes(buffer.address, buffer.size as usize)?.get(..count * size as usize);
+            let bytes =
+                bytes.ok_or_else(|| Error::Launch("the draw runs out of indices".into()))?;
+            let number =
+                |bytes: &[u8]| bytes.iter().rfold(0, |all, &byte| all << 8 | u32::from(byte));
             let all: &Vec<u32> = listed.insert(bytes.chunks(size as usize).map(number).collect());
             let restart = u32::MAX >> (u32::BITS - 8 * size as u32);
             ends.splice(..0, (0..count).filter(|&at| draw.state.restarts && all[at] == restart));

@@ -24,16 +24,17 @@ pub(super) struct Declared {
 impl Declared {
     /// The format of an element.
     pub fn attribute_format(&self) -> Result<memory::Format> {
-        let why = || Error::Failed("the buffer's type is not that of a texel or an attribute".into());
+        let why =
+            || Error::Failed("the buffer's type is not that of a texel or an attribute".into());
         Ok(self.image.ok_or_else(why)?.format)
     }
 
     /// The format of texels with no gaps between them.
     pub fn texel_format(&self) -> Result<memory::Format> {
         let format = self.attribute_format()?;
-        (format.size() == self.format.stride())
-            .then_some(format)
-            .ok_or_else(|| Error::Unsupported(format!("texels of {format}, with gaps between them")))
+        (format.size() == self.format.stride()).then_some(format).ok_or_else(|| {
+            Error::Unsupported(format!("texels of {format}, with gaps between them"))
+        })
     }
 
     pub fn image(&self, extent: [u32; 3]) -> Result<Image> {
@@ -100,10 +101,12 @@ impl Parser<'_> {
     /// Gives the image's sides, if they are stated.
     fn image_settings(&mut self, image: &mut Option<Image>) -> Result<Option<[u32; 3]>> {
         let (Some(image), mut extent) = (image, None) else { return Ok(None) };
-        let dimensions = [("DIM_1D", Dimension::D1), ("DIM_2D", Dimension::D2), ("DIM_3D", Dimension::D3)];
+        let dimensions =
+            [("DIM_1D", Dimension::D1), ("DIM_2D", Dimension::D2), ("DIM_3D", Dimension::D3)];
         loop {
             let words = &mut self.words;
-            if let Some(axis) = ["WIDTH", "HEIGHT", "DEPTH"].iter().position(|it| words.accept(it)) {
+            if let Some(axis) = ["WIDTH", "HEIGHT", "DEPTH"].iter().position(|it| words.accept(it))
+            {
                 extent.get_or_insert([1; 3])[axis] = words.integer()?;
             } else if let Some(row) = dimensions.iter().find(|row| words.accept(row.0)) {
                 image.dimension = row.1;

@@ -91,7 +91,12 @@ impl Parser<'_> {
                 return Ok(Action::ExpectPixels { buffer, probe });
             }
             let comparison = comparison(&mut self.words)?;
-            let probe = Probe { offset: offset as usize, format, comparison, values: self.words.numbers()? };
+            let probe = Probe {
+                offset: offset as usize,
+                format,
+                comparison,
+                values: self.words.numbers()?,
+            };
             return Ok(Action::ExpectValues { buffer, probe });
         }
         let is_rgba8 = (format.numbers_per_element(), format.stride()) == (4, 4);
@@ -101,7 +106,8 @@ impl Parser<'_> {
             "EQ_HISTOGRAM_EMD_BUFFER" if is_rgba8 => Some(&Likeness::Histograms),
             word => return Err(unknown("the expectation", word)),
         };
-        let (reference, mut likeness) = (self.buffers.read(&mut self.words)?.id, Likeness::SameBytes);
+        let (reference, mut likeness) =
+            (self.buffers.read(&mut self.words)?.id, Likeness::SameBytes);
         if let Some(make) = make {
             self.words.expect("TOLERANCE")?;
             likeness = make(self.words.number()?.to_f64());
@@ -191,7 +197,8 @@ fn pixel_probe(x: u32, words: &mut Words) -> Result<PixelProbe> {
         "EQ_RGBA" => 4,
         word => return Err(unknown("the comparison", word)),
     };
-    let color = (0..channels).map(|_| Ok(fraction(words.integer()?).into())).collect::<Result<_>>()?;
+    let color =
+        (0..channels).map(|_| Ok(fraction(words.integer()?).into())).collect::<Result<_>>()?;
     let given = if words.accept("TOLERANCE") { words.rest() } else { Vec::new() };
     let given = given.into_iter().map(str::parse).collect::<Result<Vec<_>>>()?;
     Ok(PixelProbe { corner, size, color, tolerances: PixelProbe::amber_tolerances(&given) })

@@ -141,7 +141,9 @@ impl Parser<'_> {
         };
         let name = self.words.word("a name")?;
         let language = match self.words.word("a language")? {
-            "PASSTHROUGH" if stage == Stage::Vertex => return self.shaders.define(name, passthrough()),
+            "PASSTHROUGH" if stage == Stage::Vertex => {
+                return self.shaders.define(name, passthrough());
+            }
             "GLSL" => Language::Glsl(suffix),
             "SPIRV-ASM" => Language::SpirvAssembly,
             "SPIRV-HEX" => Language::SpirvBytes,
@@ -159,6 +161,7 @@ impl Parser<'_> {
         } else {
             self.text_block()?
         };
-        self.shaders.define(name, Shader::new(stage, Code::Text(Source { language, version, text })))
+        self.shaders
+            .define(name, Shader::new(stage, Code::Text(Source { language, version, text })))
     }
 }

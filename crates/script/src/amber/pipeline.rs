@@ -78,12 +78,14 @@ impl<'a> Parser<'a> {
             self.script.shape(buffer.id, buffer.image([width, height, 1])?)?;
         }
         if context.framebuffer.colors.is_empty() {
-            let target = context.add_target(&mut self.script, "framebuffer", Format::B8G8R8A8_UNORM)?;
+            let target =
+                context.add_target(&mut self.script, "framebuffer", Format::B8G8R8A8_UNORM)?;
             context.framebuffer.colors.push(Some(target));
         }
         let is_tested = context.state.depth.tests || context.state.stencil.tests;
         if is_tested && context.framebuffer.depth_stencil.is_none() {
-            let target = context.add_target(&mut self.script, "depth", Format::D32_SFLOAT_S8_UINT)?;
+            let target =
+                context.add_target(&mut self.script, "depth", Format::D32_SFLOAT_S8_UINT)?;
             context.framebuffer.depth_stencil = Some(target);
         }
         Ok(())
@@ -167,7 +169,11 @@ impl<'a> Parser<'a> {
         Ok((set, self.words.integer()?))
     }
 
-    fn descriptors(&mut self, kind: &str, buffers: &[Declared]) -> Result<((u32, u32), Vec<Descriptor>)> {
+    fn descriptors(
+        &mut self,
+        kind: &str,
+        buffers: &[Declared],
+    ) -> Result<((u32, u32), Vec<Descriptor>)> {
         let mut sampler = None;
         if kind == "combined_image_sampler" {
             self.words.expect("SAMPLER")?;
@@ -240,7 +246,13 @@ impl<'a> Parser<'a> {
             pipeline.vertices = self.elements(&buffer);
         }
         pipeline.streams.retain(|stream| stream.location != location);
-        pipeline.streams.push(Stream { location, format, offset, binding, data: Data::Buffer(buffer.id) });
+        pipeline.streams.push(Stream {
+            location,
+            format,
+            offset,
+            binding,
+            data: Data::Buffer(buffer.id),
+        });
         Ok(())
     }
 

@@ -183,7 +183,10 @@ impl Context {
 
     fn linkage(&self, script: &Script, streams: &[Stream]) -> Result<Linkage> {
         if let Some(stream) = streams.iter().find(|it| it.location >= Location::NUMBERED.into()) {
-            return Err(Error::Unsupported(format!("an attribute at location {}", stream.location)));
+            return Err(Error::Unsupported(format!(
+                "an attribute at location {}",
+                stream.location
+            )));
         }
         let image = |view: Option<View>| view.map(|view| script.image(view.buffer)).transpose();
         let colors = self.framebuffer.colors.iter().map(|&view| image(view));
@@ -198,7 +201,12 @@ impl Context {
             bindings: streams.iter().map(|stream| stream.binding).collect(),
             colors: colors.iter().map(|image| image.map(|image| image.format)).collect(),
             depth_stencil: depth_stencil.map(|image| image.format),
-            samples: colors.iter().flatten().chain(&depth_stencil).next().map_or(1, |it| it.samples),
+            samples: colors
+                .iter()
+                .flatten()
+                .chain(&depth_stencil)
+                .next()
+                .map_or(1, |it| it.samples),
             clip_mask: self.clip_mask,
             dual_source: self.state.blend.is_dual_source(),
             convention: self.convention,

@@ -20,7 +20,7 @@ pub fn read(
     };
     // piglit's mark for a target of integers, which the target's own format tells.
     words.accept("int");
-    let mut pair = || {
+    let mut pair = || -> Result<[u32; 2]> {
         let given = words.floats::<2>()?;
         let scale = |axis: usize| if is_relative { size[axis] as f32 } else { 1.0 };
         Ok([0, 1].map(|axis| (given[axis] * scale(axis)) as u32))
@@ -29,7 +29,7 @@ pub fn read(
         (true, _) => ([0; 2], size),
         (_, true) => (pair()?, pair()?),
         _ if is_relative => {
-            let [x, y]: [u32; 2] = pair()?;
+            let [x, y] = pair()?;
             ([x.min(size[0].saturating_sub(1)), y.min(size[1].saturating_sub(1))], [1; 2])
         }
         _ => (pair()?, [1; 2]),

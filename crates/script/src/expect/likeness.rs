@@ -19,7 +19,11 @@ pub enum Likeness {
 
 impl Likeness {
     /// Checks two named buffers.
-    pub fn check(&self, (name, bytes): (&str, &[u8]), (other, reference): (&str, &[u8])) -> Result<()> {
+    pub fn check(
+        &self,
+        (name, bytes): (&str, &[u8]),
+        (other, reference): (&str, &[u8]),
+    ) -> Result<()> {
         if bytes.len() != reference.len() {
             let (size, wanted) = (bytes.len(), reference.len());
             return Err(failed(format!("{name} has {size} bytes, but {other} has {wanted}")));

@@ -191,7 +191,8 @@ mod tests {
 
     #[test]
     fn a_difference_between_buffers_is_located() {
-        let error = Likeness::SameBytes.check(("a", &[0, 0, 0, 0, 1, 2]), ("b", &[0, 0, 0, 0, 1, 3]));
+        let error =
+            Likeness::SameBytes.check(("a", &[0, 0, 0, 0, 1, 2]), ("b", &[0, 0, 0, 0, 1, 3]));
         assert_eq!(error.unwrap_err().to_string(), "at byte 4, a has 0x201 but b has 0x301");
     }
 }

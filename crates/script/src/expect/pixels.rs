@@ -30,7 +30,9 @@ impl PixelProbe {
         let ([left, top], [width, height, _]) = (self.corner, image.level_extent(0));
         let [right, bottom] = [0, 1].map(|axis| self.corner[axis].saturating_add(self.size[axis]));
         if right > width || bottom > height || self.size.contains(&0) {
-            return Err(failed(format!("the probe is empty, or outside {name}'s {width}x{height}")));
+            return Err(failed(format!(
+                "the probe is empty, or outside {name}'s {width}x{height}"
+            )));
         } else if image.samples > 1 {
             return Err(failed(format!("{name} has several samples, and cannot be probed")));
         }
@@ -59,7 +61,11 @@ impl PixelProbe {
             let rounded = color.iter().map(|channel| Number::Float((channel * 1e4).round() / 1e4));
             rounded.map(|number| number.to_string()).collect::<Vec<_>>().join(", ")
         };
-        Err(format!("has ({}), expected ({})", list(&actual[..self.color.len()]), list(&self.color)))
+        Err(format!(
+            "has ({}), expected ({})",
+            list(&actual[..self.color.len()]),
+            list(&self.color)
+        ))
     }
 }
 

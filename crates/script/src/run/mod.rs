@@ -74,7 +74,8 @@ impl<'a> Runner<'a> {
                 heap.write(to, 0, &bytes)
             }
             Action::Dispatch { pipeline, ref bindings, groups } => {
-                let (resources, [program]) = (heap.resources(bindings)?, self.programs_of(pipeline));
+                let (resources, [program]) =
+                    (heap.resources(bindings)?, self.programs_of(pipeline));
                 program.dispatch(&resources, &mut self.heap.memory, groups, STEP_LIMIT)?;
                 Ok(())
             }
@@ -110,7 +111,8 @@ impl<'a> Runner<'a> {
     fn draw(&mut self, draw: &Draw) -> Result<()> {
         let linkage = self.script.pipelines[draw.pipeline.0].linkage.as_ref();
         let (programs, heap) = (self.programs_of(draw.pipeline), &mut self.heap);
-        let (resources, targets) = (heap.resources(&draw.bindings)?, heap.targets(&draw.framebuffer)?);
+        let (resources, targets) =
+            (heap.resources(&draw.bindings)?, heap.targets(&draw.framebuffer)?);
         let vertices: Vec<BufferRange> = draw.vertices.iter().map(|data| heap.lend(data)).collect();
         let launch = draw::Draw {
             linkage: linkage.expect("a draw has a graphics pipeline"),

@@ -23,12 +23,14 @@ fn allocate(memory: &mut Memory, bytes: &[u8]) -> BufferRange {
 impl<'a> Heap<'a> {
     pub fn new(script: &'a Script) -> Self {
         let mut memory = Memory::new();
-        let buffers = script.buffers.iter().map(|each| allocate(&mut memory, &each.bytes)).collect();
+        let buffers =
+            script.buffers.iter().map(|each| allocate(&mut memory, &each.bytes)).collect();
         Self { script, memory, buffers, lent: Vec::new() }
     }
 
     pub fn named(&self, BufferId(index): BufferId) -> (&str, &[u8]) {
-        let bytes = self.memory.rest(self.buffers[index].address).expect("a buffer stays allocated");
+        let bytes =
+            self.memory.rest(self.buffers[index].address).expect("a buffer stays allocated");
         (&self.script.buffers[index].name, bytes)
     }
 
@@ -88,9 +90,13 @@ impl<'a> Heap<'a> {
                     }
                     Descriptor::Image { view, sampler } => {
                         all.images.entry(at).or_default().push(self.image(view)?);
-                        sampler.into_iter().for_each(|it| all.samplers.entry(at).or_default().push(it));
+                        sampler
+                            .into_iter()
+                            .for_each(|it| all.samplers.entry(at).or_default().push(it));
                     }
-                    Descriptor::Sampler(sampler) => all.samplers.entry(at).or_default().push(sampler),
+                    Descriptor::Sampler(sampler) => {
+                        all.samplers.entry(at).or_default().push(sampler)
+                    }
                 }
             }
         }

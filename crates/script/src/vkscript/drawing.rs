@@ -16,7 +16,8 @@ impl Parser<'_> {
         if let Some(&Some(view)) = self.context.framebuffer.colors.first() {
             return Ok(view.buffer);
         }
-        let color = self.context.add_target(&mut self.script, "the framebuffer", self.color_format)?;
+        let color =
+            self.context.add_target(&mut self.script, "the framebuffer", self.color_format)?;
         let depth = |format| self.context.add_target(&mut self.script, "the depth buffer", format);
         self.context.framebuffer.depth_stencil = self.depth_format.map(depth).transpose()?;
         self.context.framebuffer.colors.push(Some(color));
@@ -64,7 +65,8 @@ impl Parser<'_> {
         }
         let streams = self.vertices.columns.iter().map(|it| Ok(it.stream(integer(&it.name)?)));
         let bytes = self.indices.iter().flat_map(|index| index.to_le_bytes());
-        let indices = (indexed || indexed_after).then(|| (Data::Bytes(bytes.collect()), IndexSize::U16));
+        let indices =
+            (indexed || indexed_after).then(|| (Data::Bytes(bytes.collect()), IndexSize::U16));
         Ok(Geometry { streams: streams.collect::<Result<_>>()?, indices, topology, call })
     }
 

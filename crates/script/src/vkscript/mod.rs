@@ -85,7 +85,8 @@ impl Parser<'_> {
                     self.indices.extend(indices.collect::<Result<Vec<_>>>()?);
                 }
                 "[test]" => {
-                    let command = self.command()?.map(|action| Command { line: self.words.line, action });
+                    let command =
+                        self.command()?.map(|action| Command { line: self.words.line, action });
                     self.script.commands.extend(command);
                 }
                 _ => return Err(Error::Failed("this is neither AmberScript nor VkScript".into())),
@@ -106,7 +107,9 @@ impl Parser<'_> {
                 self.context.attach(passthrough());
                 return Ok(());
             }
-            _ => section[1..].split_once(" shader").ok_or_else(|| unknown("the section", section))?,
+            _ => {
+                section[1..].split_once(" shader").ok_or_else(|| unknown("the section", section))?
+            }
         };
         let ((stage, suffix), mut text) = (stage_named(stage)?, self.words.section_text());
         let language = match form {
@@ -129,7 +132,9 @@ impl Parser<'_> {
         match words.word("a requirement")? {
             "fence_timeout" => _ = words.number()?,
             "framebuffer" => self.color_format = texel_format_named(words.word("a format")?)?.0,
-            "depthstencil" => self.depth_format = Some(texel_format_named(words.word("a format")?)?.0),
+            "depthstencil" => {
+                self.depth_format = Some(texel_format_named(words.word("a format")?)?.0)
+            }
             "fbsize" => self.context.framebuffer.size = words.integers()?,
             "vulkan" => _ = words.word("a version")?,
             name => {
@@ -157,7 +162,8 @@ impl Parser<'_> {
             }
             "uniform" | "push" => {
                 let known = self.context.bindings.push_constants;
-                let buffer = known.map_or_else(|| self.script.add_buffer("the push constants"), Ok)?;
+                let buffer =
+                    known.map_or_else(|| self.script.add_buffer("the push constants"), Ok)?;
                 self.context.bindings.push_constants = Some(buffer);
                 self.write(buffer, Layout::Std430)?
             }
@@ -170,7 +176,8 @@ impl Parser<'_> {
             "draw" => self.draw()?,
             "clear" => return self.clear(),
             "tolerance" => {
-                self.tolerances = self.words.rest().into_iter().map(str::parse).collect::<Result<_>>()?;
+                self.tolerances =
+                    self.words.rest().into_iter().map(str::parse).collect::<Result<_>>()?;
                 return Ok(None);
             }
             "probe" if self.words.accept("ssbo") => self.probe()?,

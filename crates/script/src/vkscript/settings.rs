@@ -64,7 +64,8 @@ impl Settings {
             "alphaBlendOp" => blend.alpha.op = words.named()?,
             "colorWriteMask" => {
                 let bits = [("R_BIT", 1), ("G_BIT", 2), ("B_BIT", 4), ("A_BIT", 8)];
-                self.state.kept_channels = ALL_CHANNELS & !flags(words, "VK_COLOR_COMPONENT_", &bits)?;
+                self.state.kept_channels =
+                    ALL_CHANNELS & !flags(words, "VK_COLOR_COMPONENT_", &bits)?;
             }
             _ => match name.split_once('.') {
                 Some(("front", field)) => set_stencil(&mut stencil.front, field, words)?,
