@@ -114,7 +114,8 @@ impl<'a> Words<'a> {
     /// The text up to the next heading.
     pub fn section_text(&mut self) -> String {
         self.text_until(|line| {
-            line.starts_with('[') && !line.starts_with("[[") && line.trim_end().ends_with(']')
+            let code = line.split_once('#').map_or(line, |(code, _)| code).trim_end();
+            code.starts_with('[') && !code.starts_with("[[") && code.ends_with(']')
         })
     }
 

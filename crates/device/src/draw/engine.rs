@@ -77,3 +77,33 @@ impl Engine for Interpreter<'_> {
         Cost { instructions: steps, cycles: steps }
     }
 }
+
+/// Stands in for a shader that a draw lacks: it gives nothing, and discards nothing.
+#[derive(Default)]
+pub struct Absent(Shaded);
+
+impl Absent {
+    fn shaded(&mut self, lanes: usize) -> Result<&Shaded, Error> {
+        self.0.outputs.resize_with(lanes, Default::default);
+        self.0.survivors = u64::MAX;
+        Ok(&self.0)
+    }
+}
+
+impl Engine for Absent {
+    fn signature(&self) -> Signature {
+        Signature { wave_size: u64::BITS as usize, outputs: Vec::new(), modes: FragmentModes::empty() }
+    }
+
+    fn vertices(&mut self, wave: &mut VertexWave, _: &mut Memory) -> Result<&Shaded, Error> {
+        self.shaded(wave.vertices.len())
+    }
+
+    fn fragments(&mut self, wave: &FragmentWave, _: &mut Memory) -> Result<&Shaded, Error> {
+        self.shaded(wave.fragments.len())
+    }
+
+    fn cost(&self) -> Cost {
+        Cost::default()
+    }
+}

@@ -18,6 +18,7 @@ mod vertices;
 
 use realgar_memory::Memory;
 
+use self::engine::Absent;
 pub use self::engine::{Engine, Interpreter, Signature};
 use self::fragments::Fragments;
 use self::state::{Linkage, State};
@@ -62,15 +63,19 @@ pub struct Draw<'a> {
 }
 
 impl Draw<'_> {
-    /// `step_limit` is for each shader.
+    /// With no fragment shader, only depth and stencil are drawn. `step_limit` is for each shader.
     pub fn run(
         &self,
-        [vertex, fragment]: [&Program; 2],
+        vertex: &Program,
+        fragment: Option<&Program>,
         memory: &mut Memory,
         step_limit: u64,
     ) -> Result<Cost, Error> {
         let mut vertex = vertex.engine(self, step_limit)?;
-        let mut fragment = fragment.engine(self, step_limit)?;
+        let mut fragment = match fragment {
+            Some(program) => program.engine(self, step_limit)?,
+            None => Box::new(Absent::default()),
+        };
         self.run_on([&mut *vertex, &mut *fragment], memory)?;
         let (vertex, fragment) = (vertex.cost(), fragment.cost());
         Ok(Cost {

@@ -149,8 +149,8 @@ impl Context {
 
     pub fn draw(&mut self, script: &mut Script, geometry: Geometry) -> Result<Action> {
         let Geometry { streams, indices, topology, call } = geometry;
-        let shaders =
-            vec![self.shader(Stage::Vertex)?.clone(), self.shader(Stage::Fragment)?.clone()];
+        let mut shaders = vec![self.shader(Stage::Vertex)?.clone()];
+        shaders.extend(self.shader(Stage::Fragment).ok().cloned());
         let linkage = Some(self.linkage(script, &streams)?);
         Ok(Action::Draw(Box::new(Draw {
             pipeline: script.add_pipeline(Pipeline { shaders, linkage }),

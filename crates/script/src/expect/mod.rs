@@ -9,6 +9,7 @@ use std::str::FromStr;
 pub use self::likeness::Likeness;
 pub use self::pixels::PixelProbe;
 use crate::data::{Format, Kind, Number, Scalar};
+use crate::words::unknown;
 use crate::{Error, Result};
 
 /// How far a value may be from the one expected.
@@ -68,7 +69,20 @@ pub enum Comparison {
 }
 
 impl Comparison {
-    fn holds(&self, actual: Number, expected: Number, component: usize) -> bool {
+    /// From `==`, `<` and so on.
+    pub fn of_sign(sign: &str) -> Result<Self> {
+        Ok(match sign {
+            "==" => Self::Equal(Vec::new()),
+            "!=" => Self::NotEqual,
+            "<" => Self::Less,
+            "<=" => Self::LessOrEqual,
+            ">" => Self::Greater,
+            ">=" => Self::GreaterOrEqual,
+            _ => return Err(unknown("the comparison", sign)),
+        })
+    }
+
+    pub(crate) fn holds(&self, actual: Number, expected: Number, component: usize) -> bool {
         let (order, equal) = match (actual, expected) {
             (Number::Integer(a), Number::Integer(b)) => (Some(a.cmp(&b)), a == b),
             _ => {

@@ -74,9 +74,8 @@ impl<'a> Runner<'a> {
                 heap.write(to, 0, &bytes)
             }
             Action::Dispatch { pipeline, ref bindings, groups } => {
-                let (resources, [program]) =
-                    (heap.resources(bindings)?, self.programs_of(pipeline));
-                program.dispatch(&resources, &mut self.heap.memory, groups, STEP_LIMIT)?;
+                let (resources, program) = (heap.resources(bindings)?, &self.programs_of(pipeline)[0]);
+program.dispatch(&resources, &mut self.heap.memory, groups, STEP_LIMIT)?;
                 Ok(())
             }
             Action::Draw(ref draw) => self.draw(draw),
@@ -102,10 +101,10 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn programs_of<const N: usize>(&self, PipelineId(index): PipelineId) -> [&'a Program; N] {
+    fn programs_of(&self, PipelineId(index): PipelineId) -> &'a [Program] {
         let before = &self.script.pipelines[..index];
         let first: usize = before.iter().map(|pipeline| pipeline.shaders.len()).sum();
-        std::array::from_fn(|place| &self.programs[first + place])
+        &self.programs[first..][..self.script.pipelines[index].shaders.len()]
     }
 
     fn draw(&mut self, draw: &Draw) -> Result<()> {
@@ -123,7 +122,7 @@ impl<'a> Runner<'a> {
             targets: &targets,
             call: draw.call,
         };
-        let outcome = launch.run(programs, &mut heap.memory, STEP_LIMIT);
+        let outcome = launch.run(&programs[0], programs.get(1), &mut heap.memory, STEP_LIMIT);
         heap.take_back();
         self.present(&draw.framebuffer, &targets).and(outcome.map(drop).map_err(Error::from))
     }

@@ -224,14 +224,8 @@ impl Parser<'_> {
         let buffer = self.buffer()?;
         let offset = self.words.integer::<u32>()? as usize;
         let comparison = match self.words.word("a comparison")? {
-            "==" => Comparison::Equal(Vec::new()),
             "~=" => Comparison::Equal(self.tolerances.clone()),
-            "!=" => Comparison::NotEqual,
-            "<" => Comparison::Less,
-            "<=" => Comparison::LessOrEqual,
-            ">" => Comparison::Greater,
-            ">=" => Comparison::GreaterOrEqual,
-            word => return Err(unknown("the comparison", word)),
+            sign => Comparison::of_sign(sign)?,
         };
         let probe = Probe { offset, format, comparison, values: self.words.numbers()? };
         Ok(Action::ExpectValues { buffer, probe })
