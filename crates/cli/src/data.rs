@@ -22,6 +22,8 @@ pub enum Contents {
 pub enum Spec {
     /// What it starts with, and where it is written afterwards.
     Buffer(Contents, Option<PathBuf>),
+    /// Likewise, of PNG files.
+    Picture(PathBuf, Option<PathBuf>),
     Shared(u32),
     Bytes(Vec<u8>),
     Number(Vec<u8>),
@@ -37,8 +39,9 @@ impl FromStr for Spec {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (kind, rest) =
-            text.split_once(':').ok_or("it must start with buf:, zero:, lds:, bytes: or a type")?;
+        let (kind, rest) = text
+            .split_once(':')
+            .ok_or("it must start with buf:, zero:, png:, lds:, bytes: or a type")?;
         let (first, output) = rest
             .split_once(':')
             .map_or((rest, None), |(first, output)| (first, Some(output.into())));
@@ -51,6 +54,7 @@ impl FromStr for Spec {
         Ok(match kind {
             "buf" => Self::Buffer(Contents::File(first.into()), output),
             "zero" => Self::Buffer(Contents::Zeros(size()?), output),
+            "png" => Self::Picture(first.into(), output),
             "lds" => Self::Shared(size()? as u32),
             "bytes" => {
                 let byte = |at: usize| {
@@ -78,6 +82,10 @@ impl FromStr for Spec {
             }
         })
     }
+}
+
+pub fn load_png(path: &Path) -> Result<Picture, Failure> {
+    Picture::from_png(&files::read(path)?).map_err(|error| Failure::new(path, error))
 }
 
 pub fn save_png(path: &Path, picture: &Picture) -> Result<(), Failure> {

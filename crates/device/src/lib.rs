@@ -10,7 +10,8 @@ mod vulkan;
 pub use realgar_emu::Cost;
 use realgar_emu::Launch;
 pub use realgar_interp::{BufferRange, Resources};
-use realgar_ir::Shader;
+use realgar_ir::abi::DescriptorKind;
+use realgar_ir::{Shader, Variable};
 use realgar_isa::{Gpu, Target};
 use realgar_memory::Memory;
 use realgar_object::hsa::ShaderArgument;
@@ -39,6 +40,25 @@ pub enum Error {
     Memory(#[from] realgar_memory::Fault),
 }
 
+/// An array of descriptors that a shader declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needed {
+    /// The set and the binding.
+    pub place: (u32, u32),
+    pub kind: Need,
+    /// Zero if the shader does not say.
+    pub count: u32,
+}
+
+/// Which of [`Resources`]' tables a descriptor is in. An image may have a sampler beside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Buffer,
+    TexelBuffer,
+    Image,
+    Sampler,
+}
+
 /// Something that can be run.
 #[derive(Clone, Debug)]
 pub enum Program {
@@ -55,17 +75,26 @@ impl Program {
         })
     }
 
-    /// The set and the binding of each buffer that a shader declares.
-    pub fn bindings(&self) -> Vec<(u32, u32)> {
+    /// The descriptors that a shader declares.
+    pub fn needs(&self) -> Vec<Needed> {
+        let buffer = |place| Needed { place, kind: Need::Buffer, count: 1 };
         match self {
-            Self::Ir(shader) => shader
-                .variables
-                .values()
-                .filter_map(|variable| variable.binding)
-                .map(|at| (at.set, at.binding))
-                .collect(),
+            Self::Ir(shader) => {
+                use DescriptorKind::*;
+                let needed = |variable: &Variable| {
+                    let kind = match variable.descriptor_kind()? {
+                        StorageBuffer | UniformBuffer => Need::Buffer,
+                        UniformTexelBuffer | StorageTexelBuffer => Need::TexelBuffer,
+                        Sampler => Need::Sampler,
+                        _ => Need::Image,
+                    };
+                    let at = variable.binding?;
+                    Some(Needed { place: (at.set, at.binding), kind, count: at.count })
+                };
+                shader.variables.values().filter_map(needed).collect()
+            }
             Self::Vulkan(object) => {
-                object.description.bindings.iter().map(|at| (at.set, at.binding)).collect()
+                object.description.bindings.iter().map(|at| buffer((at.set, at.binding))).collect()
             }
             Self::Hsa(object) => {
                 let names = object
@@ -77,7 +106,7 @@ impl Program {
                     ShaderArgument::Address([set, binding, _]) => Some((set, binding)),
                     _ => None,
                 };
-                names.filter_map(place).collect()
+                names.filter_map(place).map(buffer).collect()
             }
         }
     }

@@ -3,12 +3,11 @@
 use std::io::Cursor;
 
 use png::{BitDepth, ColorType, Transformations};
-use realgar_memory::{Fault, Format, Image, Memory, Numeric, Place};
+use realgar_device::draw::MAX_SIDE;
+use realgar_memory::{Dimension, Fault, Format, Image, Memory, Numeric, Place, Texel};
 
 use crate::Result;
 use crate::run::failed;
-
-const MAX_BYTES: usize = 1 << 28;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
@@ -42,14 +41,43 @@ impl Picture {
         Ok(Self { size: [width, height], bytes })
     }
 
+    /// Puts it in memory with all its levels, each the mean of the one before.
+    pub fn to_texture(&self, memory: &mut Memory) -> Result<Image, Fault> {
+        let [width, height] = self.size;
+        let mut image = Image::new(0, Self::FORMAT, Dimension::D2, [width, height, 1]);
+        image = image.with_levels(width.max(height).ilog2() + 1);
+        let mut bytes = self.bytes.clone();
+        bytes.resize(image.size() as usize, 0);
+        image.address = memory.allocate(bytes);
+        for level in 1..image.levels {
+            let ([columns, rows, _], above) =
+                (image.level_extent(level), image.level_extent(level - 1));
+            for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
+                let mut mean = [0.0; 4];
+                for [right, down] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
+                    let at =
+                        [(2 * x + right).min(above[0] - 1), (2 * y + down).min(above[1] - 1), 0];
+                    let texel = image.load(memory, Place { level: level - 1, ..Place::at(at) })?;
+                    mean.iter_mut().zip(texel.floats()).for_each(|(sum, part)| *sum += part / 4.0);
+                }
+                image.store(
+                    memory,
+                    Place { level, ..Place::at([x, y, 0]) },
+                    Texel::from_floats(mean),
+                )?;
+            }
+        }
+        Ok(image)
+    }
+
     pub fn from_png(file: &[u8]) -> Result<Self> {
-        let limits = png::Limits { bytes: MAX_BYTES };
-        let mut decoder = png::Decoder::new_with_limits(Cursor::new(file), limits);
+        let mut decoder = png::Decoder::new(Cursor::new(file));
         decoder
             .set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
         let mut reader = decoder.read_info().map_err(failed)?;
-        let size = reader.output_buffer_size().filter(|&size| size <= MAX_BYTES);
-        let too_large = || failed(format!("the picture is larger than {} MiB", MAX_BYTES >> 20));
+        let (width, height) = reader.info().size();
+        let size = reader.output_buffer_size().filter(|_| width.max(height) <= MAX_SIDE);
+        let too_large = || failed(format!("the picture is larger than {MAX_SIDE}x{MAX_SIDE}"));
         let mut bytes = vec![0; size.ok_or_else(too_large)?];
         let frame = reader.next_frame(&mut bytes).map_err(failed)?;
         bytes.truncate(frame.buffer_size());

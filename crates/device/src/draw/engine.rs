@@ -92,7 +92,11 @@ impl Absent {
 
 impl Engine for Absent {
     fn signature(&self) -> Signature {
-        Signature { wave_size: u64::BITS as usize, outputs: Vec::new(), modes: FragmentModes::empty() }
+        Signature {
+            wave_size: u64::BITS as usize,
+            outputs: Vec::new(),
+            modes: FragmentModes::empty(),
+        }
     }
 
     fn vertices(&mut self, wave: &mut VertexWave, _: &mut Memory) -> Result<&Shaded, Error> {

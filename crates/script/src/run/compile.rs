@@ -2,6 +2,7 @@
 
 use realgar::{Compiler, ErrorKind, Options, Specialization};
 use realgar_device::Program;
+use realgar_device::draw::state::Linkage;
 
 use super::failed;
 use crate::model::{Pipeline, Shader};
@@ -27,6 +28,15 @@ pub fn program(input: &[u8], options: &Options, engine: Engine) -> Result<Progra
     })
 }
 
+/// What `engine` runs for each shader of a pipeline, in order. Each is compiled by itself.
+pub fn pipeline(
+    shaders: &[(&[u8], Options)],
+    _linkage: Option<&Linkage>,
+    engine: Engine,
+) -> Result<Vec<Program>, realgar::Error> {
+    shaders.iter().map(|(input, options)| program(input, options, engine)).collect()
+}
+
 /// A program for each of [`Script::shaders`].
 pub fn programs(script: &Script, options: &Options, engine: Engine) -> Result<Vec<Program>> {
     let mut options = options.clone();
@@ -34,35 +44,21 @@ pub fn programs(script: &Script, options: &Options, engine: Engine) -> Result<Ve
     // Pipelines often share a shader, and an outside program may have to translate it.
     let mut modules: Vec<(&Shader, Vec<u8>)> = Vec::new();
     let mut programs = Vec::new();
-    for pipeline in &script.pipelines {
+    for Pipeline { shaders, linkage } in &script.pipelines {
         let start = modules.len();
-        for shader in &pipeline.shaders {
+        for shader in shaders {
             let known = modules.iter().find(|(other, _)| other.code == shader.code);
             modules.push((shader, known.map_or_else(|| shader.to_spirv(), |it| Ok(it.1.clone()))?));
         }
-        let inputs: Vec<&[u8]> = modules[start..].iter().map(|(_, module)| &module[..]).collect();
-        let compiled = pipeline.compile(&inputs, &options, engine);
+        let own = modules[start..].iter();
+        let own = own.map(|(shader, module)| (&module[..], shader.options(options.clone())));
+        let compiled = pipeline(&own.collect::<Vec<_>>(), linkage.as_ref(), engine);
         programs.extend(compiled.map_err(|error| match error.kind() {
             ErrorKind::Unsupported => Error::Unsupported(error.to_string()),
             _ => failed(error),
         })?);
     }
     Ok(programs)
-}
-
-impl Pipeline {
-    /// A program for each shader. `inputs` are their modules.
-    fn compile(
-        &self,
-        inputs: &[&[u8]],
-        options: &Options,
-        engine: Engine,
-    ) -> Result<Vec<Program>, realgar::Error> {
-        let compile = |(shader, input): (&Shader, &&[u8])| {
-            program(input, &shader.options(options.clone()), engine)
-        };
-        self.shaders.iter().zip(inputs).map(compile).collect()
-    }
 }
 
 impl Shader {

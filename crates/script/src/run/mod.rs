@@ -8,7 +8,7 @@ use realgar_device::draw::{self, Targets};
 use realgar_device::{BufferRange, Program, STEP_LIMIT};
 use realgar_memory::Image;
 
-pub use self::compile::{Engine, program, programs};
+pub use self::compile::{Engine, pipeline, program, programs};
 use self::resources::Heap;
 use crate::model::{Action, Command, Draw, Framebuffer, PipelineId, View};
 use crate::{Error, Picture, Result, Script};
@@ -74,8 +74,9 @@ impl<'a> Runner<'a> {
                 heap.write(to, 0, &bytes)
             }
             Action::Dispatch { pipeline, ref bindings, groups } => {
-                let (resources, program) = (heap.resources(bindings)?, &self.programs_of(pipeline)[0]);
-program.dispatch(&resources, &mut self.heap.memory, groups, STEP_LIMIT)?;
+                let (resources, program) =
+                    (heap.resources(bindings)?, &self.programs_of(pipeline)[0]);
+                program.dispatch(&resources, &mut self.heap.memory, groups, STEP_LIMIT)?;
                 Ok(())
             }
             Action::Draw(ref draw) => self.draw(draw),
