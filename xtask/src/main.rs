@@ -36,6 +36,11 @@ enum Task {
     Graphics,
     /// Runs test scripts on the emulator, as ACO compiles them
     Aco(foreign::Suite),
+    /// Compares ACO's code for shaders with images with the interpreter, on made-up inputs
+    AcoImages {
+        /// More SPIR-V modules or test scripts, or folders of them
+        inputs: Vec<PathBuf>,
+    },
     /// Runs random programs on the interpreter and, compiled, on the emulator
     Random {
         count: u64,
@@ -65,6 +70,7 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Graphics => llvm::graphics::check(),
         Task::Aco(suite) => suite.check(foreign::aco::compile_script),
+        Task::AcoImages { inputs } => foreign::images::check(&inputs),
         Task::Random { count, first_seed } => random::check(first_seed..first_seed + count),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),
         Task::Kernels => kernels::compare(),

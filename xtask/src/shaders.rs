@@ -1,11 +1,14 @@
 //! Gathers the shaders that a check is to be made on.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use realgar::Options;
 use realgar_script::Script;
+
+use crate::tools::run;
 
 pub struct Subject {
     pub name: String,
@@ -17,7 +20,7 @@ pub fn read_script(path: &Path) -> Result<Script, realgar_script::Error> {
     realgar_script::parse(&realgar_script::read_text(path)?, path.parent().unwrap_or(path))
 }
 
-/// The modules among `inputs`, and the shaders of the scripts.
+/// The modules and the GLSL among `inputs`, and the shaders of the scripts.
 pub fn gather(inputs: &[PathBuf]) -> Result<Vec<Subject>> {
     let entries = inputs.iter().flat_map(|input| walkdir::WalkDir::new(input).sort_by_file_name());
     let paths: Vec<PathBuf> = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<_>>()?;
@@ -30,6 +33,12 @@ fn in_file(path: &Path) -> Result<Vec<Subject>> {
     let subject = |source, options| Subject { name: path.display().to_string(), source, options };
     match path.extension().and_then(|suffix| suffix.to_str()) {
         Some("spv") => Ok(vec![subject(std::fs::read(path)?, Options::default())]),
+        Some("comp") => {
+            let module = tempfile::NamedTempFile::new()?;
+            let mut glslang = Command::new("glslang");
+            run(glslang.args(["--target-env", "vulkan1.3", "-o"]).args([module.path(), path]))?;
+            Ok(vec![subject(std::fs::read(module.path())?, Options::default())])
+        }
         Some("amber" | "vkscript") => read_script(path)?
             .shaders()
             .map(|shader| Ok(subject(shader.to_spirv()?, shader.options(Options::default()))))

@@ -53,7 +53,8 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Result<(), &'
                     && list.count() > 1
             }
             Class::Vgpr => operand.is_vgpr(),
-            Class::Any | Class::VgprOrOff => true,
+            Class::VgprOrOff => operand.is_vgpr() || *operand == Operand::Off,
+            Class::Any => true,
             _ => !operand.is_vgpr(),
         };
         refuse_if(!fits, "an operand is in the wrong register file")

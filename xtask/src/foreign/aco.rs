@@ -18,8 +18,8 @@ use crate::shaders::read_script;
 use crate::tools::{bench, run_on};
 
 /// What RADV assumes of every 32-bit address.
-const ADDRESS_HIGH: u32 = 0xffff_8000;
-const PUSH_CONSTANT_SIZE: u32 = 256;
+pub const ADDRESS_HIGH: u32 = 0xffff_8000;
+pub const PUSH_CONSTANT_SIZE: u32 = 256;
 const DESCRIPTOR_SIZE: u32 = 16;
 
 /// A line of the tool's output.
@@ -52,12 +52,12 @@ struct UserSgprs {
 }
 
 #[derive(Deserialize)]
-struct Binding {
-    set: u32,
-    binding: u32,
-    r#type: DescriptorKind,
-    count: u32,
-    offset: u32,
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    pub r#type: String,
+    pub count: u32,
+    pub offset: u32,
 }
 
 pub fn compile_script(path: &Path, target: Target) -> Result<Test> {
@@ -119,6 +119,22 @@ fn specialized(shader: &Shader) -> Result<Vec<u8>> {
 }
 
 pub fn compile(module: &[u8], entry: &str, target: Target) -> Result<Program> {
+    let (mut object, bindings) = compile_unbound(module, entry, target)?;
+    for Binding { set, binding, r#type, count, offset } in bindings {
+        let kind: DescriptorKind = serde_json::from_value(r#type.into())?;
+        let binding =
+            vulkan::Binding { set, binding, kind, count, offset, stride: DESCRIPTOR_SIZE };
+        object.description.bindings.push(binding);
+    }
+    Ok(Program::Vulkan(object))
+}
+
+/// Gives RADV's bindings beside an object that has none.
+pub fn compile_unbound(
+    module: &[u8],
+    entry: &str,
+    target: Target,
+) -> Result<(vulkan::Object, Vec<Binding>)> {
     let (folder, mut command) = (tempfile::tempdir()?, Command::new(bench("peers/aco")));
     command.args([
         "--gpu",
@@ -143,14 +159,6 @@ pub fn compile(module: &[u8], entry: &str, target: Target) -> Result<Program> {
     let workgroup_size =
         shader.map_or([dump.workgroup_invocations, 1, 1], |shader| shader.workgroup_size);
 
-    let binding = |&Binding { set, binding, r#type, count, offset }: &Binding| vulkan::Binding {
-        set,
-        binding,
-        kind: r#type,
-        count,
-        offset,
-        stride: DESCRIPTOR_SIZE,
-    };
     let description = Description {
         version: vulkan::VERSION,
         entry: entry.into(),
@@ -163,13 +171,13 @@ pub fn compile(module: &[u8], entry: &str, target: Target) -> Result<Program> {
         address_high: ADDRESS_HIGH,
         push_constant_size: PUSH_CONSTANT_SIZE,
         arguments: arguments(&dump)?,
-        bindings: dump.bindings.iter().map(binding).collect(),
+        bindings: Vec::new(),
     };
     let image = Image::flat(
         target.gpu().elf_machine as u8,
         std::fs::read(record.dump.with_added_extension("bin"))?,
     );
-    Ok(Program::Vulkan(vulkan::Object { image, description, entry: 0 }))
+    Ok((vulkan::Object { image, description, entry: 0 }, dump.bindings))
 }
 
 fn arguments(dump: &Dump) -> Result<Vec<Argument>> {

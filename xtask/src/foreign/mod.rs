@@ -3,6 +3,7 @@
 
 pub mod aco;
 pub mod clang;
+pub mod images;
 mod sabotage;
 
 use std::path::{Path, PathBuf};

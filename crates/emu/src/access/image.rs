@@ -1,8 +1,8 @@
 //! Image instructions: takes their addresses apart, for [`realgar_memory`] to do the rest.
 
 use realgar_isa::{
-    AddressDword, Control, Flags, Hazard, ImageKind, ImageShape, Instruction, Opcode, Part,
-    SamplerDescriptor, image,
+    AddressDword, Control, Feature, Flags, Hazard, ImageKind, ImageShape, Instruction, Opcode,
+    Part, SamplerDescriptor, image,
 };
 use realgar_memory::{
     Dimension, Gradients, Image, Lod, Lookup, Numeric, Place, Sampler, Swizzle, Texel,
@@ -213,7 +213,8 @@ impl ImageAccess {
         storage: &Storage,
     ) -> Result<Vec<Texel>> {
         let (opcode, words) = (instruction.opcode, wave.descriptor(instruction.operands[2]));
-        let truncates = SamplerDescriptor::unpack(words).truncates != 0;
+        let truncates = SamplerDescriptor::unpack(words).truncates != 0
+            && !wave.target.has(Feature::ROUNDS_LAYER);
         let mut sampler = decode_sampler(words, wave.target)?;
         sampler.unnormalized |= instruction.modifiers.has(Control::UNORM);
         if opcode.has_implicit_gradients() {

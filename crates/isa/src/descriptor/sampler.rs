@@ -30,7 +30,8 @@ sampler_fields! {
     /// A bit each for less, equal and greater.
     compare: 12, 3;
     unnormalized: 15, 1;
-    /// Coordinates are cut to a texel rather than rounded, and so is the layer.
+    /// Coordinates are cut to a texel rather than rounded. So is the layer, without
+    /// [`Feature::ROUNDS_LAYER`](crate::Feature::ROUNDS_LAYER).
     truncates: 27, 1;
     /// The weighted average, the least or the greatest.
     reduction: 29, 2;

@@ -57,6 +57,9 @@ bitflags::bitflags! {
         /// Vector loads and stores of device memory take any address. It is a setting of
         /// `SH_MEM_CONFIG`, which Linux's driver makes.
         const UNALIGNED_ACCESS = 1 << 14;
+        /// A sampler rounds an array's layer to the nearest, so the code need not. It is a setting
+        /// of `TA_CNTL2`. A cube's layer must still be whole, for it is added to the face.
+        const ROUNDS_LAYER = 1 << 15;
     }
 }
 
