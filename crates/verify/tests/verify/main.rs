@@ -1,2 +1,3 @@
+mod graphics;
 mod programs;
 mod rules;

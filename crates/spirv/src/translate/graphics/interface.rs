@@ -192,7 +192,9 @@ pub fn declare(rows: &mut Vec<IoDeclaration>, row: IoDeclaration) {
 impl Translator<'_> {
     /// The scalars of a variable, whose numbered locations it declares.
     pub(super) fn lay_out(&mut self, id: u32, ty: TypeId, is_input: bool) -> Result<Vec<Scalar>> {
-        self.count(ty)?;
+        if self.count(ty)? > 3 * IoSlot::COUNT {
+            return Err(unsupported("an input or an output larger than all locations together"));
+        }
         let decorated = self.module.decorations.of(id);
         let qualifiers = Qualifiers::default().with(decorated)?;
         let (first, is_fragment) =
