@@ -1,7 +1,7 @@
 //! Finds `if`s in a row that have one condition, and so can share their arms.
 //!
-//! Unrolling leaves many: a test of the bounds around each trip's load, say. In one arm, those loads
-//! can be merged, and be in flight together.
+//! Unrolling leaves many: a test of the bounds around each trip's load, say. In one arm, those
+//! loads can be merged, and be in flight together.
 
 use realgar_ir::{Attribute, Op, Region, Type, Value, Values};
 use smallvec::SmallVec;

@@ -15,7 +15,7 @@ use crate::{Result, invalid, unsupported};
 #[derive(Clone, Copy)]
 pub enum Root {
     Variable(VariableId),
-    /// One of a variable's descriptors. Until the pointer is `inside` it, indices choose among them.
+    /// One of a variable's descriptors. Until the pointer is `inside` it, indices choose which.
     Resource {
         variable: VariableId,
         index: Value,

@@ -15,14 +15,20 @@ const GLOBALS: &str = "%image = TypeImage %float 1 0 1 0 1 0; %combined = TypeSa
     %texture = Variable *UniformConstant%combined UniformConstant @Binding=0
     %images = Variable *UniformConstant%two UniformConstant @Binding=1
     %own_sampler = Variable *UniformConstant%sampler UniformConstant @Binding=2
-    %storage = TypeImage %uint 1 0 0 0 2 33; %target = Variable *UniformConstant%storage UniformConstant @Binding=3
-    %row = TypeImage %uint 5 0 0 0 1 0; %texels = Variable *UniformConstant%row UniformConstant @Binding=4
-    %subpass = TypeImage %float 6 0 0 0 2 0; %attachment = Variable *UniformConstant%subpass UniformConstant @Binding=5
-    %sparse = TypeStruct %int %vec4; %offset = ConstantComposite %ivec2 -1i 2i; %origin = ConstantNull %ivec2";
+    %storage = TypeImage %uint 1 0 0 0 2 33
+    %target = Variable *UniformConstant%storage UniformConstant @Binding=3
+    %row = TypeImage %uint 5 0 0 0 1 0
+    %texels = Variable *UniformConstant%row UniformConstant @Binding=4
+    %subpass = TypeImage %float 6 0 0 0 2 0
+    %attachment = Variable *UniformConstant%subpass UniformConstant @Binding=5
+    %sparse = TypeStruct %int %vec4; %offset = ConstantComposite %ivec2 -1i 2i
+    %origin = ConstantNull %ivec2";
 /// `%uv` is the middle of the pixel's own texel in layer 1, and `%at` that texel in layer 0.
 const START: &str = "%t = Load %combined %texture; %plain = Image %image %t
-    %cx = FAdd %float %x 0.5f; %u = FMul %float %cx 0.125f; %cy = FAdd %float %y 0.5f; %v = FMul %float %cy 0.125f
-    %uv = CompositeConstruct %vec3 %u %v 1f; %ij = ConvertFToS %ivec2 %xy; %at = CompositeConstruct %ivec3 %ij 0i";
+    %cx = FAdd %float %x 0.5f; %u = FMul %float %cx 0.125f; %cy = FAdd %float %y 0.5f
+    %v = FMul %float %cy 0.125f
+    %uv = CompositeConstruct %vec3 %u %v 1f; %ij = ConvertFToS %ivec2 %xy
+    %at = CompositeConstruct %ivec3 %ij 0i";
 
 /// Each texel of an image of 8 by 8 holds its own x, y, layer and level. The second of `%images`
 /// is a view of its second layer. `%target` is 4 by 2, and is also `%texels`.
@@ -101,7 +107,8 @@ fn the_level_comes_from_derivatives_a_bias_a_clamp_gradients_or_an_operand() {
         &format!("{doubled}; %c = ImageSampleImplicitLod %vec4 %t %far"),
         [3.0, 1.0, 1.0, 1.0],
     );
-    let query = "%far = VectorTimesScalar %vec3 %uv 8f; %l = ImageQueryLod %vec2 %t %far; %c = CompositeConstruct %vec4 %l %l";
+    let query = "%far = VectorTimesScalar %vec3 %uv 8f; %l = ImageQueryLod %vec2 %t %far
+        %c = CompositeConstruct %vec4 %l %l";
     check("", query, [2.0, 3.0, 2.0, 3.0]);
 }
 
@@ -110,8 +117,10 @@ fn projection_divides_the_coordinates_and_the_reference() {
     let globals = "%flat = TypeImage %float 1 0 0 0 1 0; %both = TypeSampledImage %flat
         %alias = Variable *UniformConstant%both UniformConstant @Binding=0";
     let body = "%s = Load %both %alias; %q = VectorTimesScalar %vec3 %uv 4f
-        %texel = ImageSampleProjImplicitLod %vec4 %s %q; %both_axes = VectorShuffle %vec2 %texel %texel 0 1
-        %below = ImageSampleProjDrefImplicitLod %float %s %q 11f; %above = ImageSampleProjDrefImplicitLod %float %s %q 13f
+        %texel = ImageSampleProjImplicitLod %vec4 %s %q
+        %both_axes = VectorShuffle %vec2 %texel %texel 0 1
+        %below = ImageSampleProjDrefImplicitLod %float %s %q 11f
+        %above = ImageSampleProjDrefImplicitLod %float %s %q 13f
         %c = CompositeConstruct %vec4 %both_axes %below %above";
     check(globals, body, [3.0, 1.0, 1.0, 0.0]);
 }
@@ -148,14 +157,16 @@ fn residency_comes_first_and_texels_may_have_sixteen_bits() {
         %texel = CompositeExtract %vec4 %r 1; %is_there = ImageSparseTexelsResident %bool %code
         %flag = Select %float %is_there 5f 6f; %c = CompositeInsert %vec4 %flag %texel 0";
     check("", sparse, [5.0, 1.0, 0.0, 0.0]);
-    let narrow = "%n = FConvert %hvec3 %uv; %h = ImageSampleImplicitLod %hvec4 %t %n; %c = FConvert %vec4 %h";
+    let narrow = "%n = FConvert %hvec3 %uv; %h = ImageSampleImplicitLod %hvec4 %t %n
+        %c = FConvert %vec4 %h";
     check(globals, narrow, [3.0, 1.0, 1.0, 0.0]);
 }
 
 #[test]
 fn an_image_that_differs_between_lanes_is_passed_to_a_function_with_its_sampler() {
     let globals = "%zero = ConstantNull %float; %takes = TypeFunction %vec4 %image %sampler %vec3
-        %look = Function %vec4 0 %takes; %i = FunctionParameter %image; %s = FunctionParameter %sampler
+        %look = Function %vec4 0 %takes; %i = FunctionParameter %image
+        %s = FunctionParameter %sampler
         %p = FunctionParameter %vec3; %first = Label; %joined = SampledImage %combined %i %s
         %found = ImageSampleExplicitLod %vec4 %joined %p 2 %zero; ReturnValue %found; FunctionEnd";
     let body =
@@ -188,7 +199,8 @@ fn a_barrier_orders_images_if_it_says_so() {
 
 #[test]
 fn equal_samples_are_one_with_just_the_components_and_operands_that_matter() {
-    let body = "%a = ImageSampleExplicitLod %vec4 %t %uv 10 0f %origin; %b = ImageSampleExplicitLod %vec4 %t %uv 10 0f %origin
+    let body = "%a = ImageSampleExplicitLod %vec4 %t %uv 10 0f %origin
+        %b = ImageSampleExplicitLod %vec4 %t %uv 10 0f %origin
         %c = VectorShuffle %vec4 %a %b 2 2 4 4";
     check("", body, [1.0, 1.0, 3.0, 3.0]);
     let function = optimized(&sampling("", body)).body;
@@ -202,7 +214,8 @@ fn equal_samples_are_one_with_just_the_components_and_operands_that_matter() {
 #[test]
 fn a_module_with_any_word_changed_is_read_or_refused() {
     let body = format!(
-        "%g = ImageSampleDrefExplicitLod %float %t %uv %x 10 1f %offset; %d = DPdx %float %g; {STORES}"
+        "%g = ImageSampleDrefExplicitLod %float %t %uv %x 10 1f %offset; %d = DPdx %float %g
+        {STORES}"
     );
     let (whole, mut compiler, mut refused) = (sampling("", &body), Compiler::new(), 0);
     let mut random = fastrand::Rng::with_seed(1);

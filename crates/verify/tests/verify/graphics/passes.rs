@@ -10,26 +10,51 @@ use super::{at, both_forms, count, floats, optimized, quads, shade_alone};
 
 #[test]
 fn a_disabled_clip_plane_has_no_distance_however_it_was_written() {
-    let inputs = "%in = Variable *Input%vec4 Input @Location=1; %index = Variable *Input%int Input @BuiltIn=VertexIndex";
+    let inputs = "%in = Variable *Input%vec4 Input @Location=1
+        %index = Variable *Input%int Input @BuiltIn=VertexIndex";
     let start = "%four = Load %vec4 %in; %i = Load %int %index";
     let whole = "%all = CompositeConstruct %distances 1f 2f 3f 4f 5f 6f; Store %clip %all";
     for (ty, body, expected) in [
         ("%float 6u", whole.into(), [1.0, 2.0, 0.0, 0.0, 5.0, 0.0]),
-        ("%float 6u", format!("{whole}; %p = AccessChain *Output%float %clip %i; Store %p 9f"), [1.0, 9.0, 0.0, 0.0, 5.0, 0.0]),
+        (
+            "%float 6u",
+            format!(
+                "{whole}; %p = AccessChain *Output%float %clip %i
+        Store %p 9f"
+            ),
+            [1.0, 9.0, 0.0, 0.0, 5.0, 0.0],
+        ),
         (
             "%vec4 2u",
-            "%p = AccessChain *Output%vec4 %clip 0u; Store %p %four; %q = AccessChain *Output%float %clip 1u 0u; Store %q 7f".into(),
+            "%p = AccessChain *Output%vec4 %clip 0u; Store %p %four
+            %q = AccessChain *Output%float %clip 1u 0u; Store %q 7f"
+                .into(),
             [110.0, 111.0, 0.0, 0.0, 7.0, 0.0],
         ),
     ] {
-        let globals = format!("{inputs}; %distances = TypeArray {ty}; %clip = Variable *Output%distances Output @BuiltIn=ClipDistance");
-        let (mut shader, b) = (optimized(&vertex(&globals, &format!("{start}; {body}"))), &mut Builder::default());
+        let globals = format!(
+            "{inputs}; %distances = TypeArray {ty}
+            %clip = Variable *Output%distances Output @BuiltIn=ClipDistance"
+        );
+        let (mut shader, b) = (
+            optimized(&vertex(
+                &globals,
+                &format!(
+                    "{start}
+            {body}"
+                ),
+            )),
+            &mut Builder::default(),
+        );
         let before = shader.clone();
         assert!(!disable_clip_planes(&mut shader, b, 0xff) && shader == before);
         assert!(disable_clip_planes(&mut shader, b, 0b1_0011));
         realgar_ir::verify(&shader).unwrap();
         let shaded = run(&shader);
-        assert_eq!([0, 1, 2, 3, 4, 5].map(|plane| floats(&shaded, Location::ClipDistance.slot(plane))[1]), expected);
+        assert_eq!(
+            [0, 1, 2, 3, 4, 5].map(|plane| floats(&shaded, Location::ClipDistance.slot(plane))[1]),
+            expected
+        );
     }
 }
 

@@ -40,7 +40,8 @@ fn members_and_columns_take_locations_in_turn_unless_they_name_one() {
         %block = TypeStruct %mat2 %float %float @Block
         MemberDecorate %block 2 Location 9; MemberDecorate %block 2 Component 3
         %out = Variable *Output%block Output @Location=4";
-    let body = "%matrix = Load %mat2 %in; %whole = CompositeConstruct %block %matrix 1f 2f; Store %out %whole";
+    let body = "%matrix = Load %mat2 %in; %whole = CompositeConstruct %block %matrix 1f 2f
+        Store %out %whole";
     let from = |first: f32| [first, first + 100.0, first + 200.0];
     let columns = [
         (at(4, 0), from(20.0)),
@@ -57,14 +58,16 @@ fn an_array_of_inputs_is_indexed_at_run_time() {
         "%three = TypeArray %vec2 3u; %in = Variable *Input%three Input @Location=1 @Component=2
         %index = Variable *Input%int Input @BuiltIn=VertexIndex
         %out = Variable *Output%float Output @Location=0";
-    let body = "%i = Load %int %index; %p = AccessChain *Input%float %in %i 1u; %v = Load %float %p; Store %out %v";
+    let body = "%i = Load %int %index; %p = AccessChain *Input%float %in %i 1u
+        %v = Load %float %p; Store %out %v";
     check(globals, body, &[(at(0, 0), [13.0, 123.0, 233.0])]);
 }
 
 #[test]
 fn a_long_vector_of_doubles_goes_on_in_the_next_location() {
     let globals = "%double = TypeFloat 64; %dvec3 = TypeVector %double 3
-        %in = Variable *Input%dvec3 Input @Location=1; %out = Variable *Output%double Output @Location=0 @Component=2";
+        %in = Variable *Input%dvec3 Input @Location=1
+        %out = Variable *Output%double Output @Location=0 @Component=2";
     let body = "%p = AccessChain *Input%double %in 2u; %v = Load %double %p; Store %out %v";
     check(globals, body, &[(at(0, 2), [20.0, 120.0, 220.0]), (at(0, 3), [21.0, 121.0, 221.0])]);
 }
@@ -106,7 +109,8 @@ fn only_what_feeds_an_invariant_output_is_exact() {
 #[test]
 fn the_least_greatest_and_middle_of_three_are_found() {
     let globals = "%amd = ExtInstImport \"SPV_AMD_shader_trinary_minmax\"
-        %in = Variable *Input%float Input @Location=0; %out = Variable *Output%float Output @Location=0";
+        %in = Variable *Input%float Input @Location=0
+        %out = Variable *Output%float Output @Location=0";
     for (number, expected) in
         [(1, [0.0, 50.0, 50.0]), (4, [150.0, 150.0, 200.0]), (7, [50.0, 100.0, 150.0])]
     {
