@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use realgar_isa::{
-    Bundle, DepCounters, Dpp, Flags, Format, Instruction, Opcode, Target, Type, is_short,
+    Bundle, DepCounters, Dpp, Flags, Format, Instruction, Opcode, Target, Type, WaitCounts,
+    is_short,
 };
 
 use super::tool;
@@ -66,7 +67,11 @@ impl Code {
                 // A carry that nobody wants is as wide as any other.
                 text = text.replace(", $sgpr_null =", ", $sgpr_null64 =");
             }
-            blocks.last_mut().expect("a block is open").push(Line { opcode, text });
+            let block = blocks.last_mut().expect("a block is open");
+            if opcode.format() == Format::Vinterp {
+                spell_out(WaitCounts::of(&bundle.first, target), block, target);
+            }
+            block.push(Line { opcode, text });
             labels.extend(label.map(|label| (label, blocks.len())));
             if label.is_some() || opcode.has(Flags::BRANCH) || opcode == Opcode::s_endpgm {
                 blocks.push(Vec::new());
@@ -129,10 +134,11 @@ impl Code {
 
         // LLVM may put one of our dependency waits off, to join it with a later one.
         let mut put_off = 0;
-        let gained = ours.iter().zip(theirs).filter(|((own, _), (waits, _))| {
+        let gained = ours.iter().zip(theirs).filter(|((own, before), (waits, after))| {
             let (allowed, wanted) = (put_off | drained(own), drained(waits));
             put_off = allowed & !wanted;
             wanted & !allowed != 0
+                || vector_wait(after) < vector_wait(before)
                 || waits
                     .iter()
                     .any(|wait| !wait.starts_with(DEPENDENCY_WAIT) && !own.contains(wait))
@@ -141,6 +147,23 @@ impl Code {
             .map(|((own, _), (waits, next))| format!("{waits:?} for {own:?} before {next}"))
             .collect())
     }
+}
+
+/// Makes an interpolation's own wait an instruction, where LLVM will show if it wants more.
+fn spell_out(mut wait: WaitCounts, block: &mut Vec<Line>, target: Target) {
+    let opcode = Opcode::s_waitcnt;
+    let earlier = block.pop_if(|line| line.opcode == opcode);
+    if let Some(immediate) = earlier.and_then(|line| line.text.split(' ').nth(1)?.parse().ok()) {
+        wait = wait.and(WaitCounts::unpack(immediate, target));
+    }
+    if wait.pack(target) != WaitCounts::NONE.pack(target) {
+        block.push(Line { opcode, text: format!("S_WAITCNT {}", wait.pack(target)) });
+    }
+}
+
+/// What a parameter load lets stand of the vector ALU's work. LLVM sets it afresh.
+fn vector_wait(line: &str) -> Option<u8> {
+    line.split_once("LDS_PARAM_LOAD ")?.1.split(", ").nth(2)?.parse().ok()
 }
 
 /// The bits that dependency waits have cleared, in the fields of the counters that they wait for.
@@ -171,7 +194,8 @@ fn waits_before_each<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<(Vec<&'a s
 fn instruction(shown: &str, bundle: &Bundle) -> Option<String> {
     let mut parts = shown.split("<MCOperand ");
     let mut name = parts.next()?.split_whitespace().nth(1)?.trim_end_matches('>').to_owned();
-    if bundle.second.is_none() {
+    // Pairs and image instructions have no name but their encoding's.
+    if bundle.second.is_none() && bundle.first.info().format != Format::Mimg {
         name.truncate(name.rfind("_gfx").unwrap_or(name.len()));
         // Some have the name that they share with other generations after their own.
         name.drain(..name.find("16V_").or(name.find("32V_")).map_or(0, |at| at + 2));
@@ -203,7 +227,13 @@ fn instruction(shown: &str, bundle: &Bundle) -> Option<String> {
     let results: Vec<String> = operands.drain(..results.sum::<usize>()).collect();
     operands.extend(bundle.iter().flat_map(implicit_operands).map(Into::into));
     let equals = if results.is_empty() { "" } else { " = " };
-    Some(format!("{}{equals}{name} {}", results.join(", "), operands.join(", ")))
+    let access = match info.format {
+        Format::Mimg if info.has(Flags::ATOMIC) => " :: (load store (s32), addrspace 8)",
+        Format::Mimg if info.has(Flags::STORE) => " :: (store (s32), addrspace 8)",
+        Format::Mimg if info.has(Flags::LOAD) => " :: (load (s32), addrspace 8)",
+        _ => "",
+    };
+    Some(format!("{}{equals}{name} {}{access}", results.join(", "), operands.join(", ")))
 }
 
 /// Whether the encoding leaves out a lane mask that is written, or else one that is read.
@@ -219,8 +249,10 @@ fn implies_vcc(instruction: &Instruction, is_written: bool) -> bool {
 fn implicit_operands(instruction: &Instruction) -> impl Iterator<Item = &'static str> {
     let info = instruction.info();
     let sets_mode = matches!(instruction.opcode, Opcode::s_round_mode | Opcode::s_denorm_mode);
-    let branches_on_exec =
-        matches!(instruction.opcode, Opcode::s_cbranch_execz | Opcode::s_cbranch_execnz);
+    let watches_exec = matches!(
+        instruction.opcode,
+        Opcode::s_cbranch_execz | Opcode::s_cbranch_execnz | Opcode::s_sendmsg
+    );
     let all = [
         (implies_vcc(instruction, true), "implicit-def $vcc"),
         (info.has(Flags::WRITES_EXEC), "implicit-def $exec"),
@@ -228,12 +260,12 @@ fn implicit_operands(instruction: &Instruction) -> impl Iterator<Item = &'static
         (sets_mode, "implicit-def $mode"),
         (info.format.is_valu() || sets_mode, "implicit $mode"),
         (implies_vcc(instruction, false), "implicit $vcc"),
-        (
-            info.format.is_valu() || info.has(Flags::READS_EXEC) || branches_on_exec,
-            "implicit $exec",
-        ),
+        (info.format.is_valu() || info.has(Flags::READS_EXEC) || watches_exec, "implicit $exec"),
         (info.has(Flags::READS_SCC), "implicit $scc"),
-        (info.format == Format::Ds, "implicit $m0"),
+        (
+            matches!(info.format, Format::Ds | Format::Vinterp) || info.has(Flags::READS_M0),
+            "implicit $m0",
+        ),
         (info.format == Format::Scratch, "implicit $flat_scr"),
     ];
     all.into_iter().filter_map(|(holds, operand)| holds.then_some(operand))

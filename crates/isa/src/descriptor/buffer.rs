@@ -51,6 +51,7 @@ pub struct BufferFields {
 }
 
 impl BufferFields {
+    #[inline]
     pub fn of(target: Target) -> &'static Self {
         const GFX11: BufferFields = BufferFields {
             base: field(0, 48),

@@ -22,6 +22,7 @@ const fn field(first: u32, bits: u32) -> DescriptorField {
 }
 
 impl DescriptorField {
+    #[inline]
     fn mask(self) -> u64 {
         !(u64::MAX << self.bits)
     }

@@ -5,19 +5,20 @@
 
 mod buffers;
 mod images;
+mod sabotage;
 mod stages;
 
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol};
-use realgar_emu::{Parameters, Stage, StageCode, Stop, WaveOutput, WaveStart};
-use realgar_isa::{
-    BufferDescriptor, DepCounters, ExportTarget, Format, Instruction, Message, Opcode,
-    ParameterLoad, Target, decode, encode,
-};
+use realgar_emu::{Parameters, Stage, StageCode, WaveOutput, WaveStart};
+use realgar_isa::{BufferDescriptor, Bundle, ExportTarget, Message, Target, decode};
 use realgar_memory::Memory;
 
+use self::sabotage::{SABOTAGE, rewritten};
+use super::mir;
+use crate::foreign::Cure;
 use crate::tools::run_on;
 
 /// The lanes that have inputs. All are active, except for the helpers of a pixel wave.
@@ -25,6 +26,8 @@ const LANES: usize = 32;
 const LIVE_PIXELS: u64 = 0xf781_6bdf;
 /// The dwords of each lane's record, which holds its inputs and then its result.
 const RECORD: usize = 16;
+/// Each judgement starts LLVM three times.
+const JUDGE_EVERY: usize = 23;
 
 /// A value for each lane.
 type Lanes<T> = [T; LANES];
@@ -164,62 +167,25 @@ fn compile(cases: &[Case], target: Target) -> Result<Vec<Vec<u32>>> {
     (0..cases.len()).map(code).collect()
 }
 
-/// What is taken out of the code, how, and whether a stop is the one that should follow.
-type Sabotage = (&'static str, fn(&mut Instruction), fn(&Stop) -> bool);
-
-fn remove_if(instruction: &mut Instruction, opcodes: &[Opcode]) {
-    if opcodes.contains(&instruction.opcode) {
-        *instruction = Instruction::with_immediate(Opcode::s_nop, 0);
-    }
+fn bundles(mut code: &[u32], target: Target) -> Vec<Bundle> {
+    let next = || {
+        let (bundle, length) = decode(code, target).ok()?;
+        code = &code[length..];
+        Some(bundle)
+    };
+    std::iter::from_fn(next).collect()
 }
 
-const SABOTAGE: [Sabotage; 5] = [
-    (
-        "waits for loads",
-        |each| remove_if(each, &[Opcode::s_waitcnt]),
-        |stop| matches!(stop, Stop::NotWaitedFor(_)),
-    ),
-    (
-        "waits for exports",
-        |each| {
-            // A wait for exports alone has every other field at its largest.
-            if each.modifiers.immediate() | 0xf == u16::MAX {
-                remove_if(each, &[Opcode::s_waitcnt]);
-            }
-        },
-        |stop| matches!(stop, Stop::StillExported(_)),
-    ),
-    (
-        "waits for parameters",
-        |each| each.modifiers.offset |= if each.opcode.format() == Format::Vinterp { 7 } else { 0 },
-        |stop| matches!(stop, Stop::NotWaitedFor(_)),
-    ),
-    (
-        "waits of parameter loads",
-        |each| {
-            if each.opcode == Opcode::lds_param_load {
-                let load = ParameterLoad::unpack(each.modifiers.immediate());
-                let load = ParameterLoad { va_vdst: DepCounters::NONE.va_vdst, ..load };
-                each.modifiers.offset = load.pack().into();
-            }
-        },
-        |stop| matches!(stop, Stop::Hazard(_)),
-    ),
-    (
-        "whole-quad mode",
-        |each| remove_if(each, &[Opcode::s_wqm_b32, Opcode::s_wqm_b64]),
-        |stop| matches!(stop, Stop::NotWholeQuad(_)),
-    ),
-];
-
-fn rewritten(mut code: &[u32], change: fn(&mut Instruction), target: Target) -> Vec<u32> {
-    let mut words = Vec::new();
-    while let Ok((mut bundle, length)) = decode(code, target) {
-        change(&mut bundle.first);
-        encode(&bundle, target, &mut words);
-        code = &code[length..];
-    }
-    words
+/// LLVM's own code must satisfy it as MIR, or it could not judge these instructions in ours.
+fn judge(code: &[u32], target: Target) -> Result<()> {
+    let bundles = bundles(code, target);
+    let text: String =
+        bundles.iter().map(|each| format!("{}\n", each.text(target, None))).collect();
+    let code = mir::Code::new(&text, &bundles, target)?;
+    let gained = code.gains(None)?;
+    ensure!(gained.is_empty(), "as MIR, LLVM adds {gained:?}");
+    ensure!(!code.gains(Some(Cure::Wait))?.is_empty(), "as MIR, LLVM misses no wait");
+    Ok(())
 }
 
 pub fn check() -> Result<()> {
@@ -229,13 +195,26 @@ pub fn check() -> Result<()> {
         cases.extend(stages::cases());
         let compiled = compile(&cases, target)?;
         let all = || cases.iter().zip(&compiled);
-        let fault = |(case, code): (&Case, &Vec<u32>)| {
-            case.check(code, target).err().map(|error| format!("{}\n    {error}", case.body))
+        let fault = |(number, (case, code)): (usize, (&Case, &Vec<u32>))| {
+            let is_judged = number % JUDGE_EVERY == 0 || !case.exports.is_empty();
+            let judged = if is_judged { judge(code, target) } else { Ok(()) };
+            case.check(code, target)
+                .and(judged)
+                .err()
+                .map(|error| format!("{}\n    {error}", case.body))
         };
-        let faults: Vec<String> = all().filter_map(fault).collect();
+        let faults: Vec<String> = all().enumerate().filter_map(fault).collect();
         ensure!(faults.is_empty(), "{target}: {} fail:\n{}", faults.len(), faults.join("\n"));
         println!("{target}: {} functions give the right answers", cases.len());
         for (what, change, is_expected) in SABOTAGE {
+            let mut with_exports = all().filter(|(case, _)| !case.exports.is_empty());
+            let is_refused = |(_, code): (_, &Vec<u32>)| {
+                judge(&rewritten(code, change, target), target).is_err()
+            };
+            ensure!(
+                !what.starts_with("waits") || with_exports.any(is_refused),
+                "LLVM does not miss {what}"
+            );
             let is_stopped = |(case, code): &(&Case, &Vec<u32>)| {
                 let error = case.run(&rewritten(code, change, target), target).err();
                 let error = error.and_then(|error| error.downcast::<realgar_emu::Error>().ok());
