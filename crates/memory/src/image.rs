@@ -1,7 +1,7 @@
 //! Views of texels in memory.
 //!
-//! An image is packed with no gaps. From the outermost: layers (each face of a cube is one), levels,
-//! slices, rows, texels, samples. So its layout follows from what a hardware descriptor holds.
+//! An image is packed with no gaps. From the outermost: layers (each face of a cube is one),
+//! levels, slices, rows, texels, samples. So its layout follows from what a descriptor holds.
 //!
 //! Access out of bounds is as `robustImageAccess2` has it: a load gives the texel whose bytes are
 //! all zero, and a store does nothing.

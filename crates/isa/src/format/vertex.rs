@@ -14,8 +14,10 @@ pub struct VertexFormat {
 }
 
 /// The name before and after the number format, the channels, and whether blue is the first.
+type Row = (&'static str, &'static str, [u8; 4], bool, &'static [NumberFormat]);
+
 #[rustfmt::skip]
-const ROWS: &[(&str, &str, [u8; 4], bool, &[NumberFormat])] = &[
+const ROWS: &[Row] = &[
     ("R8",           "",        [8, 0, 0, 0],     false, FIXED),
     ("R8G8",         "",        [8, 8, 0, 0],     false, FIXED),
     ("R8G8B8",       "",        [8, 8, 8, 0],     false, FIXED),
@@ -88,7 +90,7 @@ impl VertexFormat {
     /// How many channels to fetch at once from an address that is `offset` past a multiple of
     /// `alignment`, when `wanted` are needed and `available` lie in the attribute from there on.
     ///
-    /// It is the fewest that are safe and cover all that are wanted, or else the most that are safe.
+    /// It is the fewest that are safe and cover those wanted, or else the most that are safe.
     /// Nothing is safe if the address is not even aligned for one channel.
     pub fn safe_fetch(
         self,

@@ -66,7 +66,8 @@ fn load(
     };
     case.scalars.push(descriptor.into());
     case.body = format!(
-        "%result = call {ty} @llvm.amdgcn.struct.{name}(<4 x i32> %s0, i32 %v0, {rest}, i32 0) ; {format}"
+        "%result = call {ty} @llvm.amdgcn.struct.{name}\
+        (<4 x i32> %s0, i32 %v0, {rest}, i32 0) ; {format}"
     );
     let data = case.memory.rest(address)?;
     let expected = indices.map(|index| {

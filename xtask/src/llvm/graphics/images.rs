@@ -39,7 +39,10 @@ const FORMATS: [Format; 8] = [
     Format::X8_D24_UNORM_PACK32,
 ];
 
-const ATOMICS: [(&str, fn(u32, u32) -> u32); 12] = [
+/// The new value, from the old one and the data.
+type Update = fn(u32, u32) -> u32;
+
+const ATOMICS: [(&str, Update); 12] = [
     ("swap", |_, new| new),
     ("add", u32::wrapping_add),
     ("sub", u32::wrapping_sub),
@@ -147,7 +150,8 @@ impl Maker {
         let (kind, arguments) = (self.kind.0, self.arguments.join(", "));
         let to = if ty == "void" { "" } else { "%result = " };
         self.case.body += &format!(
-            "{to}call {ty} @llvm.amdgcn.image.{name}.{kind}({arguments}, <8 x i32> %s0, {rest}i32 0, i32 0)"
+            "{to}call {ty} @llvm.amdgcn.image.{name}.{kind}\
+            ({arguments}, <8 x i32> %s0, {rest}i32 0, i32 0)"
         );
     }
 
@@ -335,7 +339,7 @@ impl Maker {
         Ok(())
     }
 
-    fn atomic(&mut self, name: &str, update: fn(u32, u32) -> u32) -> Result<()> {
+    fn atomic(&mut self, name: &str, update: Update) -> Result<()> {
         let data: Lanes<u32> = from_fn(|_| self.random.u32(..));
         self.argument("i32", data);
         let compares = name == "cmpswap";

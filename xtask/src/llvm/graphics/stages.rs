@@ -67,9 +67,12 @@ fn interpolate() -> Case {
         let names = [0, 1, 2, 3].map(|channel| format!("%a{attribute}c{channel}"));
         for (channel, name) in names.iter().enumerate() {
             case.body += &format!(
-                "{name}p = call float @llvm.amdgcn.lds.param.load(i32 {channel}, i32 {attribute}, i32 %s0)
-                {name}i = call float @llvm.amdgcn.interp.inreg.p10(float {name}p, float %v0, float {name}p)
-                {name} = call float @llvm.amdgcn.interp.inreg.p2(float {name}p, float %v1, float {name}i)\n"
+                "{name}p = call float @llvm.amdgcn.lds.param.load\
+                    (i32 {channel}, i32 {attribute}, i32 %s0)
+                {name}i = call float @llvm.amdgcn.interp.inreg.p10\
+                    (float {name}p, float %v0, float {name}p)
+                {name} = call float @llvm.amdgcn.interp.inreg.p2\
+                    (float {name}p, float %v1, float {name}i)\n"
             );
             case.body += BARRIER;
         }
