@@ -38,10 +38,24 @@ pub fn evaluate(
         op.info().result == Slot::Float || matches!(op, Op::f2f16_rte | Op::f2f16_rtz);
     let bits = match if is_float_result { to } else { ty } {
         Type::B16 => in_format::<Half>(op, ty, to, operands, round),
+        Type::B32 if let Some(bits) = on_host(op, operands, round) => Some(bits),
         Type::B32 => in_format::<Single>(op, ty, to, operands, round),
         _ => in_format::<Double>(op, ty, to, operands, round),
     }?;
     Some(if is_float_result { flushed(to, bits) } else { bits })
+}
+
+/// The commonest operations on singles, which a picture needs millions of. NaNs, whose bits differ
+/// between hosts, are left to software.
+fn on_host(op: Op, operands: [u64; 3], round: Round) -> Option<u64> {
+    let [a, b, c] = operands.map(|bits| f32::from_bits(bits as u32));
+    let result = match op {
+        Op::fadd => a + b,
+        Op::fmul => a * b,
+        Op::ffma => a.mul_add(b, c),
+        _ => return None,
+    };
+    (round == Round::NearestTiesToEven && !result.is_nan()).then_some(result.to_bits().into())
 }
 
 fn widened(ty: Type, bits: u64) -> f64 {

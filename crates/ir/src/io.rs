@@ -153,5 +153,7 @@ bitflags! {
         const DEPTH_GREATER = 1 << 5;
         const DEPTH_LESS = 1 << 6;
         const DEPTH_UNCHANGED = 1 << 7;
+        /// Fragments may also be tested before the shader runs, even if it writes memory.
+        const EARLY_AND_LATE_TESTS = 1 << 8;
     }
 }

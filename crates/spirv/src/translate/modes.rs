@@ -31,6 +31,11 @@ fn fragment_mode(mode: ExecutionMode) -> Option<FragmentModes> {
         OriginLowerLeft => FragmentModes::ORIGIN_LOWER_LEFT,
         PixelCenterInteger => FragmentModes::INTEGER_CENTER,
         EarlyFragmentTests => FragmentModes::EARLY_TESTS,
+        EarlyAndLateFragmentTestsAMD => FragmentModes::EARLY_AND_LATE_TESTS,
+        // Promises of the stencil value, which only allow earlier tests.
+        _ if (StencilRefUnchangedFrontAMD..=StencilRefLessBackAMD).contains(&mode) => {
+            FragmentModes::empty()
+        }
         PostDepthCoverage => FragmentModes::POST_DEPTH_COVERAGE | FragmentModes::EARLY_TESTS,
         DepthGreater => FragmentModes::DEPTH_GREATER,
         DepthLess => FragmentModes::DEPTH_LESS,
