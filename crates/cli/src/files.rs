@@ -7,6 +7,7 @@ use realgar_script::shader::{Language, Source, SpirvVersion};
 
 use crate::table::printable;
 
+/// Those of the shaders that are not GLSL.
 pub const SHADER_SUFFIXES: [&str; 3] = ["spv", "spvasm", "rir"];
 /// Stands for standard input or output.
 pub const STANDARD: &str = "-";
@@ -16,11 +17,17 @@ pub const STANDARD: &str = "-";
 pub struct Failure {
     place: String,
     pub message: String,
+    /// What is shown in their place, for GLSL.
+    diagnostics: Vec<String>,
 }
 
 impl Failure {
     pub fn new(path: &Path, message: impl ToString) -> Self {
-        Self { place: path.display().to_string(), message: message.to_string() }
+        Self {
+            place: path.display().to_string(),
+            message: message.to_string(),
+            diagnostics: Vec::new(),
+        }
     }
 
     pub fn of_compile(path: &Path, error: &realgar::Error) -> Self {
@@ -28,22 +35,34 @@ impl Failure {
             || path.display().to_string(),
             |line| format!("{}:{line}:1", path.display()),
         );
-        Self { place, message: error.to_string() }
+        Self { place, message: error.to_string(), diagnostics: error.diagnostics().into() }
     }
 
     pub fn report(&self) {
+        let text = match self.diagnostics.is_empty() {
+            true => format!("{}: error: {}", printable(&self.place), printable(&self.message)),
+            false => self.diagnostics.join("\n"),
+        };
         // There is nowhere left to say that this failed.
-        let _ = writeln!(
-            std::io::stderr(),
-            "{}: error: {}",
-            printable(&self.place),
-            printable(&self.message)
-        );
+        let _ = writeln!(std::io::stderr().lock(), "{text}");
     }
 }
 
 /// The paths, with each folder replaced by its files that have one of `suffixes`, in order.
 pub fn expand(paths: &[PathBuf], suffixes: &[&str]) -> Result<Vec<PathBuf>, Failure> {
+    expand_to(paths, |path| suffixes.iter().any(|suffix| has_suffix(path, suffix)))
+}
+
+/// Likewise, for shaders of any kind.
+pub fn expand_shaders(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let is_module = |path: &Path| SHADER_SUFFIXES.iter().any(|suffix| has_suffix(path, suffix));
+    expand_to(paths, |path| is_module(path) || realgar::Stage::of_path(path).is_some())
+}
+
+fn expand_to(
+    paths: &[PathBuf],
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Result<Vec<PathBuf>, Failure> {
     let mut found = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -52,10 +71,7 @@ pub fn expand(paths: &[PathBuf], suffixes: &[&str]) -> Result<Vec<PathBuf>, Fail
         }
         for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
             let entry = entry.map_err(|error| Failure::new(path, error))?.into_path();
-            found.extend(
-                (suffixes.iter().any(|suffix| has_suffix(&entry, suffix)) && entry.is_file())
-                    .then_some(entry),
-            );
+            found.extend((is_wanted(&entry) && entry.is_file()).then_some(entry));
         }
     }
     Ok(found)
@@ -75,9 +91,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     outcome.map_err(|error| Failure::new(path, error))
 }
 
-/// A shader in a form that the compiler takes. SPIR-V assembly goes through `spirv-as`.
-pub fn read_shader(path: &Path) -> Result<Vec<u8>, Failure> {
-    let bytes = read(path)?;
+/// SPIR-V assembly goes through `spirv-as`. Anything else stays as it is.
+pub fn assembled(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
     if !has_suffix(path, "spvasm") || realgar::entry_points(&bytes).is_ok() {
         return Ok(bytes);
     }

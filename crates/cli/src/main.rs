@@ -1,8 +1,10 @@
 //! The `realgar` program.
 
+mod check;
 mod compile;
 mod data;
 mod files;
+mod glsl;
 mod run;
 mod settings;
 mod stats;
@@ -30,12 +32,15 @@ enum Command {
     Test(test::Arguments),
     /// Checks the compiled code of shaders against the interpreter, on made-up inputs
     Verify(verify::Arguments),
+    /// Looks for errors in shaders, and makes no code
+    Check(check::Arguments),
     /// Lists the GPUs
     Gpus,
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let outcome = match Command::parse_from(glsl::with_long_flags(std::env::args_os())) {
+        Command::Check(arguments) => check::main(&arguments),
         Command::Compile(arguments) => compile::main(&arguments),
         Command::Stats(arguments) => stats::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),

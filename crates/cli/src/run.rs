@@ -157,7 +157,7 @@ impl Buffers {
 
 pub fn main(arguments: &Arguments) -> Outcome {
     let (path, mut buffers) = (&arguments.input, Buffers::default());
-    let source = files::read_shader(path)?;
+    let source = arguments.settings.glsl.read_shader(path)?;
     let (options, engine) = (arguments.settings.options(), arguments.engine.into());
     let programs = match realgar_object::is_elf(&source) {
         true if matches!(arguments.engine, EngineName::Interpreter) => {

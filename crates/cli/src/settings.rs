@@ -4,6 +4,8 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use realgar::{Abi, Compiler, Gpu, Options, Specialization};
 
+use crate::glsl::GlslSettings;
+
 #[derive(Clone, Copy, ValueEnum)]
 enum AbiName {
     Vulkan,
@@ -60,6 +62,8 @@ pub struct Settings {
     /// Threads [default: all]
     #[arg(long, value_name = "N")]
     jobs: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    pub glsl: GlslSettings,
 }
 
 pub fn integer(text: &str) -> Option<i128> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use cpu_time::ThreadTime;
-use realgar::{Compiler, EntryPoint, Limit, Options, Statistics};
+use realgar::{Compiler, EntryPoint, Glsl, Limit, Options, Statistics};
 use serde::Serialize;
 
 use crate::files::{self, Failure};
@@ -47,6 +47,12 @@ pub struct Arguments {
     repeat: NonZeroU32,
     #[command(flatten)]
     settings: Settings,
+}
+
+/// A shader, and the GLSL that it came from, whose translation is timed with the rest.
+struct Source {
+    module: Vec<u8>,
+    text: Option<(Glsl, Vec<u8>)>,
 }
 
 macro_rules! record {
@@ -102,7 +108,7 @@ impl Record {
 }
 
 pub fn main(arguments: &Arguments) -> Outcome {
-    let paths = files::expand(&arguments.inputs, &files::SHADER_SUFFIXES)?;
+    let paths = files::expand_shaders(&arguments.inputs)?;
     let records = arguments
         .settings
         .for_each(&paths, |compiler, path| arguments.measure_file(compiler, path));
@@ -142,10 +148,21 @@ fn as_table(records: &[Record]) -> String {
 }
 
 impl Arguments {
+    fn read(&self, path: &Path) -> Result<Source, Failure> {
+        let (bytes, settings) = (files::read(path)?, &self.settings.glsl);
+        Ok(match settings.of_file(path, &bytes) {
+            Some(glsl) => Source {
+                module: settings.finish(path, glsl.to_spirv(&bytes))?.bytes,
+                text: Some((glsl, bytes)),
+            },
+            None => Source { module: files::assembled(path, bytes)?, text: None },
+        })
+    }
+
     fn measure_file(&self, compiler: &mut Compiler, path: &Path) -> Vec<Record> {
         let options = self.settings.options();
-        let found = files::read_shader(path).and_then(|source| {
-            let mut entries = realgar::entry_points(&source)
+        let found = self.read(path).and_then(|source| {
+            let mut entries = realgar::entry_points(&source.module)
                 .map_err(|error| Failure::of_compile(path, &error))?;
             entries.retain(|entry| options.entry.as_ref().is_none_or(|name| *name == entry.name));
             if entries.is_empty() {
@@ -167,14 +184,20 @@ impl Arguments {
         &self,
         compiler: &mut Compiler,
         path: &Path,
-        source: &[u8],
+        source: &Source,
         entry: EntryPoint,
         mut options: Options,
     ) -> Record {
         options.entry = Some(entry.name.clone());
         let timed = |_| {
             let start = ThreadTime::now();
-            let outcome = compiler.compile(source, &options).map(|compiled| compiled.statistics());
+            let compiled = match &source.text {
+                Some((glsl, text)) => {
+                    glsl.to_spirv(text).and_then(|it| compiler.compile(&it.bytes, &options))
+                }
+                None => compiler.compile(&source.module, &options),
+            };
+            let outcome = compiled.map(|compiled| compiled.statistics());
             (start.elapsed(), outcome)
         };
         let (time, outcome) = (0..self.repeat.get())

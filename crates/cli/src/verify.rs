@@ -22,12 +22,14 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: &Arguments) -> Outcome {
-    let paths = files::expand(&arguments.inputs, &files::SHADER_SUFFIXES)?;
-    let verdicts = arguments.settings.for_each(&paths, |_, path| match files::read_shader(path) {
-        Ok(source) => {
-            realgar_verify::verify(&source, &arguments.settings.options(), arguments.seed)
+    let paths = files::expand_shaders(&arguments.inputs)?;
+    let verdicts = arguments.settings.for_each(&paths, |_, path| {
+        match arguments.settings.glsl.read_shader(path) {
+            Ok(source) => {
+                realgar_verify::verify(&source, &arguments.settings.options(), arguments.seed)
+            }
+            Err(failure) => Verdict::Fail(failure.message),
         }
-        Err(failure) => Verdict::Fail(failure.message),
     });
     let [mut passed, mut failed, mut inconclusive] = [0; 3];
     for (path, verdict) in paths.iter().zip(verdicts) {

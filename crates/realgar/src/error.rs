@@ -7,6 +7,7 @@ pub struct Error {
     kind: ErrorKind,
     line: Option<usize>,
     message: String,
+    diagnostics: Vec<String>,
 }
 
 /// Whose fault an [`Error`] is.
@@ -23,7 +24,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl ToString) -> Self {
-        Self { kind, line: None, message: message.to_string() }
+        Self { kind, line: None, message: message.to_string(), diagnostics: Vec::new() }
     }
 
     /// Whose fault it is.
@@ -34,6 +35,20 @@ impl Error {
     /// The line, from 1, of input that is text.
     pub fn line(&self) -> Option<usize> {
         self.line
+    }
+
+    /// For GLSL, every error and then every warning. Each starts `FILE:LINE:COLUMN:`, and shows
+    /// the line.
+    pub fn diagnostics(&self) -> &[String] {
+        &self.diagnostics
+    }
+
+    pub(crate) fn from_glsl(
+        kind: ErrorKind,
+        first: &realgar_glsl::Diagnostic,
+        diagnostics: Vec<String>,
+    ) -> Self {
+        Self { line: Some(first.line as usize), diagnostics, ..Self::new(kind, first.headline()) }
     }
 
     pub(crate) fn from_spirv(error: realgar_spirv::Error) -> Self {

@@ -1,4 +1,4 @@
-//! A shader compiler: SPIR-V in, AMD GPU machine code out, with no driver, LLVM or GPU.
+//! A shader compiler: GLSL and SPIR-V in, AMD GPU machine code out, with no driver, LLVM or GPU.
 //!
 //! ```no_run
 //! let module = std::fs::read("blur.spv")?;
@@ -11,12 +11,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`Glsl`] turns GLSL into SPIR-V.
+//!
 //! The code has been run on realgar's own emulator, and not on an AMD GPU.
 
 #![warn(missing_docs)]
 
 mod compiled;
 mod error;
+mod glsl;
 mod listing;
 mod objects;
 mod options;
@@ -24,5 +27,6 @@ mod pipeline;
 
 pub use self::compiled::{Compiled, Limit, Statistics};
 pub use self::error::{Error, ErrorKind};
+pub use self::glsl::{Environment, Glsl, Stage, Translation};
 pub use self::options::{Abi, Gpu, Options, Specialization};
-pub use self::pipeline::{Compiler, EntryPoint, entry_points};
+pub use self::pipeline::{Compiler, EntryPoint, entry_points, is_module};

@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use realgar_glsl::{Consumer, Input, Options, Outcome, Severity, Stage};
+
 use crate::words::integer;
 use crate::{Error, Result};
 
@@ -65,9 +67,20 @@ impl Source {
     }
 }
 
-fn compile_glsl(text: &str, stage: &str, SpirvVersion(minor): SpirvVersion) -> Result<Vec<u8>> {
-    let version = format!("spirv1.{minor}");
-    translate("glslang", &["--quiet", "-V", "--target-env", &version, "-S", stage], text)
+fn compile_glsl(text: &str, stage: &str, version: SpirvVersion) -> Result<Vec<u8>> {
+    let input =
+        Input { path: "shader".as_ref(), bytes: text.as_bytes(), stage: Stage::named(stage) };
+    let options =
+        Options { spirv_version: version.0, consumer: Consumer::Realgar, ..Options::default() };
+    result_of(realgar_glsl::compile(input, &options)).map(|module| module.spirv)
+}
+
+/// What the front end made, or else its first error.
+pub fn result_of<T>(outcome: Outcome<T>) -> Result<T> {
+    outcome.result.ok_or_else(|| match &outcome.diagnostics[0] {
+        first if first.severity == Severity::Unsupported => Error::Unsupported(first.headline()),
+        first => Error::Failed(first.headline()),
+    })
 }
 
 /// Runs a program that takes `OPTIONS INPUT -o OUTPUT`.

@@ -1,0 +1,139 @@
+//! The options for GLSL, which are glslc's.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use realgar::{Environment, Glsl, Stage, Translation};
+
+use crate::files::{self, Failure};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Feature {
+    Stage(Stage),
+    AutoBindings,
+    AutoLocations,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "GLSL")]
+pub struct GlslSettings {
+    /// Defines a macro; as 1, if there is no value
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Where #include looks
+    #[arg(short = 'I', value_name = "DIR")]
+    include_folders: Vec<PathBuf>,
+    /// -fshader-stage=STAGE, -fauto-bind-uniforms or -fauto-map-locations
+    #[arg(short = 'f', value_name = "FEATURE", value_parser = feature)]
+    features: Vec<Feature>,
+    /// vulkan1.0 to vulkan1.4, or opengl
+    #[arg(long, value_name = "NAME", default_value = "vulkan1.3")]
+    target_env: Environment,
+    /// Lets Vulkan's GLSL have uniforms outside blocks, and atomic counters
+    #[arg(long)]
+    relaxed: bool,
+    /// Keeps source lines
+    #[arg(short = 'g')]
+    lines: bool,
+    /// Shows no warnings
+    #[arg(short = 'w')]
+    quiet: bool,
+    /// -Werror makes warnings errors
+    #[arg(short = 'W', value_name = "error", value_parser = ["error"], hide_possible_values = true)]
+    warnings: Vec<String>,
+}
+
+fn feature(text: &str) -> Result<Feature, String> {
+    match (text, text.strip_prefix("shader-stage=")) {
+        (_, Some(stage)) => stage.parse().map(Feature::Stage).map_err(|error| error.to_string()),
+        ("auto-bind-uniforms", _) => Ok(Feature::AutoBindings),
+        ("auto-map-locations", _) => Ok(Feature::AutoLocations),
+        _ => Err("expected shader-stage=STAGE, auto-bind-uniforms or auto-map-locations".into()),
+    }
+}
+
+/// Gives long names to the flags of depfiles, which have one dash and two letters.
+pub fn with_long_flags(
+    arguments: impl Iterator<Item = OsString>,
+) -> impl Iterator<Item = OsString> {
+    arguments.scan(true, |is_flag, argument| {
+        *is_flag &= argument != "--";
+        Some(match argument.to_str().filter(|_| *is_flag) {
+            Some("-MD") => "--depfile".into(),
+            Some("-MF") => "--depfile-path".into(),
+            Some("-MT") => "--depfile-target".into(),
+            Some("-M" | "-MM") => "--dependencies".into(),
+            _ => argument,
+        })
+    })
+}
+
+impl GlslSettings {
+    /// How to read a file, if it is GLSL.
+    pub fn of_file(&self, path: &Path, bytes: &[u8]) -> Option<Glsl> {
+        let stage = |feature: &Feature| {
+            if let &Feature::Stage(stage) = feature { Some(stage) } else { None }
+        };
+        let is_other = files::SHADER_SUFFIXES.iter().any(|suffix| files::has_suffix(path, suffix));
+        if is_other || realgar::is_module(bytes) || realgar_object::is_elf(bytes) {
+            return None;
+        }
+        let mut glsl = Glsl::new(path);
+        let define = |text: &String| {
+            let (name, body) = text.split_once('=').unwrap_or((text, "1"));
+            (name.into(), body.into())
+        };
+        glsl.stage = self.features.iter().rev().find_map(stage);
+        glsl.environment = self.target_env;
+        glsl.defines = self.defines.iter().map(define).collect();
+        glsl.include_folders.clone_from(&self.include_folders);
+        glsl.auto_bindings = self.features.contains(&Feature::AutoBindings);
+        glsl.auto_locations = self.features.contains(&Feature::AutoLocations);
+        (glsl.relaxed, glsl.lines) = (self.relaxed, self.lines);
+        glsl.deny_warnings = !self.warnings.is_empty() && !self.quiet;
+        Some(glsl)
+    }
+
+    /// Shows the warnings of a step that went well.
+    pub fn finish(
+        &self,
+        path: &Path,
+        outcome: Result<Translation, realgar::Error>,
+    ) -> Result<Translation, Failure> {
+        let translation = outcome.map_err(|error| Failure::of_compile(path, &error))?;
+        if !self.quiet && !translation.warnings.is_empty() {
+            // There is nowhere left to say that this failed.
+            let _ = writeln!(std::io::stderr().lock(), "{}", translation.warnings.join("\n"));
+        }
+        Ok(translation)
+    }
+
+    /// A shader in a form that the compiler takes.
+    pub fn read_shader(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let bytes = files::read(path)?;
+        match self.of_file(path, &bytes) {
+            Some(glsl) => Ok(self.finish(path, glsl.to_spirv(&bytes))?.bytes),
+            None => files::assembled(path, bytes),
+        }
+    }
+}
+
+/// A rule of make's, which says what `target` is made from.
+pub fn rule(target: &str, source: &Path, includes: &[PathBuf]) -> String {
+    let mut text = format!("{target}:");
+    let mut seen = std::collections::BTreeSet::new();
+    for path in std::iter::once(source).chain(includes.iter().map(PathBuf::as_path)) {
+        if seen.insert(path) {
+            text.extend([" ", &escaped(path)]);
+        }
+    }
+    text + "\n"
+}
+
+/// A path as make reads it.
+pub fn escaped(path: &Path) -> String {
+    let text = path.to_string_lossy().replace('$', "$$");
+    text.replace(' ', "\\ ").replace('#', "\\#").replace(char::is_control, "?")
+}
