@@ -64,12 +64,29 @@ pub enum Attribute {
         slot: IoSlot,
         vertex: u8,
     },
+    /// An access to a buffer of records. A typed one has the hardware's number for its format.
+    Record {
+        format: u8,
+        memory: MemoryAccess,
+    },
+    /// One channel of what the rasteriser keeps of a primitive's vertices.
+    Parameter {
+        attribute: u8,
+        channel: u8,
+    },
+    /// The hardware's number for the target, the channels, and whether it is the last of its kind.
+    Export {
+        target: u8,
+        mask: u8,
+        done: bool,
+    },
 }
 
 impl Attribute {
     pub(crate) fn access(self) -> Option<Access> {
         match self {
             Self::Memory(memory) | Self::Atomic(_, memory) => Some(memory.access),
+            Self::Record { memory, .. } => Some(memory.access),
             Self::Image(image) => Some(image.access),
             _ => None,
         }

@@ -65,9 +65,12 @@ pub struct ImageAccess {
     pub atomic: Option<AtomicOp>,
 }
 
-/// Where each operand of an image operation is, in the order that they come. The image is first.
+/// Where each operand of an image operation is, in the order that they come.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ImageLayout {
+    /// A deref; or once lowered the descriptor's dwords, which are four for a texel buffer.
+    pub image: Range<usize>,
+    /// A deref, or the first of four dwords.
     pub sampler: Option<usize>,
     pub offset: Option<usize>,
     pub bias: Option<usize>,
@@ -88,6 +91,9 @@ impl ImageAccess {
     /// The bit of the mask for one more result, which is zero if every texel was resident.
     pub const RESIDENCY: u8 = 1 << 4;
     pub const ALL_COMPONENTS: u8 = 0xf;
+    pub const IMAGE_DWORDS: usize = 8;
+    pub const SAMPLER_DWORDS: usize = 4;
+    pub const BUFFER_DWORDS: usize = 4;
 
     /// The components in the mask, from the lowest. Residency counts as a fifth.
     pub fn components(self) -> impl Iterator<Item = usize> {
@@ -97,24 +103,34 @@ impl ImageAccess {
     pub fn layout(self, op: Op) -> ImageLayout {
         use ImageOperands as Has;
         let has = |operand| self.operands.contains(operand);
+        let (is_lowered, op) = (op != op.unlowered(), op.unlowered());
+        let (image, sampler) = match self.dimension {
+            _ if !is_lowered => (1, 1),
+            Dimension::Buffer => (Self::BUFFER_DWORDS, 0),
+            _ => (Self::IMAGE_DWORDS, Self::SAMPLER_DWORDS),
+        };
+        let is_on_face = is_lowered && self.dimension == Dimension::Cube;
         let is_query = matches!(op, Op::image_size | Op::image_levels | Op::image_samples);
         let has_sampler = op.takes_sampler();
         let has_layer = self.arrayed
             && !is_query
             && op != Op::image_lod
-            && (has_sampler || self.dimension != Dimension::Cube);
+            && (has_sampler || self.dimension != Dimension::Cube)
+            && !is_on_face;
         let axes = if is_query { 0 } else { self.dimension.coordinates() };
-        let mut next = 1;
+        let slopes = if is_on_face { 2 } else { axes };
+        let mut next = 0;
         let mut take = |count: usize| {
             next += count;
             next - count..next
         };
         ImageLayout {
-            sampler: take(has_sampler.into()).next(),
+            image: take(image),
+            sampler: take(if has_sampler { sampler } else { 0 }).next(),
             offset: take(has(Has::OFFSET).into()).next(),
             bias: take(has(Has::BIAS).into()).next(),
             compare: take(has(Has::COMPARE).into()).next(),
-            gradients: take(if has(Has::GRADIENTS) { 2 * axes } else { 0 }),
+            gradients: take(if has(Has::GRADIENTS) { 2 * slopes } else { 0 }),
             coordinates: take(axes),
             layer: take(has_layer.into()).next(),
             sample: take((self.multisampled && !is_query).into()).next(),
@@ -130,10 +146,32 @@ impl ImageAccess {
     }
 }
 
+/// Each operation on a deref, and the one on descriptors that it is lowered to.
+const LOWERED: [(Op, Op); 8] = [
+    (Op::image_sample, Op::texture_sample),
+    (Op::image_sample_at, Op::texture_sample_at),
+    (Op::image_gather, Op::texture_gather),
+    (Op::image_lod, Op::texture_lod),
+    (Op::image_load, Op::texture_load),
+    (Op::image_store, Op::texture_store),
+    (Op::image_atomic, Op::texture_atomic),
+    (Op::image_atomic_swap, Op::texture_atomic_swap),
+];
+
 impl Op {
+    /// The image operation that takes descriptors. A query has none.
+    pub fn lowered(self) -> Option<Self> {
+        LOWERED.iter().find(|row| row.0 == self).map(|row| row.1)
+    }
+
+    /// The image operation that this one was lowered from, or else itself.
+    pub fn unlowered(self) -> Self {
+        LOWERED.iter().find(|row| row.1 == self).map_or(self, |row| row.0)
+    }
+
     pub fn takes_sampler(self) -> bool {
         matches!(
-            self,
+            self.unlowered(),
             Self::image_sample | Self::image_sample_at | Self::image_gather | Self::image_lod
         )
     }
@@ -141,7 +179,7 @@ impl Op {
     /// The optional operands that an image operation may have.
     pub fn image_operands(self) -> ImageOperands {
         use ImageOperands as Has;
-        match self {
+        match self.unlowered() {
             Self::image_sample => Has::OFFSET | Has::BIAS | Has::COMPARE | Has::CLAMP,
             Self::image_sample_at => Has::all() - Has::BIAS,
             Self::image_gather => Has::OFFSET | Has::COMPARE,

@@ -258,6 +258,57 @@ operations! {
         store_scratch(offset: b32, value: int) -> void {Memory} [WRITES, MANY_OPERANDS];
         constant_data_address() -> b64;
 
+        /// Dwords of record `index`, at the sum of the offsets. `scalar` is the same in all lanes.
+        load_record(d0: b32, d1: b32, d2: b32, d3: b32, index: b32, offset: b32, scalar: b32)
+            -> b32 {Record} [READS, MANY_RESULTS];
+        /// Likewise, but converts the first channels of the format to 16 or 32 bits.
+        load_typed_buffer(d0: b32, d1: b32, d2: b32, d3: b32, index: b32, offset: b32, scalar: b32)
+            -> float {Record} [READS, MANY_RESULTS];
+        store_record(
+            d0: b32, d1: b32, d2: b32, d3: b32, index: b32, offset: b32, scalar: b32, value: b32
+        ) -> void {Record} [WRITES, MANY_OPERANDS];
+
+        /// The image operations, through descriptors that are the same in all lanes. A cube is
+        /// sampled at s and t from 1 to 2, and at its face plus eight times its layer.
+        texture_sample(operand: int) -> int {Image}
+            [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
+        texture_sample_at(operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
+        texture_gather(operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
+        texture_lod(operand: int) -> b32 {Image}
+            [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
+        texture_load(operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
+        texture_store(operand: int) -> void {Image} [WRITES, MANY_OPERANDS];
+        texture_atomic(operand: int) -> int {Image} [READS, WRITES, DIVERGENT, MANY_OPERANDS];
+        texture_atomic_swap(operand: int) -> int {Image} [READS, WRITES, DIVERGENT, MANY_OPERANDS];
+        /// The face of a cube that a direction points at, as a float.
+        cube_face(x: b32, y: b32, z: b32) -> b32;
+        /// The direction along that face's axes.
+        cube_s(x: b32, y: b32, z: b32) -> b32;
+        cube_t(x: b32, y: b32, z: b32) -> b32;
+        /// Twice the component that is largest in magnitude.
+        cube_major(x: b32, y: b32, z: b32) -> b32;
+
+        /// In the first three lanes of each quad: P0, P1 - P0 and P2 - P0, or where the driver
+        /// asks for it P0, P1 and P2. Only the next two read it, and only where quads are whole.
+        load_parameter(primitive_mask: b32) -> b32 {Parameter} [DIVERGENT];
+        /// A 16-bit result blends the parameter's low halves.
+        interpolate_parameter(parameter: b32, i: b32, j: b32) -> float [DIVERGENT];
+        /// What one lane of the quad loaded. `lane` is a constant.
+        parameter_vertex(parameter: b32, lane: b32) -> b32 [DIVERGENT];
+        /// The channels that are not in the mask are `undef`.
+        export(x: b32, y: b32, z: b32, w: b32) -> void {Export} [WRITES];
+        /// Four channels of each source, to the target and the one after it. The first target
+        /// gets both sources of each even lane, in that lane and the next; the second likewise
+        /// gets those of each odd lane.
+        export_dual_source(channel: b32) -> void {Export} [WRITES, MANY_OPERANDS];
+        /// Both operands are the same in all lanes, and `message` is a constant.
+        send_message(message: b32, payload: b32) -> void [WRITES, CONVERGENT];
+        /// Two floats as normalised 16-bit numbers, or two integers saturated to 16 bits.
+        pack_unorm16(low: b32, high: b32) -> b32;
+        pack_snorm16(low: b32, high: b32) -> b32;
+        pack_uint16(low: b32, high: b32) -> b32;
+        pack_sint16(low: b32, high: b32) -> b32;
+
         /// Every dword of an argument.
         load_scalar_arg() -> b32 {Argument} [READS, UNIFORM, MANY_RESULTS];
         load_vector_arg() -> b32 {Argument} [READS, DIVERGENT, MANY_RESULTS];
@@ -267,6 +318,8 @@ operations! {
         store_vector_arg(value: b32) -> void {Argument} [WRITES, MANY_OPERANDS];
 
         lane_index() -> b32 [DIVERGENT];
+        /// True in the first `count` lanes. Only seven bits of it count, the same in all lanes.
+        lanes_below(count: b32) -> bool [DIVERGENT];
         /// How many bits of a lane mask lie below this lane's.
         count_below_lane(mask: int) -> b32 [DIVERGENT];
         /// This lane's bit of a lane mask that is the same in all lanes.

@@ -337,6 +337,18 @@ impl Parser {
             "System" => Attribute::System(fields.named("value")?, fields.number("axis")?),
             "Image" => Attribute::Image(fields.image()?),
             "Io" => Attribute::Io { slot: fields.slot()?, vertex: fields.number("vertex")? },
+            "Record" => {
+                Attribute::Record { format: fields.number("format")?, memory: fields.memory()? }
+            }
+            "Parameter" => Attribute::Parameter {
+                attribute: fields.number("attribute")?,
+                channel: fields.number("channel")?,
+            },
+            "Export" => Attribute::Export {
+                target: fields.number("target")?,
+                mask: fields.number("mask")?,
+                done: fields.number::<u8>("done")? != 0,
+            },
             "Argument" => Attribute::Argument {
                 argument: ArgumentId::from_u32(
                     number::<u16>(fields.required("argument")?.trim_start_matches("arg"))?.into(),

@@ -247,6 +247,15 @@ impl<'a> Body<'a> {
             }
             Attribute::Image(access) => image(out, access),
             Attribute::Io { slot: at, vertex } => slot(out, at).and(field(out, "vertex", vertex)),
+            Attribute::Record { format, memory: access } => {
+                field(out, "format", format).and(memory(out, access))
+            }
+            Attribute::Parameter { attribute, channel } => {
+                field(out, "attribute", attribute).and(field(out, "channel", channel))
+            }
+            Attribute::Export { target, mask, done } => {
+                write!(out, " target={target} mask={mask}").and(field(out, "done", u8::from(done)))
+            }
         }
     }
 }

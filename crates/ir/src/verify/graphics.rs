@@ -31,6 +31,9 @@ pub fn stage(shader: &Shader, value: Value, is_top_level: bool) -> Check {
             require(function.results(value).len() == 2, "a position has two components")?;
             needs_fragment()
         }
+        (Op::export_dual_source, _) => {
+            require(function.operands(value).len() == 8, "each source has four channels")
+        }
         (Op::demote | Op::is_helper, _) => needs_fragment(),
         _ => Ok(()),
     }
@@ -52,7 +55,7 @@ fn kinds(op: Op, dimension: Dimension) -> &'static [DescriptorKind] {
 pub fn image(shader: &Shader, value: Value, image: ImageAccess) -> Check {
     let function = &shader.body;
     let (op, operands) = (function[value].op, function.operands(value));
-    let layout = image.layout(op);
+    let (layout, is_lowered, op) = (image.layout(op), op != op.unlowered(), op.unlowered());
     let excludes_lod = ImageOperands::GRADIENTS | ImageOperands::CLAMP;
     require(
         op.image_operands().contains(image.operands)
@@ -67,15 +70,17 @@ pub fn image(shader: &Shader, value: Value, image: ImageAccess) -> Check {
         matches!(function[operands[index]].attribute, Attribute::Root { variable, .. }
             if shader.variables[variable].opaque.is_some_and(|kind| kinds.contains(&kind)))
     };
+    let is_sampler = |at| is_one_of(at, &[Sampler, CombinedImageSampler]);
     require(
-        is_one_of(0, kinds(op, image.dimension))
-            && layout.sampler.is_none_or(|at| is_one_of(at, &[Sampler, CombinedImageSampler])),
+        is_lowered
+            || (is_one_of(0, kinds(op, image.dimension)) && layout.sampler.is_none_or(is_sampler)),
         "the variable is not of this kind",
     )?;
 
     let type_at = |index: usize| function[operands[index]].ty;
     let is_texel = |ty| matches!(ty, Type::B16 | Type::B32);
-    let mut address = layout.sampler.unwrap_or(0) + 1..layout.data.start;
+    let derefs = if is_lowered { 0 } else { layout.sampler.unwrap_or(0) + 1 };
+    let mut address = derefs..layout.data.start;
     require(
         address.all(|index| is_texel(type_at(index)))
             && layout.offset.into_iter().chain(layout.compare).all(|at| type_at(at) == Type::B32),

@@ -33,7 +33,7 @@ impl Copier<'_> {
         let used = results().filter(|&(_, result)| self.liveness.is_used(result));
         new.mask = used.map(|(component, _)| 1 << component).sum();
         // A gather has all its texels, and anything else at least one component.
-        if op == Op::image_gather {
+        if op.unlowered() == Op::image_gather {
             new.mask |= ImageAccess::ALL_COMPONENTS;
         } else if new.mask & ImageAccess::ALL_COMPONENTS == 0 {
             new.mask |= 1 << old.mask.trailing_zeros();

@@ -61,8 +61,10 @@ impl Checker<'_, '_> {
                     self.shader.capabilities.push(capability);
                 }
                 _ => {
-                    return self
-                        .refuse(value.span, "expected `extensions`, `capabilities`, `set` or `id`");
+                    return self.refuse(
+                        value.span,
+                        "expected `extensions`, `capabilities`, `set` or `id`",
+                    );
                 }
             }
         }

@@ -31,7 +31,8 @@ impl Checker<'_, '_> {
             (Type::Numeric(it), _) if !it.is_scalar() => Some(Length::Fixed(it.parts().into())),
             (Type::Cooperative(_), _) => None,
             _ => {
-                return self.refuse(base.span, format!("{} cannot be indexed", self.spell(base.ty)));
+                return self
+                    .refuse(base.span, format!("{} cannot be indexed", self.spell(base.ty)));
             }
         };
         let ty = types.part(base.ty, 0);
