@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use realgar_isa::Format;
+
 use crate::mir::{Bank, Demand, Inst, Liveness, Memory, Order, Program, Temp};
 
 /// How far ahead to look, in instructions, and how often if nothing stalls.
@@ -142,7 +144,9 @@ impl<'a> Scheduler<'a> {
                 }
                 node.is_pinned |= !matches!(inst.order, Order::Free | Order::Load(_));
                 node.is_barrier |= inst.order == Order::Barrier;
-                node.latency = inst.opcode.format().latency().unwrap_or(node.latency);
+                // A parameter is waited for within its node.
+                let format = Some(inst.opcode.format()).filter(|format| format.is_memory());
+                node.latency = format.and_then(Format::latency).unwrap_or(node.latency);
                 self.program
                     .temps(inst.operands())
                     .for_each(|temp| self.temps[temp.index()].uses_left += 1);

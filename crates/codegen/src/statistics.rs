@@ -36,8 +36,8 @@ pub struct Counts {
 #[derive(Default)]
 pub struct Tally {
     pub counts: Counts,
-    /// When each operation on the vector counter, and on the other, will finish.
-    in_flight: [Vec<u32>; 2],
+    /// When each operation on each counter will finish.
+    in_flight: [Vec<u32>; Counter::COUNT],
 }
 
 impl Tally {
@@ -59,11 +59,9 @@ impl Tally {
                 *count = (*count).max(reg.number() + dwords);
             }
         }
-        if first.opcode == Opcode::s_waitcnt {
-            let wait = WaitCounts::unpack(first.modifiers.immediate(), target);
-            for (queue, counter) in
-                self.in_flight.iter_mut().zip([Counter::VectorLoad, Counter::LdsAndScalar])
-            {
+        if first.opcode == Opcode::s_waitcnt || format == Format::Vinterp {
+            let wait = WaitCounts::of(first, target);
+            for (queue, counter) in self.in_flight.iter_mut().zip(Counter::ALL) {
                 let finished =
                     queue.len().saturating_sub(wait.get(counter).map_or(usize::MAX, usize::from));
                 counts.latency = queue.drain(..finished).fold(counts.latency, u32::max);
@@ -72,7 +70,12 @@ impl Tally {
         if let Some(latency) =
             format.latency().filter(|_| format == Format::Ds || !first.definitions().is_empty())
         {
-            self.in_flight[usize::from(!format.is_vector_memory())].push(counts.latency + latency);
+            let counter = match format {
+                Format::Ldsdir => Counter::Export,
+                _ if format.is_vector_memory() => Counter::VectorLoad,
+                _ => Counter::LdsAndScalar,
+            };
+            self.in_flight[counter as usize].push(counts.latency + latency);
         }
         counts.latency += first.opcode.issue_cycles();
     }

@@ -57,7 +57,12 @@ impl Affinities {
         }
         let mut groups = vec![None; count];
         for inst in program.blocks.iter().flat_map(|block| &block.code) {
-            for args in (0..4).map(|index| inst.operand(index)).filter(|args| args.len() > 1) {
+            let grouped = |index| inst.listed_and_grouped(index, program.target)[1].clone();
+            for args in (0..4)
+                .filter(|&index| inst.operand(index).len() > 1)
+                .map(grouped)
+                .filter(|args| args.len() > 1)
+            {
                 for (position, temp) in (0..)
                     .zip(&program.args[args.clone()])
                     .filter_map(|(at, arg)| Some((at, arg.temp()?)))

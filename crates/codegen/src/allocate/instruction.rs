@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use realgar_isa::{Class, Flags, Instruction, Opcode, Operand, Reg, Type};
+use realgar_isa::{Class, Flags, Instruction, Opcode, Operand, Reg, Type, VgprList};
 use smallvec::SmallVec;
 
 use super::Block;
@@ -328,6 +328,21 @@ impl<'a> Allocator<'a> {
         }
     }
 
+    fn hold(&mut self, temp: Temp) -> Reg {
+        self.locked.insert(self.file.place_of(temp));
+        Reg::from_index(self.file.place_of(temp))
+    }
+
+    /// An image's address, which is shorter to encode if it happens to be in a row.
+    fn list(&mut self, listed: Range<usize>, last: Reg) -> Operand {
+        let registers: SmallVec<[Reg; 8]> =
+            self.program.temps(listed).map(|temp| self.hold(temp)).chain([last]).collect();
+        match registers.is_sorted_by(|a, b| a.offset(1) == *b) {
+            true => registers[0].into(),
+            false => Operand::List(VgprList::new(registers)),
+        }
+    }
+
     pub fn instruction(&mut self, inst: &Inst, block: usize) {
         let (program, info, first_patch) = (self.program, inst.opcode.info(), self.patches.len());
         let dying: SmallVec<[Temp; 12]> = inst
@@ -340,12 +355,13 @@ impl<'a> Allocator<'a> {
             |index: usize| info.operands.get(index).is_some_and(|slot| slot.class == Class::Vcc);
         let mut operands = [Operand::Off; Instruction::MAX_OPERANDS];
         self.locked = RegSet::default();
+        let parts = [0, 1, 2, 3].map(|index| inst.listed_and_grouped(index, program.target));
         // Forming a group can move other temps, so plain operands are looked up last.
         for is_group in [true, false] {
             for index in (0..operands.len()).rev().filter(|&index| {
-                (inst.operand(index).len() > 1 || is_tied(index) || is_forced(index)) == is_group
+                (parts[index][1].len() > 1 || is_tied(index) || is_forced(index)) == is_group
             }) {
-                let args = inst.operand(index);
+                let args = parts[index][1].clone();
                 operands[index] = match program.args[args.clone()] {
                     [Arg::Temp(_), ..] if is_group => Reg::from_index(self.gather(
                         args,
@@ -354,12 +370,14 @@ impl<'a> Allocator<'a> {
                         is_tied(index),
                     ))
                     .into(),
-                    [Arg::Temp(temp)] => {
-                        self.locked.insert(self.file.place_of(temp));
-                        Reg::from_index(self.file.place_of(temp)).into()
-                    }
+                    [Arg::Temp(temp)] => self.hold(temp).into(),
                     ref other => self.fixed(other, block, false, index),
                 };
+            }
+        }
+        for (operand, [listed, _]) in operands.iter_mut().zip(parts) {
+            if !listed.is_empty() {
+                *operand = self.list(listed, operand.reg().expect("an address is in VGPRs"));
             }
         }
         dying.iter().for_each(|&temp| self.file.release(temp));
@@ -373,6 +391,10 @@ impl<'a> Allocator<'a> {
                 .iter()
                 .filter_map(|operand| operand.reg())
                 .for_each(|reg| reusable.remove(reg.index()));
+        }
+        // To overwrite what is being exported takes a wait.
+        if inst.opcode == Opcode::exp {
+            self.locked.iter().for_each(|place| self.reserved.insert(place));
         }
         let mut made = Instruction {
             operands,

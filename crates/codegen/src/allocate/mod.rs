@@ -100,6 +100,14 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
     }
 }
 
+/// `code` turns lanes off, makes copies, and ends with the instruction that they are for. Puts the
+/// copies of VGPRs first, and gives their number.
+fn copy_in_all_lanes(code: &mut [Instruction]) -> u32 {
+    let last = code.len() - 1;
+    code[..last].sort_by_key(|each| !each.definitions[0].is_vgpr());
+    code[..last].partition_point(|each| each.definitions[0].is_vgpr()) as u32
+}
+
 impl Walk<'_> {
     fn place_at_exit(&self, block: usize, temp: Temp) -> usize {
         let index = self.liveness.live_out[block].binary_search(&temp);
@@ -122,6 +130,9 @@ impl Walk<'_> {
                 Some(taken) => made.branch = Some((inst.opcode, taken as usize)),
                 None => {
                     self.allocator.instruction(inst, id);
+                    if let Some(mask) = made.positions.last_mut().filter(|_| inst.is_masked) {
+                        *mask += copy_in_all_lanes(&mut self.allocator.code[*mask as usize..]);
+                    }
                     made.positions.push(self.allocator.code.len() as u32 - 1);
                 }
             }

@@ -90,6 +90,11 @@ impl State {
         };
         match (made.opcode, a, b) {
             (Opcode::s_mov_b32 | Opcode::v_mov_b32, ..) => self.write(to, self.read(a)),
+            (Opcode::s_mov_b64, ..) if to == Reg::EXEC => {}
+            (Opcode::s_or_saveexec_b32, ..) => self.write(to, Names::new()),
+            (Opcode::s_or_saveexec_b64, ..) => {
+                [to, to.offset(1)].into_iter().for_each(|reg| self.write(reg, Names::new()))
+            }
             (Opcode::v_swap_b32, ..) => {
                 let (first, second) = (self.read(a), self.read(b));
                 self.write(to, second);
@@ -239,19 +244,16 @@ impl Checker<'_> {
     fn instruction(&self, inst: &Inst, made: &Instruction, state: &mut State) -> Result<(), Fault> {
         let args = &self.selected.args;
         for (index, operand) in made.operands.iter().enumerate() {
-            let first = if inst.tie == Some(index as u8) {
-                Some(made.definitions[0])
-            } else {
-                operand.reg()
-            };
+            let is_tied = inst.tie == Some(index as u8);
+            let operand = if is_tied { made.definitions[0].into() } else { *operand };
             for (at, &arg) in
                 (0..).zip(&args[inst.operand(index)]).filter(|(_, arg)| arg.temp().is_some())
             {
-                let is_there = first.is_some_and(|first| {
-                    state.holds(Place::Register(first.offset(at)), self.name(arg))
-                });
+                let is_there = operand
+                    .dword(at)
+                    .is_some_and(|reg| state.holds(Place::Register(reg), self.name(arg)));
                 require(is_there, || {
-                    format!("`{}` does not find {arg} in {first:?}", self.selected.text(inst))
+                    format!("`{}` does not find {arg} in {operand:?}", self.selected.text(inst))
                 })?;
             }
         }

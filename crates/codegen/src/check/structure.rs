@@ -1,6 +1,6 @@
 //! The verifier of machine code in SSA form.
 
-use realgar_isa::{Class, Flags, Slot, Type};
+use realgar_isa::{Class, Control, Flags, Slot, Type, image};
 
 use super::{Fault, require};
 use crate::mir::{Arg, Bank, BlockId, Inst, Liveness, Program};
@@ -76,10 +76,17 @@ fn fits_slots(program: &Program, inst: &Inst) -> bool {
             (Class::Scalar, _) => !arg.is_vector(),
             _ => !arg.is_vector() && arg.constant().is_none(),
         };
-        let has_size = args.len() == slot.ty.resolve(program.target).dwords() as usize;
-        (has_size || args.is_empty() || slot.ty == Type::Address) && args.iter().all(is_in_class)
+        let dwords = match slot.ty {
+            Type::Address => args.len() as u32,
+            Type::Place => image::address(inst.opcode, inst.modifiers).len() as u32,
+            Type::Texel => image::data_dwords(inst.opcode, inst.modifiers),
+            ty => ty.resolve(program.target).dwords(),
+        };
+        (args.len() as u32 == dwords || args.is_empty()) && args.iter().all(is_in_class)
     };
+    let status = usize::from(inst.modifiers.has(Control::TFE));
+    let data = |at| inst.definition(at).start..inst.definition(at).end - status;
     let (info, args) = (inst.opcode.info(), &program.args);
-    info.definitions.iter().enumerate().all(|(at, slot)| fits(&args[inst.definition(at)], slot))
+    info.definitions.iter().enumerate().all(|(at, slot)| fits(&args[data(at)], slot))
         && info.sources().iter().enumerate().all(|(at, slot)| fits(&args[inst.operand(at)], slot))
 }

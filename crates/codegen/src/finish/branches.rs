@@ -142,7 +142,7 @@ fn thread(blocks: &mut [Block]) {
 fn skips_little(blocks: &[Block], id: usize) -> bool {
     let Some((s_cbranch_execz, end)) = blocks[id].branch else { return false };
     let cost = |instruction: &Instruction| match instruction.info().format {
-        Format::Smem | Format::Sopp => SHORT + 1,
+        Format::Smem | Format::Sopp | Format::Exp => SHORT + 1,
         _ if instruction.info().flags.intersects(Flags::IGNORES_EXEC | Flags::WRITES_EXEC)
             || instruction.definitions[0] == Reg::EXEC =>
         {

@@ -10,12 +10,17 @@ pub(super) struct Edits {
     /// Each goes before the item.
     pub inserted: Vec<(usize, Instruction)>,
     pub removed: Vec<usize>,
+    pub immediates: Vec<(usize, u16)>,
 }
 
 impl Edits {
     pub fn apply(mut self, code: &mut Vec<Item>) {
-        for &index in self.removed.iter().rev() {
-            code.remove(index);
+        for &(index, immediate) in &self.immediates {
+            code[index].instruction.modifiers.offset = immediate.into();
+        }
+        if !self.removed.is_empty() {
+            let (mut gone, mut indices) = (self.removed.iter().copied().peekable(), 0..);
+            code.retain(|_| indices.next().and_then(|index| gone.next_if_eq(&index)).is_none());
         }
         self.inserted
             .iter_mut()

@@ -88,10 +88,13 @@ impl Recent {
             }
             self.follows_cmpx = info.has(Flags::WRITES_EXEC);
             self.record(issue, target);
-        } else if info.format.is_vector_memory() || info.format == Format::Ds {
+        } else if info.format.is_vector_memory() || matches!(info.format, Format::Ds | Format::Exp)
+        {
             // These wait for every earlier vector result by themselves.
             self.writes.clear();
-        } else if info.has(Flags::WRITES_EXEC) || first.definitions[0] >= Reg::EXEC {
+        } else if info.has(Flags::WRITES_EXEC)
+            || (Reg::EXEC..=Reg::EXEC_HI).contains(&first.definitions[0])
+        {
             self.writes.iter_mut().for_each(|write| write.precedes_exec_write = true);
         }
         if target.has(Hazard::LANE_MASK_WRITE) && (info.format.is_valu() || info.format.is_salu()) {

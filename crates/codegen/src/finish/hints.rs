@@ -22,7 +22,10 @@ fn clauses(code: &[Item], target: Target, edits: &mut Edits) {
     let kind = |item: &Item| {
         Some(item.instruction.info())
             .filter(|info| info.has(Flags::LOAD) && info.format != Format::Ds)
-            .map(|info| info.format)
+            .map(|info| match info.format {
+                Format::Mtbuf => (Format::Mubuf, false),
+                format => (format, info.has(Flags::SAMPLER)),
+            })
     };
     let mut index = 0;
     for run in code

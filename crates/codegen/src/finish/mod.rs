@@ -6,11 +6,12 @@ mod flow;
 mod hazards;
 mod hints;
 mod pairing;
+mod parameters;
 mod peephole;
 mod waits;
 
-use realgar_ir::Shader;
 use realgar_ir::abi::RegisterFile;
+use realgar_ir::{Shader, Stage};
 use realgar_isa::{Feature, Instruction, Opcode, Usage};
 
 use crate::allocate::Allocated;
@@ -58,6 +59,9 @@ pub fn finish(allocated: Allocated, shader: &Shader, spilled: Demand, options: O
     waits::insert(&mut blocks, target);
     if options.optimize && target.has(Feature::DUAL_ISSUE) {
         blocks.iter_mut().for_each(|block| pairing::pair(&mut block.code, target));
+    }
+    if shader.stage == Stage::Fragment {
+        parameters::secure(&mut blocks, target);
     }
     hazards::cure(&mut blocks, target);
     if options.optimize {

@@ -48,7 +48,10 @@ pub fn remove_dead_code(program: &mut Program) {
             let writes_exec = inst.opcode.has(Flags::WRITES_EXEC) || names_exec(inst.definitions());
             let reads_exec = inst.opcode.has(Flags::READS_EXEC) || names_exec(inst.operands());
             let has_effect = match inst.order {
-                Order::Free | Order::Load(_) => false,
+                Order::Free | Order::Load(_) => {
+                    let is_untracked = |arg: &Arg| matches!(arg, Arg::Fixed(_) | Arg::WholeWave(_));
+                    args[inst.definitions()].iter().any(is_untracked)
+                }
                 _ if writes_exec => now.exec,
                 _ => now.anything || !inst.is_branch(),
             };

@@ -15,7 +15,7 @@ mod print;
 
 use std::ops::Range;
 
-use realgar_isa::{Flags, Modifiers, Opcode, Reg, Target};
+use realgar_isa::{Flags, Format, Modifiers, Opcode, Reg, Target, Type};
 use smallvec::SmallVec;
 
 pub use self::dead_code::remove_dead_code;
@@ -127,6 +127,8 @@ pub struct Inst {
     pub tie: Option<u8>,
     /// It stays directly after the instruction before it: SCC passes between them, for example.
     pub is_glued: bool,
+    /// The instruction before it has turned off lanes whose values still matter.
+    pub is_masked: bool,
     first: u32,
     /// Where each group ends, from `first`. An operand that is off is empty.
     ends: [u8; GROUPS],
@@ -167,6 +169,17 @@ impl Inst {
     #[inline]
     pub fn operands(&self) -> Range<usize> {
         self.groups(DEFINITIONS..GROUPS)
+    }
+
+    /// An operand in two parts: the dwords that are each named by themselves, and the last group,
+    /// which must be side by side. Only an image's address has any of the former.
+    #[inline]
+    pub fn listed_and_grouped(&self, index: usize, target: Target) -> [Range<usize>; 2] {
+        let (args, info) = (self.operand(index), self.opcode.info());
+        let is_list = info.format == Format::Mimg
+            && info.operands.get(index).is_some_and(|slot| slot.ty == Type::Place);
+        let listed = if is_list { target.address_list_length(args.len() as u32) - 1 } else { 0 };
+        [args.start..args.start + listed as usize, args.start + listed as usize..args.end]
     }
 
     pub fn is_branch(&self) -> bool {
@@ -262,7 +275,8 @@ impl Program {
         // Its place among the args is its identity.
         self.args.resize(self.args.len().max(first + 1), Arg::Undefined);
         let order = if is_pinned { Order::Barrier } else { Order::Free };
-        Inst { opcode, modifiers, order, tie: None, is_glued: false, first: first as u32, ends }
+        let (first, is_glued, is_masked) = (first as u32, false, false);
+        Inst { opcode, modifiers, order, tie: None, is_glued, is_masked, first, ends }
     }
 
     /// Whether an instruction is this program's own, and not one that a later copy has added.

@@ -8,7 +8,7 @@ use realgar_isa::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::mir::{Arg, Bank, Inst, Program};
+use crate::mir::{Arg, Bank, Inst, Order, Program};
 
 /// A value of one or two dwords. What is not part of it is undefined.
 pub type Pair = [Arg; 2];
@@ -163,6 +163,35 @@ impl Emitter {
 
     pub fn last(&mut self) -> &mut Inst {
         self.code.last_mut().expect("an instruction has been emitted")
+    }
+
+    /// Makes one run of the code from `first` on. It leaves EXEC as it was, and keeps nothing in
+    /// a register that is not allocated, so what would be a barrier needs only `order`.
+    pub fn enclose(&mut self, first: usize, order: Order) {
+        for (index, inst) in self.code[first..].iter_mut().enumerate() {
+            inst.is_glued |= index > 0;
+            inst.order = if inst.order == Order::Barrier { order } else { inst.order };
+        }
+    }
+
+    /// A load that converts, and may give a status too.
+    pub fn load_texel(
+        &mut self,
+        opcode: Opcode,
+        operands: &[&[Arg]],
+        modifiers: Modifiers,
+        order: Order,
+    ) -> Args {
+        let dwords = 0..realgar_isa::image::result_dwords(opcode, modifiers);
+        let has_status = modifiers.has(Control::TFE);
+        let cleared = dwords.clone().filter(|_| has_status);
+        let cleared: Args = cleared.map(|_| self.copy(Bank::Vector, Arg::Constant(0))).collect();
+        let results: Args = dwords.map(|_| self.temp(Bank::Vector)).collect();
+        let mut groups = SmallVec::<[&[Arg]; 4]>::from_slice(operands);
+        groups.push(&cleared);
+        let inst = self.push(opcode, &[&results], &groups, modifiers);
+        (inst.order, inst.tie) = (order, has_status.then_some(operands.len() as u8));
+        results
     }
 
     /// A new copy in `bank`. From a VGPR to an SGPR, the value must be uniform.

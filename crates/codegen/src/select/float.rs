@@ -118,7 +118,9 @@ impl Selector<'_> {
         if let Some(parts) = self.multiply_add(value) {
             let chained =
                 parts.factors.1.is_none().then(|| self.accumulate_into_addend(value, clamp));
-            return chained.flatten().unwrap_or_else(|| self.emit_multiply_add(ty, parts, clamp));
+            return chained
+                .flatten()
+                .unwrap_or_else(|| self.emit_multiply_add(ty, parts, None, clamp));
         }
         for (inner, other) in self.orders(value).filter(|_| ty != Type::B64) {
             let row = FUSED.iter().find(|row| (row.0, row.1) == (op, self.f[inner].op));
@@ -195,24 +197,9 @@ impl Selector<'_> {
             dots.max_by_key(|dot| dot.0).filter(|(dot, _, other)| other < dot)?;
         let mut sum = self.signed(addend);
         for (index, parts) in products.into_iter().enumerate().rev() {
-            sum = self.emit_product_plus(ty, parts, sum, clamp && index == 0).into();
+            sum = self.emit_multiply_add(ty, parts, Some(sum), clamp && index == 0).into();
         }
         Some(sum.args)
-    }
-
-    fn emit_product_plus(
-        &mut self,
-        ty: Type,
-        parts: MultiplyAdd,
-        addend: Source,
-        clamp: bool,
-    ) -> Pair {
-        let [a, b, _] = self.three_sources(parts, Self::mixed);
-        if ty == Type::B32 && (a.is_half || b.is_half) && self.e.fit_together(&[a, b, addend]) {
-            return self.e.clamped(v_fma_mix_f32, &[a, b, addend], clamp);
-        }
-        let [a, b, _] = self.three_sources(parts, Self::signed);
-        self.e.clamped(by_width(opcodes(Op::ffma), ty), &[a, b, addend], clamp)
     }
 
     /// An operand of an instruction that widens halves itself.
@@ -248,23 +235,29 @@ impl Selector<'_> {
         ]
     }
 
-    fn emit_multiply_add(&mut self, ty: Type, parts: MultiplyAdd, clamp: bool) -> Pair {
+    /// `sum` takes the place of the addend.
+    fn emit_multiply_add(
+        &mut self,
+        ty: Type,
+        parts: MultiplyAdd,
+        sum: Option<Source>,
+        clamp: bool,
+    ) -> Pair {
+        let with_sum = |[a, b, c]: [Source; 3]| [a, b, sum.unwrap_or(c)];
         if ty == Type::B32 {
-            let sources = self.three_sources(parts, Self::mixed);
+            let sources = with_sum(self.three_sources(parts, Self::mixed));
             if sources.iter().any(|source| source.is_half) && self.e.fit_together(&sources) {
                 return self.e.clamped(v_fma_mix_f32, &sources, clamp);
             }
         }
-        let [mut a, mut b, mut c] = self.three_sources(parts, Self::signed);
+        let [mut a, mut b, mut c] = with_sum(self.three_sources(parts, Self::signed));
         // A sign is free on a constant, and leaves the short encodings open.
         if let (true, Arg::Constant(bits), Type::B32) = (a.neg, &mut b.args[0], ty) {
             (a.neg, *bits) = (false, *bits ^ 1 << 31);
         }
-        match (parts.factors.1, parts.addend) {
-            (Some(_), Some(_)) => {
-                self.e.clamped(by_width(opcodes(Op::ffma), ty), &[a, b, c], clamp)
-            }
-            (Some(_), None) => self.e.clamped(by_width(opcodes(Op::fmul), ty), &[a, b], clamp),
+        match (parts.factors.1, parts.addend.is_some() || sum.is_some()) {
+            (Some(_), true) => self.e.clamped(by_width(opcodes(Op::ffma), ty), &[a, b, c], clamp),
+            (Some(_), false) => self.e.clamped(by_width(opcodes(Op::fmul), ty), &[a, b], clamp),
             _ => {
                 a = self.signed(parts.factors.0);
                 if a.neg {

@@ -14,7 +14,7 @@ mod control;
 mod convert;
 mod emit;
 mod float;
-mod graph;
+mod graphics;
 mod integer;
 mod memory;
 mod packed;
@@ -24,13 +24,24 @@ mod wide;
 
 use realgar_ir::abi::RegisterFile;
 use realgar_ir::analysis::{Divergence, Jumps, Liveness};
-use realgar_ir::{Attribute, Function, Op, Shader, Slot, Type, Value};
-use realgar_isa::{Reg, Target};
+use realgar_ir::{Attribute, Function, Op, Properties, Shader, Slot, Type, Value};
+use realgar_isa::{DppPattern, Reg, Target};
 use smallvec::SmallVec;
 
 use self::control::Control;
 use self::emit::{Emitter, ONES, Pair, Source, UNDEFINED, ZERO};
 use crate::mir::{Arg, Bank, Program};
+
+/// Which lanes run some code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lanes {
+    /// Every lane of the wave.
+    All,
+    /// All that will run anything more.
+    Together,
+    /// Others wait, and have values in VGPRs.
+    Parted,
+}
 
 struct Selector<'a> {
     shader: &'a Shader,
@@ -48,6 +59,10 @@ struct Selector<'a> {
     narrow_loads: Vec<(Value, usize)>,
     /// The pairs of halves that this block has in one dword.
     packed: rustc_hash::FxHashMap<[Value; 2], Arg>,
+    /// The halves that were loaded into the top of a dword.
+    high_halves: rustc_hash::FxHashMap<Value, Arg>,
+    /// What this block has read from other lanes of the quad.
+    quad_reads: rustc_hash::FxHashMap<(Arg, DppPattern), Arg>,
     /// A number for each buffer that no other overlaps, by the first value of its base.
     buffers: rustc_hash::FxHashMap<Value, usize>,
 }
@@ -82,6 +97,8 @@ pub fn select(shader: &Shader, target: Target) -> Program {
         block_start: realgar_ir::Region::FUNCTION.0,
         narrow_loads: Vec::new(),
         packed: Default::default(),
+        high_halves: Default::default(),
+        quad_reads: Default::default(),
         buffers: Default::default(),
     };
     Control::new(&mut selector).function();
@@ -89,22 +106,38 @@ pub fn select(shader: &Shader, target: Target) -> Program {
 }
 
 impl Selector<'_> {
-    fn instruction(&mut self, value: Value, is_whole_wave: bool) {
+    fn instruction(&mut self, value: Value, lanes: Lanes) {
         let instruction = &self.f[value];
         let result = match instruction.attribute {
             Attribute::Memory(memory) | Attribute::Atomic(_, memory) => {
                 return self.access(value, memory);
             }
+            Attribute::Image(image) => return self.image(value, image),
+            Attribute::Record { format, memory } => return self.record(value, format, memory),
+            Attribute::Export { target, mask, done } => {
+                return self.export(value, target, mask, done);
+            }
+            Attribute::Parameter { .. } => return,
             Attribute::Barrier(barrier) => return self.barrier(barrier),
             Attribute::Argument { argument, .. } => {
                 return self.argument(value, argument.as_u32() as usize);
             }
             Attribute::Reduction { op, cluster } => {
-                self.reduction(value, op, cluster.into(), is_whole_wave)
+                self.reduction(value, op, cluster.into(), lanes == Lanes::All)
             }
             _ if instruction.op == Op::constant_data_address => self.constant_data_address(),
             _ if instruction.op == Op::select => self.select(value),
-            _ if !instruction.op.is_arithmetic() => self.subgroup(value),
+            _ if !instruction.op.is_arithmetic() => match instruction.op {
+                Op::interpolate_parameter | Op::parameter_vertex => {
+                    return self.interpolate(value, lanes);
+                }
+                Op::send_message => return self.send_message(value),
+                op if op.has(Properties::DERIVATIVE) => self.derivative(value),
+                op if let Some((opcode, takes_floats)) = graphics::plain_opcode(op) => {
+                    self.plain(value, opcode, takes_floats)
+                }
+                _ => self.subgroup(value),
+            },
             _ if instruction.ty == Type::B1 => self.boolean(value),
             _ if instruction.op.info().is_conversion => self.convert(value),
             _ if instruction.op.info().operands[0] == Slot::Float => self.float(value),
@@ -178,6 +211,11 @@ impl Selector<'_> {
         match self.f.matches(value, Op::high_half) {
             Some([whole]) if self.f[value].ty == Type::B16 => {
                 Source { high: true, ..self.get(whole).into() }
+            }
+            _ if self.f[value].ty == Type::B16
+                && let Some(&whole) = self.high_halves.get(&value) =>
+            {
+                Source { high: true, ..whole.into() }
             }
             _ => self.get(value).into(),
         }

@@ -60,16 +60,32 @@ impl Selector<'_> {
             [Some(a), Some(b)] if a == b => (Arg::Constant(a as u32), [false; 2]),
             [Some(a), Some(b)] => (Arg::Constant((b << 16 | a) as u32), [false, true]),
             _ if self.are_together(halves) => (low.args[0], [low.high, high.high]),
-            _ => {
-                let both = self.packed(halves, depth).unwrap_or_else(|| {
-                    let selector = LOW_HALVES
-                        + u32::from(low.high) * HIGH_HALF[0]
-                        + u32::from(high.high) * HIGH_HALF[1];
-                    self.e.dword(v_perm_b32, sources![high.args, low.args, selector])
-                });
-                self.packed.insert(halves, both);
-                (both, [false, true])
-            }
+            _ => (self.joined(halves, depth), [false, true]),
+        }
+    }
+
+    fn joined(&mut self, halves: [Value; 2], depth: u32) -> Arg {
+        let [low, high] = halves.map(|half| self.half(half));
+        let both = self.packed(halves, depth).unwrap_or_else(|| {
+            let selector = LOW_HALVES
+                + u32::from(low.high) * HIGH_HALF[0]
+                + u32::from(high.high) * HIGH_HALF[1];
+            self.e.dword(v_perm_b32, sources![high.args, low.args, selector])
+        });
+        self.packed.insert(halves, both);
+        both
+    }
+
+    /// Two halves in one dword, by whatever means.
+    pub(super) fn two_halves(&mut self, low: Value, high: Value) -> Arg {
+        if let [Some([x]), Some([y])] = [low, high].map(|half| self.f.matches(half, Op::f2f16_rtz))
+        {
+            return self.e.dword(v_cvt_pk_rtz_f16_f32, sources![self.signed(x), self.signed(y)]);
+        }
+        match self.packed_operand([low, high], 0) {
+            (both, [false, true]) => both,
+            (Arg::Constant(each), _) => Arg::Constant(each << 16 | each & 0xffff),
+            _ => self.joined([low, high], 0),
         }
     }
 

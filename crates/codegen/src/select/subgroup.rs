@@ -9,6 +9,8 @@ use super::emit::{EXEC, Emitter, ONES, Pair, UNDEFINED, ZERO, sources};
 use crate::mir::{Arg, Bank, Memory, Order};
 
 pub const ROW: u32 = 16;
+/// Where `s_bfe_u64` finds how many bits to take.
+const FIELD_WIDTH_SHIFT: u32 = 16;
 /// The selectors of `v_permlanex16_b32` with which each lane reads its own place in the other row.
 const SAME_PLACE: u64 = 0xfedc_ba98_7654_3210;
 
@@ -51,15 +53,11 @@ impl Emitter {
         let result = body(self, active);
         self.whole_wave = None;
         self.set_exec(s_mov_b32, sources![active]);
-        // Nothing that writes an ordinary VGPR may come between.
-        self.code[first..].iter_mut().for_each(|inst| inst.is_glued = true);
         let result = result.map(|arg| {
             if matches!(arg, Arg::WholeWave(_)) { self.copy(Bank::Vector, arg) } else { arg }
         });
-        // EXEC ends as it began, so other work may cross the sequence as a whole.
-        for inst in self.code[first - 1..].iter_mut().filter(|inst| inst.order == Order::Barrier) {
-            inst.order = Order::Store(Memory::NONE);
-        }
+        // Nothing that writes an ordinary VGPR may come between, or a whole-wave one.
+        self.enclose(first - 1, Order::Store(Memory::NONE));
         result
     }
 
@@ -69,6 +67,17 @@ impl Emitter {
             self.dword(v_mbcnt_hi_u32_b32, sources![mask[1], low])
         } else {
             low
+        }
+    }
+
+    /// Makes the mask of the first `count` lanes, in two dwords whatever the wave's size.
+    pub fn lanes_below(&mut self, count: Arg, mask: Pair) {
+        let (count, results) = (self.scalar(count), [mask, UNDEFINED]);
+        if self.target.is_wave64() {
+            let field = self.dword(s_lshl_b32, sources![count, FIELD_WIDTH_SHIFT]);
+            self.alu_into(s_bfe_u64, results, sources![ONES, field], Modifiers::default());
+        } else {
+            self.alu_into(s_bfm_b64, results, sources![count, 0], Modifiers::default());
         }
     }
 
@@ -102,6 +111,11 @@ impl Selector<'_> {
         let dword = |arg| [arg, Arg::Undefined];
         match op {
             Op::lane_index => dword(self.e.count_below_lane(ONES)),
+            Op::lanes_below => {
+                let mask = self.e.temps(Bank::Scalar, 2);
+                self.e.lanes_below(first[0], mask);
+                if self.e.target.is_wave64() { mask } else { dword(mask[0]) }
+            }
             Op::count_below_lane => dword(self.e.count_below_lane(first)),
             Op::inverse_ballot => first.map(|arg| self.e.scalar(arg)),
             Op::vote_any | Op::vote_all => self.vote(value),

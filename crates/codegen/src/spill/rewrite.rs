@@ -158,12 +158,30 @@ impl Rewriter<'_> {
         }
     }
 
+    /// A lane that starts disabled may yet need its arguments, so every lane stores them.
+    fn store_arguments(&mut self) {
+        self.program.arguments.clone().into_iter().for_each(|(temp, _)| self.store(temp));
+        if self.bank == Bank::Scalar || self.code.is_empty() {
+            return;
+        }
+        let dwords = self.program.target.mask_dwords() as usize;
+        let saved: Vec<Arg> =
+            (0..dwords).map(|_| Arg::Temp(self.program.new_temp(Bank::Scalar))).collect();
+        let (ones, exec) =
+            ([Arg::Constant(u32::MAX); 2], [Reg::EXEC, Reg::EXEC_HI].map(Arg::Fixed));
+        let [enable, restore] =
+            [[s_or_saveexec_b32, s_mov_b32], [s_or_saveexec_b64, s_mov_b64]][dwords - 1];
+        self.push(enable, &saved, &[&ones[..dwords]], 0, Order::Barrier);
+        self.code.rotate_right(1);
+        self.push(restore, &exec[..dwords], &[&saved], 0, Order::Barrier);
+    }
+
     fn block(&mut self, id: usize, start: Position) {
         let (old, block) =
             (std::mem::take(&mut self.program.blocks[id].code), &self.program.blocks[id]);
         let (is_in_loop, mut position) = (block.loop_depth > 0, start + 1);
         if id == 0 {
-            self.program.arguments.clone().into_iter().for_each(|(temp, _)| self.store(temp));
+            self.store_arguments();
         }
         self.loaded.clear();
         for run in glued_runs(&old) {

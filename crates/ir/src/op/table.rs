@@ -318,7 +318,8 @@ operations! {
         store_vector_arg(value: b32) -> void {Argument} [WRITES, MANY_OPERANDS];
 
         lane_index() -> b32 [DIVERGENT];
-        /// True in the first `count` lanes. Only seven bits of it count, the same in all lanes.
+        /// True in the first `count` lanes. Only seven bits of it count: they are the same in all
+        /// lanes, and at most the subgroup's size.
         lanes_below(count: b32) -> bool [DIVERGENT];
         /// How many bits of a lane mask lie below this lane's.
         count_below_lane(mask: int) -> b32 [DIVERGENT];

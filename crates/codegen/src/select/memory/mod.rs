@@ -1,6 +1,8 @@
 //! Loads, stores, atomics and barriers.
 
+mod image;
 mod opcodes;
+mod record;
 
 use realgar_ir::{
     Access, AtomicOp, Attribute, Barrier, MemoryAccess, Op, Scope, Spaces, Type, Value,
@@ -33,6 +35,21 @@ struct Address {
     order: Order,
 }
 
+fn order_of(access: Access, class: Memory, writes: bool) -> Order {
+    match writes || access.contains(Access::VOLATILE) {
+        true => Order::Store(class),
+        false if access.contains(Access::UNCHANGING) => Order::Free,
+        false => Order::Load(class),
+    }
+}
+
+fn cache_control(access: Access, writes: bool) -> Control {
+    let mut control = Control::empty();
+    control.set(Control::GLC, !writes && access.contains(Access::COHERENT));
+    control.set(Control::SLC, access.contains(Access::NON_TEMPORAL));
+    control
+}
+
 impl Selector<'_> {
     pub(super) fn access(&mut self, value: Value, memory: MemoryAccess) {
         let (kind, count) = match self.f[value].op {
@@ -51,7 +68,10 @@ impl Selector<'_> {
             && memory.alignment.bytes() >= 4
             && !self.divergence.is_divergent(value);
         match self.f[value].attribute {
-            Attribute::Atomic(op, _) => self.atomic(value, op, kind, place, data, memory),
+            Attribute::Atomic(op, _) => {
+                let address = self.address(kind, place, memory, true);
+                self.atomic(value, op, address, data)
+            }
             _ if !data.is_empty() => self.store(kind, place, data, memory),
             _ if is_scalar
                 && self.f[value].ty == Type::B32
@@ -77,7 +97,22 @@ impl Selector<'_> {
             {
                 (arg, constant as i32)
             }
-            _ => (self.e.dword(s_add_u32, sources![arg, constant]), 0),
+            _ => (self.scalar_sum(offset, constant), 0),
+        }
+    }
+
+    fn scalar_sum(&mut self, offset: Value, constant: u32) -> Arg {
+        let arg = self.e.scalar(self.get(offset)[0]);
+        self.e.dword(s_add_u32, sources![arg, constant])
+    }
+
+    /// A buffer instruction has no room for a literal.
+    fn inline_or_sgpr(&mut self, arg: Arg) -> Arg {
+        match arg {
+            Arg::Constant(bits) if realgar_isa::is_inline(bits.into(), realgar_isa::Type::B32) => {
+                arg
+            }
+            _ => self.e.group(Bank::Scalar, &[arg])[0],
         }
     }
 
@@ -106,10 +141,10 @@ impl Selector<'_> {
                 });
                 (Args::from_slice(&sum), (Arg::Constant(0), 0))
             }
-            _ => {
-                let limit = if memory.offset.is_multiple_of(4) { limit } else { 0 };
-                (self.scalar_base(base), self.scalar_offset(offset, memory.offset, limit))
+            _ if !memory.offset.is_multiple_of(4) => {
+                (self.scalar_base(base), (self.scalar_sum(offset, memory.offset), 0))
             }
+            _ => (self.scalar_base(base), self.scalar_offset(offset, memory.offset, limit)),
         };
         let register = if register == Arg::Constant(0) {
             Args::new()
@@ -161,17 +196,10 @@ impl Selector<'_> {
                 Memory::buffer(*self.buffers.entry(base[0]).or_insert(next))
             }
         };
-        let order = match writes || memory.access.contains(Access::VOLATILE) {
-            true => Order::Store(class),
-            false if memory.access.contains(Access::UNCHANGING) => Order::Free,
-            false => Order::Load(class),
-        };
+        let order = order_of(memory.access, class, writes);
         let mut modifiers = Modifiers::from_offset(memory.offset as i32);
         if matches!(kind, Kind::Buffer | Kind::Global) {
-            modifiers
-                .control
-                .set(Control::GLC, !writes && memory.access.contains(Access::COHERENT));
-            modifiers.control.set(Control::SLC, memory.access.contains(Access::NON_TEMPORAL));
+            modifiers.control = cache_control(memory.access, writes);
         }
         let mut address = Address {
             kind,
@@ -198,12 +226,7 @@ impl Selector<'_> {
                 } else {
                     (address.scalar_offset, address.modifiers.offset) =
                         self.scalar_offset(offset, memory.offset, limits.buffer_offset.end);
-                    if address.scalar_offset.constant().is_some_and(|bits| {
-                        !realgar_isa::is_inline(bits.into(), realgar_isa::Type::B32)
-                    }) {
-                        address.scalar_offset =
-                            self.e.group(Bank::Scalar, &[address.scalar_offset])[0];
-                    }
+                    address.scalar_offset = self.inline_or_sgpr(address.scalar_offset);
                 }
             }
             Kind::Global => self.global_address(base[0], offset, &mut address),
@@ -333,26 +356,22 @@ impl Selector<'_> {
         );
     }
 
-    fn atomic(
-        &mut self,
-        value: Value,
-        op: AtomicOp,
-        kind: Kind,
-        place: &[Value],
-        data: &[Value],
-        memory: MemoryAccess,
-    ) {
+    /// The new value comes before the expected one.
+    fn atomic_data(&self, data: &[Value]) -> Args {
+        let dwords = |&each: &Value| self.get(each).into_iter().take(self.dwords(self.f[each].ty));
+        data.iter().rev().flat_map(dwords).collect()
+    }
+
+    fn atomic(&mut self, value: Value, op: AtomicOp, mut address: Address, data: &[Value]) {
+        let kind = address.kind;
         let (dwords, is_used) = (self.dwords(self.f[value].ty), self.liveness.is_used(value));
         let column = if kind == Kind::Shared { 2 + usize::from(is_used) } else { kind as usize };
         let opcode = atomic_opcodes(op)[dwords - 1][column];
-        // The new value comes before the expected one.
-        let data: Args =
-            data.iter().rev().flat_map(|&each| self.get(each).into_iter().take(dwords)).collect();
+        let data = self.atomic_data(data);
         let groups: SmallVec<[Args; 2]> = data
             .chunks(if kind == Kind::Shared { dwords } else { data.len() })
             .map(|part| self.e.group(Bank::Vector, part))
             .collect();
-        let mut address = self.address(kind, place, memory, true);
         address.modifiers.control.set(Control::GLC, is_used && kind != Kind::Shared);
         let returns =
             if kind == Kind::Shared { !opcode.info().definitions.is_empty() } else { is_used };
@@ -378,7 +397,7 @@ impl Selector<'_> {
                 && reaches_others(barrier.memory)
         };
         let (orders_device, orders_shared) =
-            (orders(Spaces::DEVICE), orders(Spaces::SHARED) && !is_one_wave);
+            (orders(Spaces::DEVICE | Spaces::IMAGE), orders(Spaces::SHARED) && !is_one_wave);
         let mut wait = WaitCounts::NONE;
         for (counter, is_ordered) in
             [(Counter::VectorLoad, orders_device), (Counter::LdsAndScalar, orders_shared)]

@@ -59,6 +59,10 @@ pub const STORES: [[Opcode; 6]; 4] = [
     ],
     [ds_store_b8, ds_store_b16, ds_store_b32, ds_store_b64, ds_store_b96, ds_store_b128],
 ];
+/// The first of each run of opcodes that convert.
+pub const FORMAT_LOADS: Opcode = buffer_load_format_x;
+pub const FORMAT_STORES: Opcode = buffer_store_format_x;
+pub const TYPED_LOADS: Opcode = tbuffer_load_format_x;
 /// By the logarithm of the number of dwords.
 pub const SCALAR_LOADS: [[Opcode; 5]; 2] = [
     [

@@ -7,13 +7,17 @@
 //!
 //! The IR must be in the copier's normal form.
 
-use realgar_ir::{Op, Region, Slot, Type, Value};
+mod graph;
+mod helpers;
+
+use realgar_ir::{Op, Region, Slot, Stage, Type, Value};
 use realgar_isa::Opcode::*;
 use smallvec::SmallVec;
 
-use super::Selector;
+use self::graph::{Graph, Label};
+use self::helpers::{Helpers, LIVE};
 use super::emit::{EXEC, ONES, Pair, UNDEFINED, ZERO, sources};
-use super::graph::{Graph, Label};
+use super::{Lanes, Selector};
 use crate::mir::{Arg, Bank, Role};
 
 /// How a live result or parameter is passed.
@@ -48,6 +52,8 @@ struct Frame {
 struct Reach {
     own: Region,
     children_escape: bool,
+    /// Whether lanes may be demoted anywhere inside it.
+    demotes: bool,
 }
 
 pub struct Control<'a, 's> {
@@ -57,6 +63,7 @@ pub struct Control<'a, 's> {
     reaches: rustc_hash::FxHashMap<Region, Reach>,
     /// A copy of EXEC, if one is at hand.
     exec: Option<Pair>,
+    helpers: Helpers,
 }
 
 impl<'a, 's> Control<'a, 's> {
@@ -65,29 +72,39 @@ impl<'a, 's> Control<'a, 's> {
         for value in s.f.values() {
             match (s.f[value].op, open.last_mut()) {
                 (Op::block | Op::r#if | Op::r#loop, _) => {
-                    open.push(Reach { own: Region(value), children_escape: false })
+                    open.push(Reach { own: Region(value), children_escape: false, demotes: false })
                 }
+                (Op::demote, Some(reach)) => reach.demotes = true,
                 (Op::exit, Some(reach)) => reach.own = reach.own.min(s.f.target(value)),
                 (Op::end, Some(&mut reach)) => {
                     open.pop();
                     reaches.insert(s.f.target(value), reach);
                     if let Some(outer) = open.last_mut() {
                         outer.own = outer.own.min(reach.own);
+                        outer.demotes |= reach.demotes;
                         outer.children_escape |= reach.own < s.f.target(value);
                     }
                 }
                 _ => {}
             }
         }
-        Self { s, graph: Graph::default(), frames: Vec::new(), reaches, exec: None }
+        let helpers = Helpers::new(s);
+        Self { s, graph: Graph::default(), frames: Vec::new(), reaches, exec: None, helpers }
     }
 
     pub fn function(mut self) {
         self.graph.start_entry(&mut self.s.e);
+        // The hardware gives a vertex wave only counts, from which it enables its own lanes.
+        if self.s.shader.stage == Stage::Vertex {
+            self.s.e.set_exec(s_mov_b32, sources![ONES]);
+            self.exec = Some(ONES);
+        }
+        self.start_helpers();
         self.block(Region::FUNCTION);
         if self.graph.is_reachable() {
             self.graph.stop(&mut self.s.e);
         }
+        self.end_early();
     }
 
     fn sequence(&mut self, mut value: Value) {
@@ -95,13 +112,17 @@ impl<'a, 's> Control<'a, 's> {
         self.s.e.enter_scope();
         self.begin_straight_line(value);
         while self.graph.is_reachable() {
+            let is_live = self.s.liveness.is_live(value);
+            if is_live {
+                self.prepare_lanes(value);
+            }
             match f[value].op {
                 Op::exit => self.exit(value),
                 Op::r#continue => self.continue_loop(value),
                 Op::unreachable => self.leave(0, None),
                 op @ (Op::block | Op::r#if | Op::r#loop) => {
                     match op {
-                        _ if !self.s.liveness.is_live(value) => {}
+                        _ if !is_live => {}
                         Op::block => self.block(Region(value)),
                         Op::r#loop => self.looping(Region(value)),
                         _ => self.conditional(Region(value)),
@@ -110,15 +131,13 @@ impl<'a, 's> Control<'a, 's> {
                     self.begin_straight_line(value);
                 }
                 Op::constant | Op::undef | Op::component | Op::parameter | Op::result => {}
-                _ if self.s.liveness.is_live(value) => {
-                    let is_full =
-                        self.s.shader.invocations().is_multiple_of(self.s.e.target.lanes());
-                    self.s.instruction(
-                        value,
-                        is_full && self.frames.iter().all(|frame| !frame.is_divergent),
-                    );
+                _ if !is_live => {}
+                Op::demote => self.demote(value),
+                Op::is_helper => self.is_helper(value),
+                _ => {
+                    self.s.instruction(value, self.lanes());
+                    self.mask_effect(value);
                 }
-                _ => {}
             }
             value = value.plus(1);
         }
@@ -129,6 +148,23 @@ impl<'a, 's> Control<'a, 's> {
         self.s.block_start = value;
         self.s.narrow_loads.clear();
         self.s.packed.clear();
+        self.s.quad_reads.clear();
+    }
+
+    /// Whether some lanes are waiting to go on.
+    fn is_parted(&self) -> bool {
+        self.frames.iter().skip(1).any(|frame| frame.is_divergent)
+    }
+
+    fn lanes(&self) -> Lanes {
+        let shader = self.s.shader;
+        let is_full = shader.stage == Stage::Compute
+            && shader.invocations().is_multiple_of(self.s.e.target.lanes());
+        match self.is_parted() {
+            true => Lanes::Parted,
+            false if is_full && !self.frames[0].is_divergent => Lanes::All,
+            false => Lanes::Together,
+        }
     }
 
     /// Whether a uniform value is better in a VGPR, because floats are worked out there.
@@ -220,19 +256,24 @@ impl<'a, 's> Control<'a, 's> {
     fn close(&mut self, before: Option<Pair>) {
         let frame = self.frames.pop().expect("a region is open");
         let counts = counts(self.s, &frame.results);
+        let demotes = self.reaches[&frame.region].demotes && !self.frames.is_empty();
         let received = self.graph.start_with(&mut self.s.e, frame.end, counts, |_, _| false);
         if self.graph.is_reachable() {
             self.receive(&frame.results, received);
             self.exec = frame
                 .survivors
                 .map(|at| self.graph.mask(at))
-                .or(before.filter(|_| !self.escapes(frame.region)));
+                .or(before.filter(|_| !self.escapes(frame.region) && !demotes));
             if let Some(at) = frame.survivors {
                 self.s.e.set_exec(s_mov_b32, sources![self.graph.mask(at)]);
+                if demotes {
+                    self.drop_stopped_lanes();
+                }
             }
         }
         self.graph.masks.truncate(frame.first_mask);
-        if self.graph.is_reachable() && frame.is_divergent && self.escapes(frame.region) {
+        let may_be_empty = self.escapes(frame.region) || (demotes && self.is_parted());
+        if self.graph.is_reachable() && frame.is_divergent && may_be_empty {
             self.skip_if_no_lanes();
         }
     }
@@ -317,13 +358,13 @@ impl<'a, 's> Control<'a, 's> {
     }
 
     fn looping(&mut self, region: Region) {
-        let reach = self.reaches[&region].own;
+        let Reach { own: reach, demotes, .. } = self.reaches[&region];
         if self.open(region).is_divergent {
             let lanes = self.saved_exec();
             self.keep_survivors(lanes);
         }
         let (before, is_divergent) = (self.exec, self.frame().is_divergent);
-        self.exec = before.filter(|_| !is_divergent && reach == region);
+        self.exec = before.filter(|_| !is_divergent && reach == region && !demotes);
         let outermost =
             self.frames.iter().find(|frame| frame.region == reach).expect("the region is open");
         let changing = outermost.first_mask..if reach == region {
@@ -339,7 +380,9 @@ impl<'a, 's> Control<'a, 's> {
         self.graph.jump_with(&mut self.s.e, &mut header, masks, &scalars);
         self.graph.loop_depth += 1;
         let dwords = self.s.e.mask_dwords();
-        let changes = |index: usize| changing.contains(&index) && index % 2 < dwords;
+        let changes = |index: usize| {
+            (changing.contains(&index) || (demotes && index / 2 == LIVE)) && index % 2 < dwords
+        };
         let is_carried = |bank, index| bank == Bank::Vector || index >= masks || changes(index);
         let received = self.graph.start_with(
             &mut self.s.e,
@@ -414,6 +457,11 @@ impl<'a, 's> Control<'a, 's> {
     /// EXEC will not tell them at the arm's end.
     fn narrow(&mut self, region: Region, condition: Value, is_negated: bool) -> (Pair, Pair) {
         let needs_lanes = self.reaches[&region].children_escape;
+        let is_whole = self.exec == Some(ONES) && !is_negated && !needs_lanes;
+        if let Some([count]) = self.s.f.matches(condition, Op::lanes_below).filter(|_| is_whole) {
+            self.s.e.lanes_below(self.s.get(count)[0], EXEC);
+            return (ONES, EXEC);
+        }
         if let Some(compare) = self.s.exec_compare(condition, is_negated).filter(|_| !needs_lanes) {
             let saved = self.saved_exec();
             self.s.e.alu(compare.opcode, &compare.sources);
@@ -448,6 +496,9 @@ impl<'a, 's> Control<'a, 's> {
         self.first_arm(first, others);
         self.frames.pop();
         self.s.e.set_exec(s_and_not1_b32, sources![saved, lanes]);
+        if self.reaches[&region].demotes {
+            self.drop_stopped_lanes();
+        }
         if self.escapes(region) {
             self.skip_if_no_lanes();
         }
@@ -497,9 +548,12 @@ impl<'a, 's> Control<'a, 's> {
         self.first_arm(arms[0].0, Label::default());
 
         self.graph.set_role(&mut self.s.e, Role::Flip);
+        let survivors = self.frame().survivors.expect("they were kept");
+        self.s.e.set_exec(s_and_not1_b32, sources![self.graph.mask(survivors), lanes]);
+        if has_else && self.reaches[&region].demotes {
+            self.drop_stopped_lanes();
+        }
         let frame = self.frames.last_mut().expect("the if is open");
-        let survivors = self.graph.mask(frame.survivors.expect("they were kept"));
-        self.s.e.set_exec(s_and_not1_b32, sources![survivors, lanes]);
         self.graph.branch(&mut self.s.e, s_cbranch_execz, &mut frame.end);
         self.graph.jump(&mut self.s.e, &mut second);
         self.graph.start(&mut self.s.e, second);

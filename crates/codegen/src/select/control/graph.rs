@@ -3,8 +3,8 @@
 use realgar_isa::{Modifiers, Opcode};
 use smallvec::SmallVec;
 
-use super::emit::{Emitter, Pair};
 use crate::mir::{Arg, Bank, Block, BlockId, Phi, Role};
+use crate::select::emit::{Emitter, Pair};
 
 /// An edge to a block that has not been started, and the dwords that pass along it.
 pub struct Edge {
