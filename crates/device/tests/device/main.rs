@@ -1,0 +1,5 @@
+mod fetching;
+mod geometry;
+mod merging;
+mod scene;
+mod waves;
