@@ -11,6 +11,7 @@ pub mod expect;
 pub mod model;
 pub mod opencl;
 mod picture;
+mod piglit;
 mod run;
 pub mod shader;
 mod vkscript;
@@ -46,12 +47,13 @@ impl Error {
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Those of the files that [`load`] reads.
-pub const SUFFIXES: [&str; 3] = ["amber", "vkscript", "vk_shader_test"];
+pub const SUFFIXES: [&str; 4] = ["amber", "vkscript", "shader_test", "vk_shader_test"];
 
 /// Reads a script, in the language that its suffix and its first line tell.
 pub fn load(path: &Path) -> Result<Script> {
     let text = read_text(path)?;
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("shader_test") => piglit::parse(&text),
         Some("vk_shader_test") => vkscript::parse(&text, vkscript::Reader::VkRunner),
         _ => parse(&text, path.parent().unwrap_or(Path::new("."))),
     }

@@ -1,2 +1,6 @@
+mod amber;
 mod opencl;
 mod parsing;
+mod piglit;
+mod running;
+mod vkscript;
