@@ -45,7 +45,8 @@ fn saved(folder: &Path, name: &str) -> Picture {
 fn viewer_and_texture() -> TempDir {
     let folder = TempDir::new().unwrap();
     let bytes = [10, 20, 30, 100].map(|red| [red, 1, 2, 3]).concat();
-    fs::write(folder.path().join("in.png"), Picture { size: [2, 2], bytes }.to_png().unwrap()).unwrap();
+    fs::write(folder.path().join("in.png"), Picture { size: [2, 2], bytes }.to_png().unwrap())
+        .unwrap();
     fs::write(folder.path().join("viewer.rir"), VIEWER).unwrap();
     folder
 }
@@ -54,11 +55,15 @@ fn viewer_and_texture() -> TempDir {
 fn a_fragment_shader_is_drawn_with_a_texture_that_has_mipmaps() {
     let folder = viewer_and_texture();
     let draw = |size: &str| {
-        let line = format!("run viewer.rir --draw {size} --png out.png --bind 0:0=png:in.png:copy.png");
+        let line =
+            format!("run viewer.rir --draw {size} --png out.png --bind 0:0=png:in.png:copy.png");
         assert_eq!(realgar(folder.path(), &line), (0, String::new()));
         saved(folder.path(), "out.png").bytes
     };
-    assert_eq!(draw("2,2"), [[10, 0, 0, 64], [20, 0, 0, 64], [30, 0, 0, 191], [100, 0, 0, 191]].concat());
+    assert_eq!(
+        draw("2,2"),
+        [[10, 0, 0, 64], [20, 0, 0, 64], [30, 0, 0, 191], [100, 0, 0, 191]].concat()
+    );
     assert_eq!(draw("1,1")[0], 40);
     assert_eq!(saved(folder.path(), "copy.png"), saved(folder.path(), "in.png"));
 }

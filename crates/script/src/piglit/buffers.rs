@@ -42,7 +42,8 @@ impl Parser<'_> {
 
     /// With a unit the place is in bytes, and without one in counters.
     pub(super) fn probe_counter(&mut self) -> Result<()> {
-        let (unit, scale) = self.words.integer_after("buffer")?.map_or((0, COUNTER.size), |it| (it, 1));
+        let (unit, scale) =
+            self.words.integer_after("buffer")?.map_or((0, COUNTER.size), |it| (it, 1));
         let offset = self.words.integer::<u32>()? as usize * scale;
         self.probe(self.buffer_at(Units::Counters, unit)?, offset, COUNTER)
     }
@@ -69,7 +70,11 @@ impl Parser<'_> {
 
     fn write(&mut self, buffer: BufferId, offset: usize, scalar: Scalar) -> Result<()> {
         let bits = scalar.parse_bits(self.words.word("a number")?)?;
-        self.push(Action::Write { buffer, offset, bytes: bits.to_le_bytes()[..scalar.size].into() });
+        self.push(Action::Write {
+            buffer,
+            offset,
+            bytes: bits.to_le_bytes()[..scalar.size].into(),
+        });
         Ok(())
     }
 

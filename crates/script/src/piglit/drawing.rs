@@ -35,7 +35,13 @@ impl Canvas {
     pub fn new(window: Framebuffer) -> Self {
         let constants = [("gl_Color", [1.0; 4]), ("gl_Normal", [0.0, 0.0, 1.0, 1.0])];
         let constants = constants.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        Self { read: window.clone(), window, tolerances: [DEFAULT_TOLERANCE; 4], projection: IDENTITY, constants }
+        Self {
+            read: window.clone(),
+            window,
+            tolerances: [DEFAULT_TOLERANCE; 4],
+            projection: IDENTITY,
+            constants,
+        }
     }
 }
 
@@ -49,7 +55,9 @@ impl Parser<'_> {
         let rasterizer = &mut context.state.rasterizer;
         match word {
             "draw" => self.draw()?,
-            "clear" if words.accept("color") => context.clear.color = Some(Texel::from_floats(words.floats()?)),
+            "clear" if words.accept("color") => {
+                context.clear.color = Some(Texel::from_floats(words.floats()?))
+            }
             "clear" if words.accept("depth") => context.clear.depth = Some(words.float()?),
             "clear" => self.push(self.context.clear()),
             "probe" if words.accept("depth") => self.probe_depth()?,
@@ -66,9 +74,11 @@ impl Parser<'_> {
             "viewport" if words.accept("indexed") => self.viewport()?,
             "depthfunc" => context.state.depth.compare = words.named()?,
             "frontface" if words.accept("cw") => rasterizer.front_is_clockwise = true,
-"frontface" if words.accept("ccw") => rasterizer.front_is_clockwise = false,
+            "frontface" if words.accept("ccw") => rasterizer.front_is_clockwise = false,
             "provoking" if words.accept("vertex") => rasterizer.provoking = words.named()?,
-            "polygon" if words.accept_phrase("mode GL_FRONT_AND_BACK") => rasterizer.polygon_mode = words.named()?,
+            "polygon" if words.accept_phrase("mode GL_FRONT_AND_BACK") => {
+                rasterizer.polygon_mode = words.named()?
+            }
             "color" => _ = self.canvas.constants.insert("gl_Color".into(), words.floats()?),
             "texcoord" => {
                 let name = format!("gl_MultiTexCoord{}", words.integer::<u8>()?);
@@ -111,10 +121,12 @@ impl Parser<'_> {
     }
 
     fn viewport(&mut self) -> Result<()> {
-        let (index, viewports) = (self.words.integer::<usize>()?, &mut self.context.state.viewports);
+        let (index, viewports) =
+            (self.words.integer::<usize>()?, &mut self.context.state.viewports);
         viewports.resize(MAX_VIEWPORTS, Viewport::whole(self.canvas.window.size));
         let viewport = viewports.get_mut(index);
-        let viewport = viewport.ok_or_else(|| Error::Failed(format!("there is no viewport {index}")))?;
+        let viewport =
+            viewport.ok_or_else(|| Error::Failed(format!("there is no viewport {index}")))?;
         (viewport.corner, viewport.size) = (self.words.floats()?, self.words.floats()?);
         Ok(())
     }
@@ -128,7 +140,8 @@ impl Parser<'_> {
                 buffers.push(self.texture_in(unit)?);
             }
         } else if self.words.accept("ms") {
-            let (format, [width, height]) = (internal_format(&mut self.words)?, self.words.integers()?);
+            let (format, [width, height]) =
+                (internal_format(&mut self.words)?, self.words.integers()?);
             let mut image = Image::new(0, format, Dimension::D2, [width, height, 1]);
             image.samples = self.words.integer::<u32>()?.max(1);
             buffers.push(self.script.add_image("the framebuffer", image)?);
@@ -218,7 +231,8 @@ impl Parser<'_> {
         let element = column.name.strip_suffix(']').and_then(|name| name.split_once('['));
         let (name, index) = element.unwrap_or((&column.name, "0"));
         let first = self.program.attribute(name).or(name.parse::<u16>().ok().map(u32::from));
-        let first = first.ok_or_else(|| Error::Failed(format!("there is no attribute `{name}`")))?;
+        let first =
+            first.ok_or_else(|| Error::Failed(format!("there is no attribute `{name}`")))?;
         Ok(first + u32::from(integer::<u16>(index)?) * column.locations)
     }
 
@@ -226,7 +240,8 @@ impl Parser<'_> {
         let (read, given) = (&self.canvas.read, self.canvas.tolerances);
         let buffer = first_color(read);
         let tolerances = given.map(|bound| Tolerance::Absolute(bound.into()));
-        let (mut probe, is_area) = probes::read(&mut self.words, is_relative, read.size, tolerances)?;
+        let (mut probe, is_area) =
+            probes::read(&mut self.words, is_relative, read.size, tolerances)?;
         // An alpha after `rgb` is common, and is not compared.
         if probe.color.len() == 3 && self.words.number_is_next() {
             self.words.number()?;
@@ -237,7 +252,8 @@ impl Parser<'_> {
             let steps = f32::from(u8::MAX);
             let of_steps = |count: f32| f64::from(count) / f64::from(steps);
             probe.color.iter_mut().for_each(|it| *it = of_steps((*it as f32 * steps).floor()));
-            probe.tolerances = given.map(|it| Tolerance::Absolute(of_steps((it * steps).ceil() + 0.5)));
+            probe.tolerances =
+                given.map(|it| Tolerance::Absolute(of_steps((it * steps).ceil() + 0.5)));
         }
         self.push(Action::ExpectPixels { buffer, probe });
         Ok(())

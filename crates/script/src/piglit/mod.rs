@@ -13,8 +13,8 @@ mod uniforms;
 
 use std::collections::BTreeMap;
 
-use realgar_device::draw::state::{Convention, Provoking, Viewport};
 use realgar_device::draw::Clear;
+use realgar_device::draw::state::{Convention, Provoking, Viewport};
 use realgar_ir::Stage;
 use realgar_memory::{Compare, Format};
 
@@ -42,7 +42,9 @@ pub fn parse(text: &str) -> Result<Script> {
     let head = Head::read(&mut words).map_err(|error| error.on_line(words.line))?;
     let linked = match program::link(&head.shaders) {
         Ok(linked) => linked,
-        Err(Refusal::OfLinking(_)) if expects_link_error(words.clone())? => return Ok(Script::default()),
+        Err(Refusal::OfLinking(_)) if expects_link_error(words.clone())? => {
+            return Ok(Script::default());
+        }
         Err(Refusal::OfLinking(error) | Refusal::Other(error)) => return Err(error),
     };
     let mut parser = Parser::new(words, head, linked)?;
@@ -140,7 +142,8 @@ impl<'a> Parser<'a> {
         let program = Program::new(&shaders, linked, &mut script, &mut context)?;
         context.framebuffer.size = requirements.size;
         let window = context.add_target(&mut script, "the window", Format::R8G8B8A8_UNORM)?;
-        let depth = || context.add_target(&mut script, "the depth buffer", Format::D24_UNORM_S8_UINT);
+        let depth =
+            || context.add_target(&mut script, "the depth buffer", Format::D24_UNORM_S8_UINT);
         context.framebuffer.depth_stencil = requirements.has_depth.then(depth).transpose()?;
         context.framebuffer.colors.push(Some(window));
         (context.convention, context.clip_mask) = (Convention::OpenGl, 0);

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use realgar_glsl::{self as glsl, Consumer, Dialect, Input, Linked, ResourceKind, Severity, Uniform};
+use realgar_glsl::{self as glsl, Consumer, Dialect, Input, Linked, ResourceKind, Uniform};
 use realgar_ir::Stage;
 
 use crate::drawing::Context;
 use crate::model::{BufferId, Code, Descriptor, Shader};
+use crate::shader::result_of;
 use crate::{Error, Result, Script};
 
 /// The most descriptors in one array.
@@ -75,29 +76,30 @@ pub fn link(texts: &[Text]) -> Result<Linked, Refusal> {
             stage: glsl::Stage::named(text.suffix),
         })
         .collect();
-    let outcome = glsl::link(&inputs, &options());
-    outcome.result.ok_or_else(|| {
-        let first = outcome.diagnostics.first().expect("a failure has a diagnostic");
-        if first.severity == Severity::Unsupported {
-            Refusal::Other(Error::Unsupported(first.headline()))
-        } else if inputs.iter().all(|&input| glsl::check(input, &options()).result.is_some()) {
-            Refusal::OfLinking(Error::Failed(first.headline()))
-        } else {
-            Refusal::Other(Error::Failed(first.headline()))
-        }
+    let is_right = |&input: &Input| glsl::check(input, &options()).result.is_some();
+    result_of(glsl::link(&inputs, &options())).map_err(|error| match error {
+        Error::Failed(_) if inputs.iter().all(is_right) => Refusal::OfLinking(error),
+        _ => Refusal::Other(error),
     })
 }
 
 impl Program {
     /// Attaches the shaders to `context`, and binds a buffer of its own to each block of uniforms.
-    pub fn new(texts: &[Text], linked: Linked, script: &mut Script, context: &mut Context) -> Result<Self> {
+    pub fn new(
+        texts: &[Text],
+        linked: Linked,
+        script: &mut Script,
+        context: &mut Context,
+    ) -> Result<Self> {
         for module in linked.modules {
             let text = texts.iter().find(|text| text.suffix == module.stage.suffix());
             let stage = text.expect("a module comes from a section").stage;
             context.attach(Shader::new(stage, Code::Spirv(module.spirv)));
         }
         let (reflection, mut resources, mut blocks) = (linked.reflection, Vec::new(), Vec::new());
-        for glsl::Resource { name, kind, binding, unit, count, size, dimensions, .. } in reflection.resources {
+        for glsl::Resource { name, kind, binding, unit, count, size, dimensions, .. } in
+            reflection.resources
+        {
             if count > MAX_ELEMENTS {
                 return Err(Error::Unsupported(format!("more than {MAX_ELEMENTS} of `{name}`")));
             }

@@ -65,7 +65,9 @@ impl Default for Requirements {
 
 impl Requirements {
     pub fn version(&self) -> Result<&str> {
-        self.version.as_deref().ok_or_else(|| Error::Failed("no version of GLSL is required".into()))
+        self.version
+            .as_deref()
+            .ok_or_else(|| Error::Failed("no version of GLSL is required".into()))
     }
 
     /// Reads one statement.
@@ -109,7 +111,11 @@ fn compare(name: &str, own: u32, scale: f64, words: &mut Words) -> Result<u32> {
     let text = words.rest().concat();
     let (sign, number) = text.split_at(text.find(|it: char| it.is_ascii_digit()).unwrap_or(0));
     let number = (number.parse::<Number>()?.to_f64() * scale).round() as u32;
-    match Comparison::of_sign(sign)?.holds(Number::Integer(own.into()), Number::Integer(number.into()), 0) {
+    match Comparison::of_sign(sign)?.holds(
+        Number::Integer(own.into()),
+        Number::Integer(number.into()),
+        0,
+    ) {
         true => Ok(number),
         false => Err(Error::Unsupported(format!("the requirement `{name} {text}`"))),
     }

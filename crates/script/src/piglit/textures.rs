@@ -47,7 +47,8 @@ pub fn internal_format(words: &mut Words) -> Result<Format> {
     let spelt = || {
         let (channels, rest) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
         let ending = rest.trim_start_matches(|it: char| it.is_ascii_digit());
-        let (bits, numeric) = (rest.strip_suffix(ending)?, NUMERICS.iter().find(|it| it.0 == ending)?.1);
+        let (bits, numeric) =
+            (rest.strip_suffix(ending)?, NUMERICS.iter().find(|it| it.0 == ending)?.1);
         let channels: String = channels.chars().map(|channel| format!("{channel}{bits}")).collect();
         Format::from_name(&format!("{channels}_{numeric}"))
     };
@@ -122,7 +123,8 @@ impl Parser<'_> {
             return Err(Error::Unsupported("this kind of rgbw texture".into()));
         };
         let image = self.sides(Format::R8G8B8A8_UNORM, dimension, true)?;
-        self.new_texture(unit, image, |[_, _, layer], _| WHEEL[layer as usize % WHEEL.len()]).map(drop)
+        self.new_texture(unit, image, |[_, _, layer], _| WHEEL[layer as usize % WHEEL.len()])
+            .map(drop)
     }
 
     fn chequered_texture(&mut self, has_four_colors: bool) -> Result<()> {
@@ -143,7 +145,8 @@ impl Parser<'_> {
 
     /// Depths rise from 0 in the first column to 1 in the last.
     fn shadow_texture(&mut self, dimension: Dimension, is_array: bool) -> Result<()> {
-        let (unit, image) = (self.words.integer()?, self.sides(Format::D32_SFLOAT, dimension, is_array)?);
+        let (unit, image) =
+            (self.words.integer()?, self.sides(Format::D32_SFLOAT, dimension, is_array)?);
         let depth = |[x, _, _]: [u32; 3], _| [x as f32 / (image.extent[0] - 1) as f32; 4];
         self.new_texture(unit, image, depth)?.sampler.compare = Compare::Greater;
         Ok(())
@@ -161,11 +164,18 @@ impl Parser<'_> {
     }
 
     /// `color` is given a column, a row, a slice or a layer, and a level.
-    fn new_image(&mut self, name: &str, image: Image, color: impl Fn([u32; 3], usize) -> Color) -> Result<BufferId> {
+    fn new_image(
+        &mut self,
+        name: &str,
+        image: Image,
+        color: impl Fn([u32; 3], usize) -> Color,
+    ) -> Result<BufferId> {
         let buffer = self.script.add_buffer(name)?;
         let mut texels = self.script.shape(buffer, image)?.chunks_mut(image.format.size());
         let mut last = ([f32::NAN; 4], vec![0; image.format.size()]);
-        for (layer, level) in (0..image.layers).flat_map(|it| (0..image.levels).map(move |level| (it, level))) {
+        for (layer, level) in
+            (0..image.layers).flat_map(|it| (0..image.levels).map(move |level| (it, level)))
+        {
             let [width, height, depth] = image.level_extent(level);
             let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z + layer)));
             let places = rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z]));
@@ -181,10 +191,17 @@ impl Parser<'_> {
         Ok(buffer)
     }
 
-    fn new_texture(&mut self, unit: u32, image: Image, color: impl Fn([u32; 3], usize) -> Color) -> Result<&mut Texture> {
+    fn new_texture(
+        &mut self,
+        unit: u32,
+        image: Image,
+        color: impl Fn([u32; 3], usize) -> Color,
+    ) -> Result<&mut Texture> {
         let buffer = self.new_image(&format!("texture {unit}"), image, color)?;
-        let sampler = Sampler { address_modes: [AddressMode::ClampToEdge; 3], ..Sampler::default() };
-        let texture = Texture { buffer, sampler, has_mipmaps: false, base_level: 0, max_level: u32::MAX };
+        let sampler =
+            Sampler { address_modes: [AddressMode::ClampToEdge; 3], ..Sampler::default() };
+        let texture =
+            Texture { buffer, sampler, has_mipmaps: false, base_level: 0, max_level: u32::MAX };
         self.active_texture = unit;
         Ok(self.textures.entry(unit).insert_entry(texture).into_mut())
     }
@@ -200,7 +217,8 @@ impl Parser<'_> {
             "min" => {
                 let name = words.word("a filter")?;
                 let (within, between) = name.split_once("_mipmap_").unwrap_or((name, "nearest"));
-                (sampler.min_filter, sampler.mip_filter) = (Filter::named(within)?, Filter::named(between)?);
+                (sampler.min_filter, sampler.mip_filter) =
+                    (Filter::named(within)?, Filter::named(between)?);
                 texture.has_mipmaps = within != name;
             }
             "wrap_s" => sampler.address_modes[0] = words.named()?,

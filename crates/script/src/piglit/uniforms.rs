@@ -39,7 +39,9 @@ impl Parser<'_> {
         }
         let is_alike = size_of_scalar(uniform) == scalar.size
             && uniform.scalar.is_float() == (scalar.kind == Kind::Float);
-        if !(is_alike || is_boolean) || [uniform.columns, uniform.rows] != [columns as u8, rows as u8] {
+        if !(is_alike || is_boolean)
+            || [uniform.columns, uniform.rows] != [columns as u8, rows as u8]
+        {
             return Err(Error::Failed(format!("the uniform `{name}` is not a {ty}")));
         }
         let index = if buffers.len() > 1 { self.block_index } else { 0 };
@@ -75,14 +77,17 @@ impl Parser<'_> {
 
     pub(super) fn initialise_uniforms(&mut self) {
         let all = self.program.uniforms.iter();
-        let all: Vec<_> = all.flat_map(|(it, buffers)| writes(it, buffers[0], 0, &it.initial)).collect();
+        let all: Vec<_> =
+            all.flat_map(|(it, buffers)| writes(it, buffers[0], 0, &it.initial)).collect();
         all.into_iter().for_each(|write| self.push(write));
     }
 
     /// The only matrix that a test can change is the `projection`.
     pub(super) fn set_built_in_uniforms(&mut self, projection: Matrix, samples: u32) -> Result<()> {
         let mut all = Vec::new();
-        for (uniform, buffers) in self.program.uniforms.iter().filter(|it| it.0.name.starts_with("gl_")) {
+        for (uniform, buffers) in
+            self.program.uniforms.iter().filter(|it| it.0.name.starts_with("gl_"))
+        {
             let side = usize::from(uniform.rows);
             let of_matrix = |matrix: Matrix| -> Vec<u64> {
                 let one = matrix[..side].iter().flat_map(|column| &column[..side]);

@@ -55,7 +55,8 @@ fn an_indexed_instanced_draw_reads_its_vertex_data() {
         EXPECT out IDX 4 0 SIZE 4 3 EQ_RGB 0 50 0 TOLERANCE 3%
         EXPECT out IDX 0 3 SIZE 8 3 EQ_RGBA 1 2 3 4",
     );
-    let changes = [("SIZE 4 3", "SIZE 5 3"), ("3%", "1%"), ("SIZE 8 3", "SIZE 8 4"), ("INDEXED", "")];
+    let changes =
+        [("SIZE 4 3", "SIZE 5 3"), ("3%", "1%"), ("SIZE 8 3", "SIZE 8 4"), ("INDEXED", "")];
     check("amber", &text, &changes);
 }
 
@@ -95,12 +96,17 @@ fn depth_stencil_blending_and_the_viewport_are_set() {
         EXPECT out IDX 0 2 SIZE 4 2 EQ_RGBA 0 0 0 0",
         fragment("grey", "", "vec4(0.2)")
     ));
-    check("amber", &text, &[("p 0.25", "p 0.75"), ("REFERENCE 5", "REFERENCE 6"), ("REPEAT 4", "REPEAT 2")]);
+    check(
+        "amber",
+        &text,
+        &[("p 0.25", "p 0.75"), ("REFERENCE 5", "REFERENCE 6"), ("REPEAT 4", "REPEAT 2")],
+    );
 }
 
 #[test]
 fn a_level_that_was_drawn_into_is_sampled() {
-    let declarations = "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s;";
+    let declarations =
+        "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s;";
     let text = script(&format!(
         "{}BUFFER levels FORMAT R8G8B8A8_UNORM MIP_LEVELS 3
         SAMPLER clamped MIN_LOD 2 MAX_LOD 2 ADDRESS_MODE_U clamp_to_border BORDER_COLOR float_opaque_white
@@ -181,9 +187,13 @@ EXPECT a EQ_HISTOGRAM_EMD_BUFFER b TOLERANCE 0.25";
 
 #[test]
 fn an_image_is_read_from_a_png_file() {
-    let (folder, picture) = (tempfile::tempdir().unwrap(), Picture { size: [1, 2], bytes: (1..=8).collect() });
+    let (folder, picture) =
+        (tempfile::tempdir().unwrap(), Picture { size: [1, 2], bytes: (1..=8).collect() });
     std::fs::write(folder.path().join("a.png"), picture.to_png().unwrap()).unwrap();
-    let script = realgar_script::parse("#!amber\nBUFFER a FORMAT R8G8B8A8_UNORM FILE PNG a.png", folder.path());
+    let script = realgar_script::parse(
+        "#!amber\nBUFFER a FORMAT R8G8B8A8_UNORM FILE PNG a.png",
+        folder.path(),
+    );
     let buffer = &script.unwrap().buffers[0];
     assert_eq!((&buffer.bytes, buffer.image.unwrap().extent), (&picture.bytes, [1, 2, 1]));
 }

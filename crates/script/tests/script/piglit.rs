@@ -47,7 +47,11 @@ fn uniforms_are_set_by_name() {
         draw rect -1 -1 2 2
         probe all rgba 0.5 0.2 0.4 0.6",
     );
-    check(SUFFIX, &text, &[("on 0.5", "on -0.0"), ("index 1", "index 0"), ("mat3x2 m 9", "mat3x2 n 9")]);
+    check(
+        SUFFIX,
+        &text,
+        &[("on 0.5", "on -0.0"), ("index 1", "index 0"), ("mat3x2 m 9", "mat3x2 n 9")],
+    );
 }
 
 #[test]
@@ -97,7 +101,11 @@ fn samplers_read_the_texture_of_their_unit() {
         probe rgb 7 7 0.2 0 1
         probe rgb 0 7 0 0.4 1",
     );
-    check(SUFFIX, &text, &[("base_level 1", "min nearest"), ("t[1] 3", "t[1] 4"), ("base_level", "max_level")]);
+    check(
+        SUFFIX,
+        &text,
+        &[("base_level 1", "min nearest"), ("t[1] 3", "t[1] 4"), ("base_level", "max_level")],
+    );
 }
 
 #[test]
@@ -170,7 +178,11 @@ enable GL_CLIP_PLANE1
 draw arrays GL_TRIANGLES 0 3
 probe rect rgba (0, 0, 6, 8) (0.2, 0.4, 0.6, 1)
 probe rect rgba (6, 0, 2, 8) (0, 0, 0, 0)";
-    let changes = [("PLANE1", "PLANE0"), ("ortho", "ortho 0 16 0 16"), ("ortho", "ortho\nprovoking vertex first")];
+    let changes = [
+        ("PLANE1", "PLANE0"),
+        ("ortho", "ortho 0 16 0 16"),
+        ("ortho", "ortho\nprovoking vertex first"),
+    ];
     check(SUFFIX, text, &changes);
 }
 
@@ -201,7 +213,8 @@ fn what_is_not_known_is_never_passed_over() {
 
 #[test]
 fn line_endings_and_a_byte_order_mark_do_not_matter() {
-    let text = fragment("void main() { color = vec4(1); }", "draw rect -1 -1 2 2\nprobe all rgb 1 1 1");
+    let text =
+        fragment("void main() { color = vec4(1); }", "draw rect -1 -1 2 2\nprobe all rgb 1 1 1");
     let from_a_heading = text.split_once('\n').unwrap().1.replace('\n', "\r\n");
     check(SUFFIX, &format!("\u{feff}{from_a_heading}"), &[("1 1 1", "1 1 0")]);
 }

@@ -47,7 +47,11 @@ relative probe rgba (0.25, 0.5) (0, 0.2, 0, 1)
 tolerance 0.1
 probe rgb (0, 0) (0.05, 0, 1)"
     );
-    check("vkscript", &text, &[("0.5, 1)", "0.7, 1)"), ("1 1 2 2", "1 1 1 2"), ("tolerance 0.1", "")]);
+    check(
+        "vkscript",
+        &text,
+        &[("0.5, 1)", "0.7, 1)"), ("1 1 2 2", "1 1 1 2"), ("tolerance 0.1", "")],
+    );
 }
 
 #[test]
