@@ -1,6 +1,7 @@
 //! Checks and benchmarks that need outside programs. Each fails if its program is missing.
 
 mod foreign;
+mod glsl;
 mod kernels;
 mod lavapipe;
 mod llvm;
@@ -41,6 +42,17 @@ enum Task {
         /// More SPIR-V modules or test scripts, or folders of them
         inputs: Vec<PathBuf>,
     },
+    /// Has spirv-val judge the SPIR-V of GLSL, and compares what it does with glslang's
+    Glsl {
+        /// GLSL files, folders of them, or the corpus
+        #[arg(required = true)]
+        inputs: Vec<PathBuf>,
+        /// Takes every Nth file only
+        #[arg(long, default_value = "1")]
+        every: std::num::NonZeroUsize,
+    },
+    /// Times the GLSL front end, on one thread
+    GlslSpeed { inputs: Vec<PathBuf> },
     /// Runs random programs on the interpreter and, compiled, on the emulator
     Random {
         count: u64,
@@ -71,6 +83,8 @@ fn main() -> anyhow::Result<()> {
         Task::Graphics => llvm::graphics::check(),
         Task::Aco(suite) => suite.check(foreign::aco::compile_script),
         Task::AcoImages { inputs } => foreign::images::check(&inputs),
+        Task::Glsl { inputs, every } => glsl::check(&inputs, every.get()),
+        Task::GlslSpeed { inputs } => glsl::time(&inputs),
         Task::Random { count, first_seed } => random::check(first_seed..first_seed + count),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),
         Task::Kernels => kernels::compare(),

@@ -1,14 +1,11 @@
 //! Gathers the shaders that a check is to be made on.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use realgar::Options;
 use realgar_script::Script;
-
-use crate::tools::run;
 
 pub struct Subject {
     pub name: String,
@@ -33,11 +30,9 @@ fn in_file(path: &Path) -> Result<Vec<Subject>> {
     let subject = |source, options| Subject { name: path.display().to_string(), source, options };
     match path.extension().and_then(|suffix| suffix.to_str()) {
         Some("spv") => Ok(vec![subject(std::fs::read(path)?, Options::default())]),
-        Some("comp") => {
-            let module = tempfile::NamedTempFile::new()?;
-            let mut glslang = Command::new("glslang");
-            run(glslang.args(["--target-env", "vulkan1.3", "-o"]).args([module.path(), path]))?;
-            Ok(vec![subject(std::fs::read(module.path())?, Options::default())])
+        Some("comp" | "vert" | "frag") => {
+            let module = realgar::Glsl::new(path).to_spirv(&std::fs::read(path)?)?;
+            Ok(vec![subject(module.bytes, Options::default())])
         }
         Some("amber" | "vkscript") => read_script(path)?
             .shaders()

@@ -117,3 +117,37 @@ fn a_script_passes_fails_or_is_unsupported() {
     assert_eq!((status, &words[..3]), (1, &["PASS", "FAIL", "UNSUPPORTED"][..]));
     assert!(lines.ends_with("1 passed, 1 failed, 1 skipped\n"));
 }
+
+#[test]
+fn the_glsl_example_runs_and_keeps_its_stage_in_the_names_of_outputs() {
+    let (folder, shown) = (folder(), STEPS.map(|steps| steps.to_string()).join(" ") + "\n");
+    fs::write(folder.path().join("a.comp"), include_str!("../../../examples/collatz.comp")).unwrap();
+    realgar(folder.path(), "compile a.comp");
+    realgar(folder.path(), "compile a.comp --emit spirv --target-env=vulkan1.0");
+    for input in ["a.comp", "a.comp.o", "a.comp.spv"] {
+        let outcome = realgar(folder.path(), &format!("run {input} --groups 1 --bind 0:0=zero:64 --show 0:0=u32"));
+        assert_eq!(outcome, (0, shown.clone(), String::new()), "{input}");
+    }
+}
+
+#[test]
+fn glslc_flags_define_include_warn_and_write_depfiles() {
+    let folder = folder();
+    let (path, status) = (folder.path(), |arguments| realgar(folder.path(), arguments).0);
+    fs::create_dir(path.join("lib")).unwrap();
+    fs::write(path.join("lib/a b.h"), "buffer B { int i; };").unwrap();
+    fs::write(path.join("a.txt"), "#include <a b.h>\nvoid main() { i = N; }").unwrap();
+    let text = realgar(path, "compile -E -w a.txt -Ilib -DN=4+M -D M");
+    assert_eq!(text, (0, "buffer B { int i; };\nvoid main() { i = 4+1; }\n".into(), String::new()));
+
+    assert_eq!(status("check a.txt -Ilib -DN -fauto-bind-uniforms"), 1);
+    assert_eq!(status("check a.txt -Ilib -DN -fshader-stage=compute"), 1);
+    assert_eq!(status("check a.txt -fshader-stage=computer"), 2);
+    let flags = "a.txt -Ilib -DN -fshader-stage=compute -fauto-bind-uniforms";
+    assert!(realgar(path, &format!("check {flags}")).2.starts_with("a.txt:1:1: warning:"));
+    assert_eq!(realgar(path, &format!("check {flags} -Werror")).0, 1);
+
+    realgar(path, &format!("compile {flags} -MD -o b.o"));
+    assert_eq!(fs::read_to_string(path.join("b.o.d")).unwrap(), "b.o: a.txt lib/a\\ b.h\n");
+    assert_eq!(realgar(path, &format!("compile {flags} -M -MT all")).1, "all: a.txt lib/a\\ b.h\n");
+}

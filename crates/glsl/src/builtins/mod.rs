@@ -17,7 +17,7 @@ pub use self::images::ImageAction;
 pub use self::textures::{Lookup, Sampling};
 pub use self::variables::{BuiltInVariable, Content, View, variables_named};
 use crate::language::{Gate, Stages};
-use crate::program::{FunctionId, Parameter, Scalar, Storage, Type, Types};
+use crate::program::{FunctionId, Operation, Parameter, Scalar, Storage, Type, Types};
 
 /// One signature of a function, built in or not.
 #[derive(Clone)]
@@ -54,8 +54,8 @@ pub enum Action {
     Barrier(Op),
     /// It gives a vector of dwords, of which the first two are the result's halves.
     Ballot64,
-    /// `findLSB` or `findMSB` of 64 bits, from the instruction for 32.
-    FindBit64(GlslStd450Op),
+    /// Finds or counts among 64 bits, with the instruction for 32.
+    ByHalves(Operation),
     /// Zero, as GLSL has said since 4.40.
     Noise,
     Transform,

@@ -141,6 +141,11 @@ impl Checker<'_, '_> {
             controls
                 .push((control, attribute.values.first().map(|it| self.natural(it)).transpose()?));
         }
+        if controls.iter().any(|it| it.0 == LoopControl::DONT_UNROLL) {
+            let unrolling =
+                LoopControl::UNROLL | LoopControl::PEEL_COUNT | LoopControl::PARTIAL_COUNT;
+            controls.retain(|it| !unrolling.contains(it.0));
+        }
         controls.sort_by_key(|(control, _)| control.bits());
         controls.dedup_by_key(|(control, _)| control.bits());
         Ok(controls)

@@ -46,7 +46,11 @@ pub fn fold(op: Op, operands: &[Number], result: Numeric) -> Option<Scalars> {
     match op {
         Atan2 => each.real(|i| libm::atan2(a.real(i), b.real(i))),
         Pow => each.real(|i| libm::pow(a.real(i), b.real(i))),
-        Ldexp => each.real(|i| libm::ldexp(a.real(i), b.whole(i) as i32)),
+        // A `float` too small to be normal is flushed, as it is at run time.
+        Ldexp => each.real(|i| match libm::ldexp(a.real(i), b.whole(i) as i32) {
+            x if result.scalar == Scalar::F32 && x.abs() < f32::MIN_POSITIVE.into() => x * 0.0,
+            x => x,
+        }),
         Fma => each.real(|i| libm::fma(a.real(i), b.real(i), c.real(i))),
         FMin => each.real(|i| a.real(i).min(b.real(i))),
         FMax => each.real(|i| a.real(i).max(b.real(i))),

@@ -36,7 +36,10 @@ pub fn assign(context: &mut Context, program: &mut Program, shaders: &[Shader]) 
             && !(is_opengl || context.options.auto_bindings || variable.is_predeclared)
         {
             let help = "add `layout(binding = N)`, or use `-fauto-bind-uniforms`".to_string();
-            context.reports.add(error(variable.name.span, "this has no binding").help(help));
+            context.reports.add(
+                error(variable.name.span, format!("`{}` has no binding", &context.names[name]))
+                    .help(help),
+            );
         }
         let key = (name, variable.storage == Storage::Buffer, set);
         let binding = match (given, by_name.get(&key)) {

@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::Context;
-use crate::diagnostic::{Result, error};
-use crate::program::{FunctionId, Program, Shader};
+use crate::diagnostic::{Result, error, unsupported};
+use crate::program::{Function, FunctionId, Program, Shader};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -64,6 +64,15 @@ pub fn find_main(context: &mut Context, program: &Program, shader: &Shader) -> R
     let roots = [&shader.prologue_calls[..], &[(main, shader.start)]].concat();
     let Some((function, span)) = walk(context, program, &roots)? else { return Ok(main) };
     let name = program.functions[function].name;
-    let report = error(span, format!("`{}` has no body", &context.names[name.name]));
+    let is_elsewhere = |it: &Function| {
+        it.name.name == name.name
+            && it.body.is_some()
+            && context.sources.file_of(it.name.span.start).base
+                != context.sources.file_of(span.start).base
+    };
+    let report = match shader.functions.iter().any(|&id| is_elsewhere(&program.functions[id])) {
+        true => unsupported(span, "linking a call to another file's function of other types"),
+        false => error(span, format!("`{}` has no body", &context.names[name.name])),
+    };
     Err(context.reports.add(report.note(name.span, "it is declared here")))
 }

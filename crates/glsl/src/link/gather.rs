@@ -5,16 +5,18 @@
 use std::collections::BTreeMap;
 
 use crate::Context;
-use crate::diagnostic::{Result, error, unsupported};
+use crate::diagnostic::{Result, error};
 use crate::names::Identifier;
 use crate::program::{
-    Contents, Key, Member, Packing, Program, Rules, Shader, Storage, Type, Variable, VariableId,
+    Contents, Key, Length, Member, Packing, Program, Rules, Shader, Storage, Type, Variable,
+    VariableId,
 };
 
 pub const UNIFORMS: &str = "gl_DefaultUniformBlock";
 pub const COUNTERS: &str = "gl_AtomicCounterBlock_";
 
 pub fn gather(context: &mut Context, program: &mut Program, shaders: &mut [Shader]) -> Result {
+    shaders.iter_mut().for_each(|shader| split_structures(context, program, shader));
     // By the counters' binding; the other uniforms have none.
     let mut groups: BTreeMap<Option<u32>, Vec<VariableId>> = BTreeMap::new();
     for &id in shaders.iter().flat_map(|shader| &shader.globals) {
@@ -32,10 +34,6 @@ pub fn gather(context: &mut Context, program: &mut Program, shaders: &mut [Shade
                 .get(Key::Binding)
                 .filter(|_| innermost == Type::AtomicCounter);
             groups.entry(binding).or_default().push(id);
-        } else if matches!(innermost, Type::Struct(_)) {
-            return Err(context
-                .reports
-                .add(unsupported(variable.name.span, "a sampler in a uniform structure")));
         }
     }
     for (binding, mut variables) in groups {
@@ -48,6 +46,35 @@ pub fn gather(context: &mut Context, program: &mut Program, shaders: &mut [Shade
         }
     }
     Ok(())
+}
+
+/// A sampler cannot be in a block, so a structure that has one is taken apart.
+fn split_structures(context: &mut Context, program: &mut Program, shader: &mut Shader) {
+    let mut work: Vec<VariableId> = shader.globals.drain(..).rev().collect();
+    while let Some(id) = work.pop() {
+        let (Variable { name, ty, storage, .. }, types) =
+            (program.variables[id].clone(), &mut program.types);
+        let (Type::Struct(structure), true) =
+            (types.innermost(ty), types.has(ty, Contents::DESCRIPTOR))
+        else {
+            shader.globals.push(id);
+            continue;
+        };
+        let lengths: Vec<Length> =
+            std::iter::successors(types.as_array(ty), |it| types.as_array(it.0))
+                .map(|it| it.1)
+                .collect();
+        let own = &context.names[name.name];
+        let prefix = own.to_string() + &"[]".repeat(lengths.len() - own.matches("[]").count());
+        for member in types[structure].members.clone() {
+            let text = format!("{prefix}.{}", &context.names[member.name.name]);
+            let name = Identifier { name: context.names.intern(&text), ..name };
+            let ty = lengths.iter().rev().fold(member.ty, |ty, &length| types.array(ty, length));
+            let part = program.variables.push(Variable::new(name, ty, storage));
+            program.variables[id].parts.push(part);
+        }
+        work.extend(program.variables[id].parts.iter().rev());
+    }
 }
 
 fn make_block(

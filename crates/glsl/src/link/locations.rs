@@ -95,10 +95,15 @@ impl Linker<'_, '_> {
         for (ty, layout, span) in parts {
             let Some(first) = layout.get(Key::Location) else { continue };
             let vector = self.program.types.innermost(ty).numeric().filter(|it| !it.is_matrix());
-            let count =
-                vector.map_or(4, |it| (u32::from(it.rows) * it.scalar.bits().div_ceil(32)).min(4));
-            let mask = ((1u8 << count) - 1) << layout.get(Key::Component).unwrap_or(0);
+            let dwords = vector.map_or(4, |it| u32::from(it.rows) * it.scalar.bits().div_ceil(32));
             for location in first..first + self.count(ty, span)? {
+                // The second location of a `dvec3` is half free.
+                let count = if (location - first) % 2 == 1 && dwords > 4 {
+                    dwords - 4
+                } else {
+                    dwords.min(4)
+                };
+                let mask = ((1u8 << count) - 1) << layout.get(Key::Component).unwrap_or(0);
                 let (used, other) = usage
                     .entry((location, layout.get(Key::Index).unwrap_or(0)))
                     .or_insert((0, span));
@@ -171,7 +176,9 @@ impl Linker<'_, '_> {
         let lacking: Vec<_> = group.iter().filter(|&&it| self.location(it).is_none()).collect();
         if !lacking.is_empty() && options.dialect == Dialect::Vulkan && !options.auto_locations {
             let help = "add `layout(location = N)`, or use `-fauto-map-locations`".to_string();
-            self.context.reports.add(error(span, "this has no location").help(help));
+            let name =
+                &self.context.names[self.program.link_name(&self.program.variables[group[0].id])];
+            self.context.reports.add(error(span, format!("`{name}` has no location")).help(help));
         }
         let count = group.iter().try_fold(0, |most, it| Ok(self.count(it.ty, span)?.max(most)))?;
         let first = group.iter().find_map(|&it| self.location(it)).unwrap_or_else(|| {

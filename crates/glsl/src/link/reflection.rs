@@ -103,13 +103,14 @@ pub fn reflect(names: &Names, program: &Program, shaders: &[Shader]) -> Reflecti
 impl Reflector<'_> {
     fn resource(&mut self, variable: &Variable) {
         let (types, name) = (&self.program.types, &self.names[self.program.link_name(variable)]);
+        let name = &name.replace("[]", "");
         let [set, binding] =
             [Key::Set, Key::Binding].map(|key| variable.qualifiers.layout.get(key).unwrap_or(0));
         if self
             .reflection
             .resources
             .iter()
-            .any(|it| (it.set, it.binding, &*it.name) == (set, binding, name))
+            .any(|it| (it.set, it.binding, &*it.name) == (set, binding, name.as_str()))
         {
             return;
         }
@@ -193,19 +194,23 @@ impl Reflector<'_> {
             .map_or((ty, None), |(it, length)| (it, Some(length.get().unwrap_or(0))));
         let array_stride = types.stride(element, rules);
         let shape = match (element, length) {
-            (Type::Numeric(shape), _) => shape,
+            (Type::Numeric(shape), _) if !name.contains("[]") => shape,
             (Type::Struct(id), None) => {
                 return self.members(&(name + "."), id, rules, offset, initial);
             }
-            (Type::Struct(_) | Type::Array(_), Some(length)) => {
+            (Type::Struct(_) | Type::Array(_) | Type::Numeric(_), Some(length)) => {
                 for index in 0..length.max(1) {
                     if self.reflection.uniforms.len() >= MAX_UNIFORMS {
                         break;
                     }
                     let own =
                         initial.split_off(..types.scalars(element) as usize).unwrap_or_default();
+                    let indexed = match name.split_once("[]") {
+                        Some((before, after)) => format!("{before}[{index}]{after}"),
+                        None => format!("{name}[{index}]"),
+                    };
                     self.uniform(
-                        format!("{name}[{index}]"),
+                        indexed,
                         element,
                         rules,
                         offset + u64::from(index) * array_stride,

@@ -64,6 +64,19 @@ impl Program {
             (Some(_), _) => Constness::Derived,
             (None, _) => Constness::Runtime,
         };
+        if constness == Constness::Specialized {
+            // Equal ones are one node, so that two arrays of size `N + 1` have one type.
+            let identity = |&it: &NodeId| match self.value(it) {
+                Some(&[bits]) if self.nodes[it].constness == Constness::Constant => (None, bits),
+                _ => (Some(it), 0),
+            };
+            let (key, next) =
+                ((operation, ty, operands.iter().map(identity).collect()), self.nodes.next_key());
+            let known = *self.specialized.entry(key).or_insert(next);
+            if known != next {
+                return known;
+            }
+        }
         let operands = SmallVec::from_slice(operands);
         self.nodes.push(Node {
             operation,

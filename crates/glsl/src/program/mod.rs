@@ -13,6 +13,7 @@ mod types;
 use std::collections::BTreeMap;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
 use spirv::BuiltIn;
 
 pub use self::layout::{Packing, Rules};
@@ -43,7 +44,11 @@ pub struct Program {
     pub nodes: PrimaryMap<NodeId, Node>,
     /// The bits of every constant's scalars.
     pub scalars: Vec<u64>,
+    specialized: FxHashMap<Specialized, NodeId>,
 }
+
+/// An operation, its type, and its operands: each a node, or the bits of a constant scalar.
+type Specialized = (Operation, Type, Vec<(Option<NodeId>, u64)>);
 
 #[derive(Clone)]
 pub struct Variable {
@@ -63,6 +68,9 @@ pub struct Variable {
     pub least_length: u32,
     /// The block and the member that a loose uniform has been gathered into.
     pub home: Option<(VariableId, u32)>,
+    /// For a uniform structure with samplers in it: a variable for each member, inside the same
+    /// arrays as the structure. Their names are like `lights[].map`.
+    pub parts: Vec<VariableId>,
     /// The binding that OpenGL knows it by, where it has been given another.
     pub unit: Option<u32>,
 }
@@ -81,6 +89,7 @@ impl Variable {
             is_written: false,
             least_length: 0,
             home: None,
+            parts: Vec::new(),
             unit: None,
         }
     }

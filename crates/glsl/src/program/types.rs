@@ -422,7 +422,11 @@ impl Types {
 
     /// As the shader would write it.
     pub fn spell(&self, ty: Type, names: &Names) -> String {
-        let number = |length: Length| length.get().map(|it| it.to_string()).unwrap_or_default();
+        let number = |length| match length {
+            Length::Fixed(number) => number.to_string(),
+            Length::Specialized(_, number) => format!("specialised from {number}"),
+            Length::Unsized => String::new(),
+        };
         match ty {
             Type::Void => "void".into(),
             Type::Numeric(Numeric { scalar, rows: 1, .. }) => scalar.name().into(),

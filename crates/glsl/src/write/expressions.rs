@@ -162,7 +162,7 @@ impl Writer<'_> {
             }
             Operation::Core(op) => return self.instruction(op, node, values),
             Operation::Glsl(op) => {
-                self.need_for_extended(op);
+                self.need_for_extended(op, ty);
                 values.insert_from_slice(
                     0,
                     &[
@@ -313,14 +313,24 @@ impl Writer<'_> {
     }
 
     fn length_of(&mut self, operand: NodeId) -> Id {
-        let node = &self.program.nodes[operand];
-        let (Operation::Member(index), Type::Array(_)) = (node.operation, node.ty) else {
-            let matrix = self.ty(node.ty);
+        let ty = self.program.nodes[operand].ty;
+        if !ty.is_array() {
+            let matrix = self.ty(ty);
             return self.emit(Op::CooperativeMatrixLengthKHR, Type::UINT, &[matrix]);
-        };
-        let block = self.place(node.operands[0]);
-        let pointer = self.pointer(&block);
-        self.emit(Op::ArrayLength, Type::UINT, &[pointer, index])
+        }
+        let node = &self.program.nodes[operand];
+        match (self.program.types.parts(self.place(operand).stored.ty), node.operation) {
+            (0, Operation::Member(index)) => {
+                let block = self.place(node.operands[0]);
+                let pointer = self.pointer(&block);
+                self.emit(Op::ArrayLength, Type::UINT, &[pointer, index])
+            }
+            (0, _) => {
+                self.failure = Some("the length of an array of descriptors that has no size");
+                0
+            }
+            (length, _) => self.uint(length),
+        }
     }
 
     /// Whether a node is small, has no effect, and cannot fault.

@@ -11,16 +11,23 @@ use super::places::Place;
 use super::statements::Flow;
 use super::types::Stored;
 use super::{Home, Writer};
-use crate::program::{Contents, FunctionId, NodeId, Operation, Type, VariableId};
+use crate::program::{Contents, FunctionId, NodeId, Operation, Type, Variable, VariableId};
 
 /// More could come only of a shader that is made to multiply them.
 const MAX_INSTANCES: usize = 1 << 16;
 
-/// A function, and for each parameter that is a pointer, what it points to.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Instance {
     function: FunctionId,
-    pointers: Vec<Option<(StorageClass, Stored)>>,
+    parameters: Vec<Passing>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Passing {
+    Value,
+    Pointer(StorageClass, Stored),
+    /// A structure that has been taken apart, as the so many indices that choose it.
+    Split(VariableId, usize),
 }
 
 #[derive(Default)]
@@ -36,7 +43,7 @@ impl Writer<'_> {
     /// Gives the id of `main`.
     pub(super) fn write_functions(&mut self) -> Id {
         let function = self.shader.main.expect("the shader has been linked");
-        let main = self.instance(Instance { function, pointers: Vec::new() });
+        let main = self.instance(Instance { function, parameters: Vec::new() });
         while let Some((instance, id)) = self.instances.unwritten.pop() {
             self.function(&instance, id, id == main);
         }
@@ -58,15 +65,24 @@ impl Writer<'_> {
     }
 
     pub(super) fn call(&mut self, function: FunctionId, arguments: &[NodeId]) -> Id {
-        let mut operands: Words = arguments.iter().map(|&argument| self.value(argument)).collect();
-        let pointer = |&argument: &NodeId| {
-            let node = &self.program.nodes[argument];
-            (node.operation == Operation::Pointer)
+        let (mut operands, mut parameters) = (Words::new(), Vec::new());
+        for &argument in arguments {
+            let (value, node) = (self.value(argument), &self.program.nodes[argument]);
+            let (passing, values) = match (node.operation == Operation::Pointer)
                 .then(|| self.place(node.operands[0]))
-                .map(|it| (it.class, it.stored))
-        };
-        let pointers = arguments.iter().map(pointer).collect();
-        operands.insert(0, self.instance(Instance { function, pointers }));
+            {
+                Some(Place { split: Some(whole), indices, .. }) => {
+                    (Passing::Split(whole, indices.len()), indices)
+                }
+                Some(place) => {
+                    (Passing::Pointer(place.class, place.stored), Words::from_elem(value, 1))
+                }
+                None => (Passing::Value, Words::from_elem(value, 1)),
+            };
+            parameters.push(passing);
+            operands.extend(values);
+        }
+        operands.insert(0, self.instance(Instance { function, parameters }));
         self.emit(Op::FunctionCall, self.program.functions[function].result, &operands)
     }
 
@@ -74,11 +90,12 @@ impl Writer<'_> {
         let function = &self.program.functions[instance.function];
         let body = function.body.as_ref().expect("the linker found every body");
         let mut types = Words::from_slice(&[self.ty(function.result)]);
-        for (parameter, pointer) in function.parameters.iter().zip(&instance.pointers) {
-            types.push(match *pointer {
-                Some((class, stored)) => self.pointer_type(class, stored),
-                None => self.ty(parameter.ty),
-            });
+        for (parameter, &passing) in function.parameters.iter().zip(&instance.parameters) {
+            match passing {
+                Passing::Value => types.push(self.ty(parameter.ty)),
+                Passing::Pointer(class, stored) => types.push(self.pointer_type(class, stored)),
+                Passing::Split(_, count) => types.extend(vec![self.ty(Type::UINT); count]),
+            }
         }
         let ty = self.module.shared(Op::TypeFunction, None, &types);
         self.module.name(id, self.text(function.name.name));
@@ -89,12 +106,14 @@ impl Writer<'_> {
             &[],
         );
         self.flow = Flow::of(id, self.module.id());
-        for ((&variable, &ty), &pointer) in
-            body.parameters.iter().zip(&types[1..]).zip(&instance.pointers)
-        {
-            let parameter = self.module.id();
-            self.module.add(Section::Functions, Op::FunctionParameter, &[ty, parameter], &[]);
-            self.bind(variable, parameter, pointer);
+        let ids: Words = types[1..].iter().map(|_| self.module.id()).collect();
+        for (&ty, &id) in types[1..].iter().zip(&ids) {
+            self.module.add(Section::Functions, Op::FunctionParameter, &[ty, id], &[]);
+        }
+        let mut ids = ids.into_iter();
+        for (&variable, &passing) in body.parameters.iter().zip(&instance.parameters) {
+            let home = self.bind(&self.program.variables[variable], passing, &mut ids);
+            self.homes[variable] = (Some(home), self.flow.function);
         }
         self.module.add(Section::Functions, Op::Label, &[self.flow.block], &[]);
         if is_main {
@@ -111,33 +130,36 @@ impl Writer<'_> {
     }
 
     /// A parameter that is passed by value gets memory only if it is written or may be indexed.
-    fn bind(&mut self, id: VariableId, parameter: Id, pointer: Option<(StorageClass, Stored)>) {
-        let variable = &self.program.variables[id];
-        let contents = self.program.types.contents(variable.ty);
+    fn bind(
+        &mut self,
+        variable: &Variable,
+        passing: Passing,
+        ids: &mut impl Iterator<Item = Id>,
+    ) -> Home {
+        if let Passing::Split(whole, count) = passing {
+            let mut place = self.place_of(whole);
+            (place.indices, place.stored) = (ids.take(count).collect(), variable.ty.into());
+            return Home::Memory(place);
+        }
+        let (parameter, contents) =
+            (ids.next().expect("each has an id"), self.program.types.contents(variable.ty));
         self.module.name(parameter, self.text(variable.name.name));
         self.computed |= contents;
-        let home = match pointer {
-            Some((class, stored)) => {
-                if class == StorageClass::StorageBuffer {
-                    self.module.need(Capability::VariablePointersStorageBuffer);
-                }
-                self.mark_references(parameter, variable.ty);
-                Home::Memory(Place::new(parameter, class, stored, variable.qualifiers.flags))
+        if let Passing::Pointer(class, stored) = passing {
+            if class == StorageClass::StorageBuffer {
+                self.module.need(Capability::VariablePointersStorageBuffer);
             }
-            None if variable.is_written
-                || contents.intersects(Contents::ARRAY | Contents::COOPERATIVE) =>
-            {
-                let copy = self.temporary(variable.ty);
-                self.store(&copy, parameter);
-                Home::Memory(copy)
-            }
-            None => Home::Value(parameter),
-        };
-        if pointer.is_none()
-            && matches!(self.program.types.innermost(variable.ty), Type::Reference(_))
-        {
+            self.mark_references(parameter, variable.ty);
+            return Home::Memory(Place::new(parameter, class, stored, variable.qualifiers.flags));
+        }
+        if matches!(self.program.types.innermost(variable.ty), Type::Reference(_)) {
             self.module.decorate(parameter, Decoration::Aliased, &[]);
         }
-        self.homes[id] = (Some(home), self.flow.function);
+        if !variable.is_written && !contents.intersects(Contents::ARRAY | Contents::COOPERATIVE) {
+            return Home::Value(parameter);
+        }
+        let copy = self.temporary(variable.ty);
+        self.store(&copy, parameter);
+        Home::Memory(copy)
     }
 }

@@ -149,9 +149,8 @@ impl<'a> Writer<'a> {
     fn parts(&mut self, ty: Type) -> u32 {
         let types = &self.program.types;
         if types.has(ty, Contents::SPECIALIZED) {
-            self.failure = Some(
-                "copying a specialised array between layouts, but for SPIR-V 1.4 without `bool`,",
-            );
+            self.failure =
+                Some("copying this array, whose size is specialised, to or from a block");
         } else if types.scalars(ty) > 1 << 16 {
             self.failure = Some("comparing or converting a value of over 65536 scalars");
         }

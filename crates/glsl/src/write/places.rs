@@ -7,14 +7,16 @@ use super::types::Stored;
 use super::{Home, Writer};
 use crate::program::{
     Constness, Contents, Flags, ImageKind, Node, NodeId, Numeric, Operation, Rules, Scalar,
-    Swizzle, Type,
+    Swizzle, Type, VariableId,
 };
 
 /// A pointer, and a chain of indices that has not been applied yet.
 #[derive(Clone)]
 pub struct Place {
     pub base: Id,
-    indices: Words,
+    pub indices: Words,
+    /// In place of a base: a structure that has been taken apart.
+    pub split: Option<VariableId>,
     pub class: Class,
     pub stored: Stored,
     /// Several components of the vector that the indices lead to.
@@ -26,7 +28,16 @@ pub struct Place {
 
 impl Place {
     pub fn new(base: Id, class: Class, stored: Stored, flags: Flags) -> Self {
-        Self { base, indices: Words::new(), class, stored, swizzle: None, flags, alignment: 0 }
+        Self {
+            base,
+            indices: Words::new(),
+            split: None,
+            class,
+            stored,
+            swizzle: None,
+            flags,
+            alignment: 0,
+        }
     }
 }
 
@@ -104,6 +115,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn select_member(&mut self, place: &mut Place, index: u32) {
+        if let Some(whole) = place.split {
+            let indices = std::mem::take(&mut place.indices);
+            *place = self.place_of(self.program.variables[whole].parts[index as usize]);
+            return indices.into_iter().for_each(|index| self.step(place, index, 1));
+        }
         let Type::Struct(id) = place.stored.ty else {
             unreachable!("only a structure has members")
         };
@@ -138,6 +154,10 @@ impl Writer<'_> {
             let order =
                 self.constant(Type::vector(Scalar::U32, components.len() as u8), &components);
             id = self.emit(Op::VectorExtractDynamic, Type::UINT, &[order, id]);
+        }
+        if place.split.is_some() {
+            // It may become a function's argument.
+            id = self.convert(id, self.program.nodes[index].ty, Type::UINT);
         }
         if self.program.nodes[index].is_non_uniform {
             self.need_non_uniform_indexing(place);
@@ -189,7 +209,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn pointer(&mut self, place: &Place) -> Id {
-        if place.indices.is_empty() {
+        if place.indices.is_empty() || place.split.is_some() {
             return place.base;
         }
         let (ty, mut operands) =

@@ -118,15 +118,16 @@ impl Writer<'_> {
         let needs_1_4 = [RayTracingKHR, MeshShadingEXT, WorkgroupMemoryExplicitLayoutKHR]
             .into_iter()
             .any(|it| self.has(it));
+        let has_subgroups = self
+            .module
+            .capabilities
+            .range(GroupNonUniform as u32..=GroupNonUniformQuad as u32)
+            .next()
+            .is_some();
         if needs_1_4 && !self.is_since(4) {
-            self.failure = Some(
-                "ray tracing, a mesh or a shared block, with a `--target-env` before vulkan1.2,",
-            );
-        } else if (GroupNonUniform as u32..=GroupNonUniformQuad as u32)
-            .any(|it| self.module.capabilities.contains(&it))
-            && !self.is_since(3)
-        {
-            self.failure = Some("a subgroup operation, with a `--target-env` before vulkan1.1,");
+            self.failure = Some("ray tracing, a mesh or a shared block before `vulkan1.2`");
+        } else if (has_subgroups || shader.has_vulkan_memory_model) && !self.is_since(3) {
+            self.failure = Some("a subgroup operation or a memory scope before `vulkan1.1`");
         }
     }
 
@@ -225,9 +226,12 @@ impl Writer<'_> {
         self.module.need(capability);
     }
 
-    pub(super) fn need_for_extended(&mut self, op: GlslStd450Op) {
+    pub(super) fn need_for_extended(&mut self, op: GlslStd450Op, ty: Type) {
         if (GlslStd450Op::InterpolateAtCentroid..=GlslStd450Op::InterpolateAtOffset).contains(&op) {
             self.module.need(InterpolationFunction);
+            if self.program.types.has(ty, Contents::HALF) {
+                self.extend("SPV_AMD_gpu_shader_half_float");
+            }
         }
     }
 

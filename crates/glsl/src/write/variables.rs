@@ -65,10 +65,13 @@ impl Writer<'_> {
         let variable = &self.program.variables[id];
         let (place, function) = match (variable.home, self.class_of(variable)) {
             (Some((block, index)), _) => {
-                let Home::Memory(mut place) = self.home(block) else {
-                    unreachable!("a block is in memory")
-                };
+                let mut place = self.place_of(block);
                 self.select_member(&mut place, index);
+                (place, 0)
+            }
+            (None, class) if !variable.parts.is_empty() => {
+                let mut place = Place::new(0, class, variable.ty.into(), Flags::empty());
+                place.split = Some(id);
                 (place, 0)
             }
             (None, Class::Function) => {
@@ -80,6 +83,11 @@ impl Writer<'_> {
         };
         self.homes[id] = (Some(Home::Memory(place.clone())), function);
         Home::Memory(place)
+    }
+
+    pub(super) fn place_of(&mut self, global: VariableId) -> Place {
+        let Home::Memory(place) = self.home(global) else { unreachable!("a global is in memory") };
+        place
     }
 
     pub(super) fn class_of(&self, variable: &Variable) -> Class {

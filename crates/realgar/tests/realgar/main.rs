@@ -2,6 +2,7 @@ mod arguments;
 mod arithmetic;
 mod atomics;
 mod code;
+mod glsl;
 mod harness;
 mod modules;
 mod passes;

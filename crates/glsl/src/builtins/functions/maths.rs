@@ -1,6 +1,7 @@
 //! The functions that compute a value from their arguments alone.
 
 use super::*;
+use crate::program::Operation;
 
 const MIN: Action = Glsl(&[Gl::FMin, Gl::SMin, Gl::UMin]);
 const MAX: Action = Glsl(&[Gl::FMax, Gl::SMax, Gl::UMax]);
@@ -212,12 +213,12 @@ pub const GROUPS: &[Group] = &[
         ("bitfieldInsert", "T.N(T.N, T.N, int, int)", DWORD, core(&[BitFieldInsert])),
         ("bitfieldReverse", "T.N(T.N)", DWORD, core(&[BitReverse])),
         ("bitCount", "int.N(T.N)", DWORD, core(&[BitCount])),
-        ("bitCount", "S.N(T.N)", &[I64, U64], core(&[BitCount])),
+        ("bitCount", "S.N(T.N)", &[I64, U64], ByHalves(Operation::Core(BitCount))),
         ("findLSB", "int.N(T.N)", DWORD, Glsl(&[Gl::FindILsb])),
         ("findMSB", "int.N(T.N)", &[I32], Glsl(&[Gl::FindSMsb])),
         ("findMSB", "int.N(T.N)", &[U32], Glsl(&[Gl::FindUMsb])),
-        ("findLSB", "S.N(T.N)", &[I64, U64], FindBit64(Gl::FindILsb)),
-        ("findMSB", "S.N(T.N)", &[I64, U64], FindBit64(Gl::FindUMsb)),
+        ("findLSB", "S.N(T.N)", &[I64, U64], ByHalves(Operation::Glsl(Gl::FindILsb))),
+        ("findMSB", "S.N(T.N)", &[I64, U64], ByHalves(Operation::Glsl(Gl::FindUMsb))),
     ]),
     group(with(&[AMD_shader_trinary_minmax]), Stages::ALL, &[
         ("min3", "T.N(T.N, T.N, T.N)", NUMBER, Trinary(0)),

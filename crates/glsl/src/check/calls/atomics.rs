@@ -141,6 +141,9 @@ impl Checker<'_, '_> {
 
     fn scope(&mut self, scope: Operand) -> Result<NodeId> {
         match self.program.integer(scope.node).map(|it| Scope::from_u32(it as u32)) {
+            None => {
+                return self.fail(unsupported(scope.span, "a specialisation constant as a scope"));
+            }
             Some(None | Some(Scope::CrossDevice)) => {
                 return self.refuse(scope.span, "this is not a scope");
             }
@@ -184,7 +187,11 @@ impl Checker<'_, '_> {
         if (memory | order).intersects(MODERN | Semantics::OUTPUT_MEMORY) {
             self.use_vulkan_memory_model(span)?;
         }
-        // With no order, the kinds of memory mean nothing, and SPIR-V forbids them.
-        Ok(if acquires || releases { memory | order } else { order })
+        // An order and kinds of memory mean nothing apart, and SPIR-V takes both or neither.
+        Ok(if (acquires || releases) && !memory.is_empty() {
+            memory | order
+        } else {
+            order & Semantics::VOLATILE
+        })
     }
 }

@@ -31,6 +31,13 @@ impl Checker<'_, '_> {
     ) -> Result<Operand> {
         let (scalar, ty) = (overload.scalar, overload.result);
         let (operation, slots) = match overload.action {
+            Action::Core(&[op], _)
+                if scalar == Scalar::F16 && (Op::DPdx..=Op::FwidthCoarse).contains(&op) =>
+            {
+                let wide = self.convert_components(arguments[0], Scalar::F32);
+                let derivative = self.make(Operation::Core(op), &[wide.node], wide.ty, span);
+                return Ok(self.convert(derivative, ty));
+            }
             Action::Core(ops, slots) => (Operation::Core(pick(ops, scalar)), slots),
             Action::Subgroup(ops, slots) => {
                 self.check_subgroup(pick(ops, scalar), overload, arguments, name.span)?;
@@ -60,7 +67,7 @@ impl Checker<'_, '_> {
             Action::Barrier(op) => return self.barrier(op, arguments, span),
             Action::Texture(sampling) => return self.texture(sampling, overload, arguments, span),
             Action::Image(action) => return self.image(action, overload, arguments, span),
-            Action::FindBit64(op) => return self.find_bit(op, arguments[0], ty),
+            Action::ByHalves(operation) => return self.by_halves(operation, arguments[0], ty),
             Action::Ballot64 => {
                 let mask = self.make(
                     Operation::Core(Op::SubgroupBallotKHR),
@@ -317,14 +324,15 @@ impl Checker<'_, '_> {
         )
     }
 
-    /// The instruction gives -1 for a half with no bit set, and so does `| 32` of that.
-    fn find_bit(&mut self, op: Gl, mut value: Operand, ty: Type) -> Result<Operand> {
+    /// A search gives -1 for a half with no bit set, and so does `| 32` of that.
+    fn by_halves(&mut self, operation: Operation, mut value: Operand, ty: Type) -> Result<Operand> {
         let (span, shape) = (value.span, value.ty.numeric().expect("the argument is an integer"));
         let with_number = |checker: &mut Self, operator, left: Operand, number| {
             let number = checker.program.number(Scalar::I32, number);
             checker.binary(operator, span, left, checker.operand_of(number, span))
         };
-        if op == Gl::FindUMsb && shape.scalar.class() == Class::Signed {
+        let is_highest = operation == Operation::Glsl(Gl::FindUMsb);
+        if is_highest && shape.scalar.class() == Class::Signed {
             let sign = with_number(self, Punctuation::ShiftRight, value, 63)?;
             value = self.binary(Punctuation::Xor, span, value, sign)?;
         }
@@ -332,11 +340,19 @@ impl Checker<'_, '_> {
         let [low, high] =
             [value, with_number(self, Punctuation::ShiftRight, value, 32)?].map(|half| {
                 let half = self.convert(half, dwords);
-                self.make(Operation::Glsl(op), &[half.node], dwords, span)
+                self.make(operation, &[half.node], dwords, span)
             });
-        let high = with_number(self, Punctuation::Or, high, 32)?;
-        let choose = if op == Gl::FindUMsb { Gl::SMax } else { Gl::UMin };
-        let position = self.make(Operation::Glsl(choose), &[low.node, high.node], dwords, span);
-        Ok(self.convert(position, ty))
+        let whole = if operation == Operation::Core(Op::BitCount) {
+            self.binary(Punctuation::Plus, span, low, high)?
+        } else {
+            let high = with_number(self, Punctuation::Or, high, 32)?;
+            self.make(
+                Operation::Glsl(if is_highest { Gl::SMax } else { Gl::UMin }),
+                &[low.node, high.node],
+                dwords,
+                span,
+            )
+        };
+        Ok(self.convert(whole, ty))
     }
 }

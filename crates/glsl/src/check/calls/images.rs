@@ -9,7 +9,9 @@ use crate::check::{Checker, Operand};
 use crate::diagnostic::Result;
 use crate::language::Extension::*;
 use crate::language::{Stages, features, with};
-use crate::program::{Constness, Flags, Image, ImageKind, Key, NodeId, Operation, Scalar, Type};
+use crate::program::{
+    Constness, Flags, Image, ImageKind, Key, NodeId, Operation, Scalar, Storage, Type,
+};
 use crate::source::Span;
 
 /// A call's arguments, by what they are.
@@ -209,7 +211,7 @@ impl Checker<'_, '_> {
             operands.push(self.word(extras.iter().fold(0, |mask, extra| mask | extra.0.bits())));
             operands.extend(extras.iter().map(|extra| extra.1));
         }
-        // An image is a descriptor, which is best loaded last.
+        // The image comes last, as a sampler that is constructed must be used in the same block.
         let inputs = call
             .overload
             .roles
@@ -284,7 +286,7 @@ impl Checker<'_, '_> {
             operands[0] = self.without_sampler(call)?;
         }
         let op = if call.get(Role::Level).is_some() { Op::ImageQuerySizeLod } else { op };
-        Ok(self.make(Operation::Core(op), &operands, call.overload.result, call.span))
+        Ok(self.access(call, op, operands, &[], call.overload.result))
     }
 
     fn image_atomic(&mut self, call: Call, op: Op, coordinate: NodeId) -> Result<Operand> {
@@ -300,7 +302,9 @@ impl Checker<'_, '_> {
         let format = variable
             .and_then(|it| it.qualifiers.layout.get(Key::Format))
             .and_then(ImageFormat::from_u32);
-        let is_one_word = format.is_none_or(|it| matches!(it, R32f | R32i | R32ui | R64i | R64ui));
+        let is_parameter = variable.is_some_and(|it| it.storage == Storage::Local);
+        let is_one_word =
+            is_parameter || matches!(format, Some(R32f | R32i | R32ui | R64i | R64ui));
         self.ensure(
             is_one_word || !self.language.is_vulkan && !self.language.is_es(),
             source.span,

@@ -6,7 +6,7 @@ use super::variables::ANYWHERE;
 use crate::builtins::limits;
 use crate::check::Checker;
 use crate::check::scopes::Symbol;
-use crate::diagnostic::{Result, error, unsupported};
+use crate::diagnostic::{Result, error, unsupported, warning};
 use crate::language::{Extension, Stages, features, since, with};
 use crate::names::Identifier;
 use crate::program::{
@@ -177,11 +177,21 @@ impl Checker<'_, '_> {
                 types.contents(member.ty),
                 types.as_array(member.ty).map(|it| types.contents(it.0)),
             );
-            if let Some(word) = declared
+            match declared
                 .storage_word
                 .filter(|_| declared.storage != Some(kind.storage) || declared.is_legacy)
             {
-                return checker.misplaced(word, "a member of this block");
+                // OpenGL's drivers take it for the layout of that name.
+                Some(word)
+                    if declared.storage == Some(Storage::Shared) && !checker.language.is_vulkan =>
+                {
+                    checker
+                        .context
+                        .reports
+                        .warn(warning(word.span, "this means nothing in a block"));
+                }
+                Some(word) => return checker.misplaced(word, "a member of this block"),
+                None => {}
             }
             member.qualifiers =
                 checker.resolve(declared, kind.flags, kind.member_site, "this member")?;
@@ -315,7 +325,9 @@ impl Checker<'_, '_> {
                 error(span, "`offset` and `align` need `std140` or `std430`")
             } else if !align.is_none_or(u64::is_power_of_two) {
                 error(span, "an alignment must be a power of two")
-            } else if offset.is_some_and(|offset| offset % alignment != 0) {
+            } else if offset.is_some_and(|offset| offset % alignment != 0)
+                && !self.is_relaxed_vector(member.ty, start, end)
+            {
                 error(span, format!("this member's offset must be a multiple of {alignment}"))
             } else if offset.unwrap_or(start) < free {
                 error(span, format!("this member starts before byte {free}, where another ends"))
@@ -328,6 +340,15 @@ impl Checker<'_, '_> {
             return self.fail(report);
         }
         Ok(())
+    }
+
+    /// Vulkan lets a vector lie anywhere that its components may, within one aligned 16 bytes.
+    fn is_relaxed_vector(&self, ty: Type, start: u64, end: u64) -> bool {
+        let is_aligned = start.is_multiple_of(self.program.types.alignment(ty, Rules::TIGHT));
+        self.language.is_vulkan
+            && ty.numeric().is_some_and(|it| !it.is_matrix())
+            && is_aligned
+            && start / 16 == (end - 1) / 16
     }
 
     /// The variable of a block.

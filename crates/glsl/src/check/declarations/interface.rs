@@ -101,6 +101,7 @@ impl Checker<'_, '_> {
         );
         let is_banned =
             has(Contents::BOOL | Contents::OPAQUE | Contents::COOPERATIVE | Contents::BITS_8)
+                || storage == Storage::Out && has(Contents::REFERENCE)
                 || is_attribute && has(Contents::STRUCT)
                 || is_colour && has(Contents::STRUCT | Contents::MATRIX | Contents::BITS_64)
                 || is_es && is_nested && self.is_in(Stages::VERT | Stages::FRAG);

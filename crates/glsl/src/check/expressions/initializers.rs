@@ -23,6 +23,11 @@ impl Checker<'_, '_> {
             self.require(with(&[Extension::EXT_null_initializer]), span, "an empty initialiser")?;
             let is_sized = !self.program.types.has(ty, Contents::UNSIZED);
             self.ensure(is_sized, span, "an empty initialiser cannot give an array its size")?;
+            self.ensure(
+                !self.program.types.has(ty, Contents::REFERENCE),
+                span,
+                "an empty initialiser cannot make a reference",
+            )?;
             return Ok(self.make(Operation::Zero, &[], ty, span));
         }
         self.require(features::PACK_420, span, "an initialiser in braces")?;

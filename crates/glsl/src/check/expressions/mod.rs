@@ -49,7 +49,12 @@ impl Checker<'_, '_> {
             E::Field(base, field) => self.field(base, *field)?,
             E::Call(callee, arguments) => self.call(callee, arguments, span)?,
             E::NonUniform(inner) => {
-                let inner = self.value(inner)?;
+                let inner = self.operand(inner)?;
+                if self.program.types.has(inner.ty, Contents::BLOCK) {
+                    self.program.nodes[inner.node].is_non_uniform = true;
+                    return Ok(inner);
+                }
+                self.check_readable(inner)?;
                 self.make(Operation::NonUniform, &[inner.node], inner.ty, span)
             }
         };

@@ -142,8 +142,11 @@ impl Checker<'_, '_> {
     ) -> Result<Operand> {
         let place = self.value(place)?;
         self.check_writable(place)?;
-        let scalar = place.ty.numeric().map_or(Scalar::I32, |it| it.scalar);
-        let (one, span) = (self.program.number(scalar, 1), place.span);
+        let scalar = self.program.types.scalar_of(place.ty).unwrap_or(Scalar::I32);
+        let (mut one, span) = (self.program.number(scalar, 1), place.span);
+        if matches!(place.ty, Type::Cooperative(_)) {
+            one = self.program.add(Operation::Splat, &[one], place.ty);
+        }
         let operator =
             if operator == Punctuation::PlusPlus { Punctuation::Plus } else { Punctuation::Minus };
         let value = self.binary(operator, span, place, self.operand_of(one, span))?;

@@ -112,6 +112,14 @@ impl Checker<'_, '_> {
             })
     }
 
+    /// Whether `.length()` may wait for the size that all indices together give an array.
+    fn is_sized_by_linking(&self, array: NodeId) -> bool {
+        let variable = self.program.root(array).map(|id| &self.program.variables[id]);
+        self.allows(features::STORAGE_BUFFERS)
+            && variable
+                .is_some_and(|it| !it.is_arrayed(self.shader.stage) && it.least_length != u32::MAX)
+    }
+
     fn check_dynamic_index(&mut self, array: Operand, length: Length, span: Span) -> Result {
         let variable = self.program.root(array.node).map(|id| &self.program.variables[id]);
         let (storage, is_predeclared) = variable.map(|it| (it.storage, it.is_predeclared)).unzip();
@@ -236,7 +244,9 @@ impl Checker<'_, '_> {
                 self.require(features::PACK_420_OR_ES, span, "the length of a vector or a matrix")?;
                 self.program.number(Scalar::I32, shape.parts().into())
             }
-            (_, Some(_)) if !self.is_runtime_array(base.node) => {
+            (_, Some(_))
+                if !self.is_runtime_array(base.node) && !self.is_sized_by_linking(base.node) =>
+            {
                 return self.refuse(base.span, "this array has no size yet");
             }
             (_, Some(_)) if self.program.root(base.node).is_none() => {

@@ -1,0 +1,7 @@
+mod diagnostics;
+mod harness;
+mod limits;
+mod linking;
+mod output;
+mod preprocessor;
+mod rules;
