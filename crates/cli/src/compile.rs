@@ -111,10 +111,11 @@ impl Arguments {
     }
 
     fn compile(&self, compiler: &mut Compiler, input: &Path, output: &Path) -> Result<(), Failure> {
+        let is_input = |path: &Path| {
+            input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|it| it == input))
+        };
         if input != STANDARD
-            && input
-                .canonicalize()
-                .is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output))
+            && (is_input(output) || self.depfile_path.as_deref().is_some_and(is_input))
         {
             return Err(Failure::new(input, "the output would replace the input"));
         }

@@ -58,15 +58,24 @@ fn feature(text: &str) -> Result<Feature, String> {
 pub fn with_long_flags(
     arguments: impl Iterator<Item = OsString>,
 ) -> impl Iterator<Item = OsString> {
+    const LONG: [(&str, &str); 5] = [
+        ("-MD", "--depfile"),
+        ("-MF", "--depfile-path"),
+        ("-MT", "--depfile-target"),
+        ("-MM", "--dependencies"),
+        ("-M", "--dependencies"),
+    ];
     arguments.scan(true, |is_flag, argument| {
         *is_flag &= argument != "--";
-        Some(match argument.to_str().filter(|_| *is_flag) {
-            Some("-MD") => "--depfile".into(),
-            Some("-MF") => "--depfile-path".into(),
-            Some("-MT") => "--depfile-target".into(),
-            Some("-M" | "-MM") => "--dependencies".into(),
-            _ => argument,
-        })
+        let text = argument.to_str().filter(|_| *is_flag).unwrap_or_default();
+        Some(
+            match LONG.into_iter().find_map(|(short, long)| Some((long, text.strip_prefix(short)?)))
+            {
+                Some((long, "")) => long.into(),
+                Some((long, value)) => format!("{long}={value}").into(),
+                None => argument,
+            },
+        )
     })
 }
 

@@ -121,11 +121,15 @@ fn a_script_passes_fails_or_is_unsupported() {
 #[test]
 fn the_glsl_example_runs_and_keeps_its_stage_in_the_names_of_outputs() {
     let (folder, shown) = (folder(), STEPS.map(|steps| steps.to_string()).join(" ") + "\n");
-    fs::write(folder.path().join("a.comp"), include_str!("../../../examples/collatz.comp")).unwrap();
+    fs::write(folder.path().join("a.comp"), include_str!("../../../examples/collatz.comp"))
+        .unwrap();
     realgar(folder.path(), "compile a.comp");
     realgar(folder.path(), "compile a.comp --emit spirv --target-env=vulkan1.0");
     for input in ["a.comp", "a.comp.o", "a.comp.spv"] {
-        let outcome = realgar(folder.path(), &format!("run {input} --groups 1 --bind 0:0=zero:64 --show 0:0=u32"));
+        let outcome = realgar(
+            folder.path(),
+            &format!("run {input} --groups 1 --bind 0:0=zero:64 --show 0:0=u32"),
+        );
         assert_eq!(outcome, (0, shown.clone(), String::new()), "{input}");
     }
 }
@@ -147,6 +151,7 @@ fn glslc_flags_define_include_warn_and_write_depfiles() {
     assert!(realgar(path, &format!("check {flags}")).2.starts_with("a.txt:1:1: warning:"));
     assert_eq!(realgar(path, &format!("check {flags} -Werror")).0, 1);
 
+    assert_eq!(realgar(path, &format!("compile {flags} -MFa.txt")).0, 1);
     realgar(path, &format!("compile {flags} -MD -o b.o"));
     assert_eq!(fs::read_to_string(path.join("b.o.d")).unwrap(), "b.o: a.txt lib/a\\ b.h\n");
     assert_eq!(realgar(path, &format!("compile {flags} -M -MT all")).1, "all: a.txt lib/a\\ b.h\n");

@@ -8,6 +8,8 @@ use crate::source::{Sources, Span};
 
 /// More errors than this help nobody, and neither do more warnings.
 const MAX_REPORTS: usize = 50;
+/// Comparing names takes time as the square of their length.
+const MAX_SUGGESTED: usize = 80;
 
 /// An error or a warning. Its text starts `FILE:LINE:COLUMN: error:`, and shows the line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,9 +95,9 @@ impl Report {
 
 /// Advice on a misspelt name, if one of `known` is like it.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let known = known.into_iter().filter(|each| each.len() <= MAX_SUGGESTED);
     let (lower, limit) = (name.to_lowercase(), name.len().min(12) / 3);
-    let near =
-        known.into_iter().filter(|each| *each != name && each.len().abs_diff(name.len()) < 5);
+    let near = known.filter(|each| *each != name && each.len().abs_diff(name.len()) < 5);
     let scored = near.map(|each| (strsim::osa_distance(&lower, &each.to_lowercase()), each));
     let (_, nearest) = scored.filter(|&(distance, _)| distance <= limit).min()?;
     Some(format!("did you mean `{nearest}`?"))

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | [`preprocess`] | tokens | files |
 //! | [`syntax`] | a syntax tree | tokens |
-//! | [`check`] | a typed [`program`], with its constants [`fold`]ed | the trees of a stage's files |
+//! | [`check`] | a typed [`program`], its constants [`fold`]ed | the trees of a stage |
 //! | [`link`] | the sizes, bindings and locations that were left open | all stages |
 //! | [`write`] | SPIR-V | a stage |
 //!

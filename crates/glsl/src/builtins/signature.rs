@@ -1,7 +1,7 @@
 //! The notation of the tables' types and signatures.
 //!
-//! A signature is `result(parameter, ...)`. A type is a name of GLSL, or `SCALAR.SHAPE`, or an array
-//! of either.
+//! A signature is `result(parameter, ...)`. A type is a name of GLSL, or `SCALAR.SHAPE`, or an
+//! array of either.
 //!
 //! | Scalar | | Shape | |
 //! |---|---|---|---|

@@ -39,7 +39,7 @@ pub struct Sampling {
     offset: Option<Role>,
     has_clamp: bool,
     is_sparse: bool,
-    /// Of a function such as `shadow2DArray`: its dimension, and whether it is an array and a shadow.
+    /// Of a name such as `shadow2DArray`: its dimension, and whether it is an array and a shadow.
     legacy: Option<(Dim, bool, bool)>,
     gate: Gate,
 }

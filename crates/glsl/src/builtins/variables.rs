@@ -26,7 +26,7 @@ pub enum Content {
     System(BuiltIn),
     /// An attribute, a varying, a colour or a uniform, like those that shaders declare.
     Ordinary,
-    /// A block, or a uniform's structure: its name and members. The type says only if it is an array.
+    /// A block or a structure, by its name and members. The row's type gives only an array's size.
     Members(&'static str, &'static [BuiltInVariable]),
 }
 
@@ -168,6 +168,8 @@ const SYSTEM: &[Row] = &[
     input("int", "gl_PatchVerticesIn", PatchVertices, Stages::TESSELLATION, ALWAYS),
     input("int", "gl_PrimitiveID", PrimitiveId, Stages::TESSELLATION, ALWAYS),
     input("int", "gl_InvocationID", InvocationId, TESC, ALWAYS),
+    row(Out, "vec4[2]", "gl_BoundingBox", Content::Ordinary, TESC, since(NEVER, 320))
+        .flagged(Flags::PATCH),
     input("vec3", "gl_TessCoord", TessCoord, TESE, ALWAYS),
     output("float[4]", "gl_TessLevelOuter", TessLevelOuter, TESC, ALWAYS).flagged(Flags::PATCH),
     output("float[2]", "gl_TessLevelInner", TessLevelInner, TESC, ALWAYS).flagged(Flags::PATCH),

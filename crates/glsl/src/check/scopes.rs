@@ -18,6 +18,8 @@ pub enum Symbol {
     Derived(VariableId, NodeId),
     Type(Type),
     Function,
+    /// The name of a block, which is good for nothing but to match other shaders'.
+    Block,
     /// Its declaration was wrong.
     Failed(Reported),
 }
@@ -87,6 +89,12 @@ impl Checker<'_, '_> {
         let result = check(self);
         self.scopes.leave();
         result
+    }
+
+    /// Whether a name stands for a variable that has been used.
+    pub(super) fn is_used(&self, name: Name) -> bool {
+        let Some(Symbol::Variable(id)) = self.scopes.get(name) else { return false };
+        self.program.variables[id].is_used
     }
 
     pub(super) fn check_not_reserved(&mut self, name: Identifier) -> Result {

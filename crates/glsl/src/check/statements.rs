@@ -46,7 +46,7 @@ impl Checker<'_, '_> {
     }
 
     fn statement(&mut self, statement: &ast::Statement, out: &mut Vec<Statement>) {
-        if self.context.options.lines {
+        if !matches!(statement.kind, S::Empty | S::Compound(_)) {
             out.push(Statement::Line(statement.span));
         }
         let checked = match &statement.kind {

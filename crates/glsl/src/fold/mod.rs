@@ -64,7 +64,12 @@ fn convert(bits: u64, from: Scalar, to: Scalar) -> u64 {
     match (from.class(), to.class()) {
         (Class::Float, Class::Float) => to.from_real(from.to_real(bits)),
         (Class::Float, Class::Bool) => (from.to_real(bits) != 0.0).into(),
-        (Class::Float, _) => from.to_real(bits) as i128 as u64 & to.mask(),
+        // Out of range it is undefined, and the hardware gives the nearest.
+        (Class::Float, class) => {
+            let most = i128::from(to.mask() >> u32::from(class == Class::Signed));
+            let least = if class == Class::Signed { !most } else { 0 };
+            (from.to_real(bits) as i128).clamp(least, most) as u64 & to.mask()
+        }
         (_, Class::Bool) => (bits != 0).into(),
         // By way of a double, a wide integer would be rounded twice.
         _ if to == Scalar::F32 => (from.to_whole(bits) as f32).to_bits().into(),

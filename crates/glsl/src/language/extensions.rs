@@ -74,6 +74,7 @@ extensions! {
         EXT_shader_subgroup_extended_types_int8 EXT_shared_memory_block
         EXT_spec_constant_composites EXT_spirv_intrinsics EXT_subgroup_uniform_control_flow
         EXT_terminate_invocation EXT_texture_offset_non_const EXT_texture_shadow_lod
+        EXT_uniform_buffer_unsized_array
         GOOGLE_cpp_style_line_directive GOOGLE_include_directive KHR_cooperative_matrix
         KHR_memory_scope_semantics KHR_shader_subgroup_arithmetic KHR_shader_subgroup_ballot
         KHR_shader_subgroup_basic KHR_shader_subgroup_clustered KHR_shader_subgroup_quad

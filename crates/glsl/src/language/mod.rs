@@ -130,8 +130,16 @@ impl Language {
     /// The error for using `what` from behind a shut gate.
     pub fn refusal(&self, gate: Gate, span: Span, what: impl std::fmt::Display) -> Report {
         let (family, version) = (if self.is_es() { "GLSL ES" } else { "GLSL" }, self.version);
-        let (major, minor) = (version / 100, version % 100);
-        error(span, format!("{what} is not available in {family} {major}.{minor:02}"))
-            .help(self.advice(gate))
+        let is_in_no_version =
+            (gate.desktop, gate.es) == (NEVER, NEVER) && !gate.extensions.is_empty();
+        let message = match is_in_no_version {
+            true => format!("{what} needs an extension"),
+            false => format!(
+                "{what} is not available in {family} {}.{:02}",
+                version / 100,
+                version % 100
+            ),
+        };
+        error(span, message).help(self.advice(gate))
     }
 }

@@ -1,4 +1,4 @@
-//! Gathers OpenGL's loose uniforms into one block, and its atomic counters into one for each binding.
+//! Gathers OpenGL's loose uniforms into a block, and its atomic counters into one for each binding.
 //!
 //! All stages share these blocks, and a name stands for one member in all of them.
 

@@ -12,15 +12,17 @@ pub use self::calls::check_recursion;
 pub use self::reflection::{Reflection, Resource, ResourceKind, Uniform, reflect};
 use crate::Context;
 use crate::diagnostic::{Result, error};
-use crate::language::{Stage, Stages};
+use crate::language::{Extension, Stage, Stages};
 use crate::program::{Key, Length, Program, Rules, Shader, Storage, Type, Types};
 
 pub fn link(context: &mut Context, program: &mut Program, shaders: &mut [Shader]) -> Result {
     for shader in &mut *shaders {
         shader.main = Some(calls::find_main(context, program, shader)?);
+        check_recursion(context, program, shader)?;
         check_layouts(context, shader);
+        check_shared(context, program, shader);
         size_arrays(program, shader);
-        settle_strides(program, shader);
+        settle_strides(context, program, shader);
         if shader.stage.is_in(Stages::WORKGROUP) {
             shader.workgroup_size(program);
         }
@@ -67,7 +69,11 @@ fn size_arrays(program: &mut Program, shader: &Shader) {
     for &id in &shader.globals {
         let Type::Struct(block) = types.innermost(variables[id].ty) else { continue };
         let mut members = types[block].members.clone();
-        let fixed = members.len() - usize::from(variables[id].storage == Storage::Buffer);
+        let may_be_open = match variables[id].storage {
+            Storage::Uniform => shader.language.has(Extension::EXT_uniform_buffer_unsized_array),
+            storage => storage == Storage::Buffer,
+        };
+        let fixed = members.len() - usize::from(may_be_open);
         for member in &mut members[..fixed] {
             member.ty = sized(types, member.ty, member.least_length);
         }
@@ -75,24 +81,57 @@ fn size_arrays(program: &mut Program, shader: &Shader) {
     }
 }
 
+/// Shared blocks lie over one another, which leaves no room for anything else.
+fn check_shared(context: &mut Context, program: &Program, shader: &Shader) {
+    let globals = shader.globals.iter().map(|&id| &program.variables[id]);
+    let (blocks, plain): (Vec<_>, Vec<_>) = globals
+        .filter(|it| it.storage == Storage::Shared)
+        .partition(|it| program.block_of(it).is_some());
+    if let Some((block, plain)) = blocks.first().zip(plain.first()) {
+        let report =
+            error(plain.name.span, "a shader with a shared block has no other shared variables");
+        context.reports.add(report.note(block.name.span, "this is the block"));
+    }
+}
+
 /// A buffer of transform feedback that has no stride gets the least that holds its outputs.
-fn settle_strides(program: &Program, shader: &mut Shader) {
-    let (types, mut needed) =
-        (&program.types, std::collections::BTreeMap::<u32, (u64, u64)>::new());
+fn settle_strides(context: &mut Context, program: &Program, shader: &mut Shader) {
+    let (types, mut captured) = (&program.types, Vec::new());
     for variable in shader.globals.iter().map(|&id| &program.variables[id]) {
         let parts = match program.block_of(variable) {
-            Some(id) => types[id].members.iter().map(|it| (it.ty, &it.qualifiers.layout)).collect(),
-            None => vec![(variable.ty, &variable.qualifiers.layout)],
+            Some(id) => types[id]
+                .members
+                .iter()
+                .map(|it| (it.ty, &it.qualifiers.layout, it.name.span))
+                .collect(),
+            None => vec![(variable.ty, &variable.qualifiers.layout, variable.name.span)],
         };
-        for (ty, layout) in parts {
-            let Some(offset) = layout.get(Key::XfbOffset) else { continue };
-            let (end, alignment) =
-                needed.entry(layout.get(Key::XfbBuffer).unwrap_or(0)).or_default();
-            *end = (u64::from(offset) + types.size(ty, Rules::TIGHT)).max(*end);
-            *alignment = types.alignment(ty, Rules::TIGHT).max(*alignment);
+        for (ty, layout, span) in parts {
+            let buffer = layout.get(Key::XfbBuffer).unwrap_or(0);
+            captured.extend(
+                layout.get(Key::XfbOffset).map(|offset| (buffer, u64::from(offset), ty, span)),
+            );
         }
     }
-    for (buffer, (end, alignment)) in needed {
-        shader.feedback_strides.entry(buffer).or_insert(end.next_multiple_of(alignment) as u32);
+    captured.sort_by_key(|&(buffer, offset, ..)| (buffer, offset));
+    for outputs in captured.chunk_by(|one, other| one.0 == other.0) {
+        let (mut end, mut alignment) = (0, 1);
+        let stride = shader.feedback_strides.get(&outputs[0].0).map_or(u64::MAX, |&it| it.into());
+        for &(_, offset, ty, span) in outputs {
+            let overlaps = offset < end;
+            (end, alignment) = (
+                offset + types.size(ty, Rules::TIGHT),
+                types.alignment(ty, Rules::TIGHT).max(alignment),
+            );
+            if overlaps || end > stride {
+                context
+                    .reports
+                    .add(error(span, "this output overlaps another, or passes its `xfb_stride`"));
+            }
+        }
+        shader
+            .feedback_strides
+            .entry(outputs[0].0)
+            .or_insert(end.next_multiple_of(alignment) as u32);
     }
 }

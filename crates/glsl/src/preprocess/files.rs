@@ -26,6 +26,10 @@ impl Preprocessor<'_, '_> {
         let file =
             sources.add(&path.to_string_lossy(), if fits { bytes } else { &[] }, included_at);
         let (lexer, start) = (Lexer::new(file.text.clone(), file.base), file.base);
+        if file.text.bytes().take(2).any(|byte| byte == 0) {
+            let help = "save it as UTF-8, or as UTF-16 with a byte-order mark".to_string();
+            return self.fail(error(Span { start, end: start }, "this is not text").help(help));
+        }
         if !fits {
             let what = format!("more than {} MB of GLSL", MAX_BYTES >> 20);
             return self.fail(unsupported(Span { start, end: start }, what));

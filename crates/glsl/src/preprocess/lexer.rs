@@ -77,11 +77,13 @@ impl Lexer {
 /// The length of anything that starts like a number. The parser decides whether it is one.
 fn number(bytes: &[u8]) -> usize {
     let is_hexadecimal = matches!(bytes, [b'0', b'x' | b'X', ..]);
-    let continues = |pair: &&[u8]| match pair {
-        [b'e' | b'E', b'+' | b'-'] => !is_hexadecimal,
-        _ => is_word(&pair[1]) || pair[1] == b'.',
+    let point =
+        bytes.iter().position(|byte| !byte.is_ascii_digit()).filter(|&at| bytes[at] == b'.');
+    let continues = |&at: &usize| match bytes[at - 1..] {
+        [b'e' | b'E', b'+' | b'-', ..] => !is_hexadecimal,
+        _ => is_word(&bytes[at]) || Some(at) == point,
     };
-    1 + bytes.windows(2).take_while(continues).count()
+    1 + (1..bytes.len()).take_while(continues).count()
 }
 
 /// The length of a string with its quotes, if it ends on its line.

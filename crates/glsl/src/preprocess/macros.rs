@@ -290,7 +290,15 @@ impl Preprocessor<'_, '_> {
                 continue;
             }
             let start = output.len();
-            if let Kind::Parameter(index) = token.kind {
+            if let Kind::Parameter(index) = token.kind
+                && position > body.start
+                && self.macros.bodies[position - 1].is(Punctuation::Hash)
+            {
+                let text = format!("{:?}", self.spell(&arguments[usize::from(index)]));
+                self.spend(text.len(), span)?;
+                output[start - 1] = Token::new(Kind::Text, self.context.names.intern(&text), span);
+                continue;
+            } else if let Kind::Parameter(index) = token.kind {
                 let is_pasted = position + 1 < body.end
                     && self.macros.bodies[position + 1].is(Punctuation::Paste);
                 let argument = &arguments[usize::from(index)];

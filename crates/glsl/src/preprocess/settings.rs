@@ -124,8 +124,10 @@ impl Preprocessor<'_, '_> {
             "disable" => (false, false),
             _ => return self.expected("`require`, `enable`, `warn` or `disable`", behaviour),
         };
-        let (text, is_es) = (self.text(name), self.language.is_es());
-        let mut offered = Extension::all().filter(|each| each.is_offered(is_es));
+        let (text, Language { is_vulkan, profile, .. }) = (self.text(name), self.language);
+        // Shaders for Vulkan ask for either family's, as glslang lets them.
+        let mut offered =
+            Extension::all().filter(|it| is_vulkan || it.is_offered(profile == Profile::Es));
         if text == "all" && is_asked_for {
             return self.fail(error(behaviour.span, "`all` can only be disabled or warned of"));
         } else if text == "all" {

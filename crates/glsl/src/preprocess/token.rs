@@ -59,6 +59,7 @@ impl Token {
         match self.kind {
             Kind::EndOfLine => "the end of the line".into(),
             Kind::End => "the end of the text".into(),
+            Kind::Stray => format!("the character `{}`", self.text(names).escape_default()),
             Kind::Keyword => format!("the keyword `{}`", self.text(names)),
             Kind::Reserved => format!("the reserved word `{}`", self.text(names)),
             _ => format!("`{}`", self.text(names)),

@@ -266,7 +266,10 @@ impl Writer<'_> {
             return 0;
         }
         let id = self.emit(op, ty, &values);
-        if node.is_non_uniform && matches!(op, Image | SampledImage) {
+        if matches!(op, Image | SampledImage)
+            && (node.is_non_uniform
+                || values.iter().any(|it| self.instances.non_uniform.contains(it)))
+        {
             self.mark_non_uniform(id);
         }
         id
@@ -326,7 +329,7 @@ impl Writer<'_> {
                 self.emit(Op::ArrayLength, Type::UINT, &[pointer, index])
             }
             (0, _) => {
-                self.failure = Some("the length of an array of descriptors that has no size");
+                self.fail("the length of an array of descriptors that has no size");
                 0
             }
             (length, _) => self.uint(length),

@@ -11,7 +11,7 @@ use super::places::Place;
 use super::statements::Flow;
 use super::types::Stored;
 use super::{Home, Writer};
-use crate::program::{Contents, FunctionId, NodeId, Operation, Type, Variable, VariableId};
+use crate::program::{Contents, Flags, FunctionId, NodeId, Operation, Type, Variable, VariableId};
 
 /// More could come only of a shader that is made to multiply them.
 const MAX_INSTANCES: usize = 1 << 16;
@@ -25,7 +25,8 @@ struct Instance {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Passing {
     Value,
-    Pointer(StorageClass, Stored),
+    /// With whether it is non-uniform.
+    Pointer(StorageClass, Stored, bool),
     /// A structure that has been taken apart, as the so many indices that choose it.
     Split(VariableId, usize),
 }
@@ -59,7 +60,7 @@ impl Writer<'_> {
             self.instances.ids.insert(instance.clone(), id);
             self.instances.unwritten.push((instance, id));
         } else {
-            self.failure = Some("more than 65536 functions");
+            self.fail("more than 65536 functions");
         }
         id
     }
@@ -74,9 +75,14 @@ impl Writer<'_> {
                 Some(Place { split: Some(whole), indices, .. }) => {
                     (Passing::Split(whole, indices.len()), indices)
                 }
-                Some(place) => {
-                    (Passing::Pointer(place.class, place.stored), Words::from_elem(value, 1))
-                }
+                Some(place) => (
+                    Passing::Pointer(
+                        place.class,
+                        place.stored,
+                        place.flags.contains(Flags::NON_UNIFORM),
+                    ),
+                    Words::from_elem(value, 1),
+                ),
                 None => (Passing::Value, Words::from_elem(value, 1)),
             };
             parameters.push(passing);
@@ -93,7 +99,7 @@ impl Writer<'_> {
         for (parameter, &passing) in function.parameters.iter().zip(&instance.parameters) {
             match passing {
                 Passing::Value => types.push(self.ty(parameter.ty)),
-                Passing::Pointer(class, stored) => types.push(self.pointer_type(class, stored)),
+                Passing::Pointer(class, stored, _) => types.push(self.pointer_type(class, stored)),
                 Passing::Split(_, count) => types.extend(vec![self.ty(Type::UINT); count]),
             }
         }
@@ -145,12 +151,14 @@ impl Writer<'_> {
             (ids.next().expect("each has an id"), self.program.types.contents(variable.ty));
         self.module.name(parameter, self.text(variable.name.name));
         self.computed |= contents;
-        if let Passing::Pointer(class, stored) = passing {
+        if let Passing::Pointer(class, stored, is_non_uniform) = passing {
+            let mut flags = variable.qualifiers.flags;
+            flags.set(Flags::NON_UNIFORM, is_non_uniform);
             if class == StorageClass::StorageBuffer {
                 self.module.need(Capability::VariablePointersStorageBuffer);
             }
             self.mark_references(parameter, variable.ty);
-            return Home::Memory(Place::new(parameter, class, stored, variable.qualifiers.flags));
+            return Home::Memory(Place::new(parameter, class, stored, flags));
         }
         if matches!(self.program.types.innermost(variable.ty), Type::Reference(_)) {
             self.module.decorate(parameter, Decoration::Aliased, &[]);

@@ -25,6 +25,7 @@ use self::types::TypeIds;
 use crate::diagnostic::{Result, unsupported};
 use crate::names::Name;
 use crate::program::{Contents, NodeId, Program, Shader, Type, VariableId};
+use crate::source::Span;
 use crate::{Context, Options};
 
 struct Writer<'a> {
@@ -48,7 +49,9 @@ struct Writer<'a> {
     /// The types of 8 and 16 bits that have been computed with, and not only moved.
     computed: Contents,
     /// The first thing that could not be written.
-    failure: Option<&'static str>,
+    failure: Option<(Span, &'static str)>,
+    /// The statement being written.
+    span: Span,
 }
 
 /// Where a variable is.
@@ -75,6 +78,7 @@ pub fn write(context: &mut Context, program: &Program, shader: &Shader) -> Resul
         is_specializing: false,
         computed: Contents::empty(),
         failure: None,
+        span: shader.start,
     };
     for &(node, name) in &shader.specialized {
         let id = writer.value(node);
@@ -83,15 +87,28 @@ pub fn write(context: &mut Context, program: &Program, shader: &Shader) -> Resul
     writer.declare_globals();
     let main = writer.write_functions();
     writer.entry_point(main);
+    writer.span = shader.start;
+    writer.check_overflow();
     writer.add_requirements();
     let Writer { module, failure, .. } = writer;
-    match failure.or(module.has_overflowed.then_some("an instruction of over 65535 words")) {
-        Some(what) => Err(context.reports.add(unsupported(shader.start, what))),
+    match failure {
+        Some((span, what)) => Err(context.reports.add(unsupported(span, what))),
         None => Ok(module.finish(context.options.spirv_version)),
     }
 }
 
 impl<'a> Writer<'a> {
+    /// Notes what cannot be written. The rest of the module is then of no use.
+    fn fail(&mut self, what: &'static str) {
+        self.failure.get_or_insert((self.span, what));
+    }
+
+    fn check_overflow(&mut self) {
+        if self.module.has_overflowed {
+            self.fail("a constant, a `switch` or a name too long for one instruction of SPIR-V");
+        }
+    }
+
     fn is_since(&self, minor_version: u8) -> bool {
         self.options.spirv_version >= minor_version
     }
@@ -149,10 +166,9 @@ impl<'a> Writer<'a> {
     fn parts(&mut self, ty: Type) -> u32 {
         let types = &self.program.types;
         if types.has(ty, Contents::SPECIALIZED) {
-            self.failure =
-                Some("copying this array, whose size is specialised, to or from a block");
+            self.fail("copying this array, whose size is specialised, to or from a block");
         } else if types.scalars(ty) > 1 << 16 {
-            self.failure = Some("comparing or converting a value of over 65536 scalars");
+            self.fail("comparing or converting a value of over 65536 scalars");
         }
         if self.failure.is_some() { 0 } else { types.parts(ty) }
     }

@@ -52,10 +52,14 @@ impl Writer<'_> {
                 _ if !operation.is_selection() || constness >= Constness::Specialized => {
                     return false;
                 }
-                Operation::Index if self.program.integer(operands[1]).is_none() => {
-                    if self.program.nodes[operands[0]].ty.numeric().is_none_or(Numeric::is_matrix) {
-                        return true;
-                    }
+                Operation::Index
+                    if self.program.integer(operands[1]).is_none()
+                        && self.program.nodes[operands[0]]
+                            .ty
+                            .numeric()
+                            .is_none_or(Numeric::is_matrix) =>
+                {
+                    return true;
                 }
                 _ => {}
             }
@@ -101,7 +105,9 @@ impl Writer<'_> {
                 place
             }
         };
-        place.flags.set(Flags::NON_UNIFORM, is_non_uniform);
+        if is_non_uniform {
+            place.flags |= Flags::NON_UNIFORM;
+        }
         place
     }
 

@@ -125,9 +125,9 @@ impl Writer<'_> {
             .next()
             .is_some();
         if needs_1_4 && !self.is_since(4) {
-            self.failure = Some("ray tracing, a mesh or a shared block before `vulkan1.2`");
+            self.fail("ray tracing, a mesh or a shared block before `vulkan1.2`");
         } else if (has_subgroups || shader.has_vulkan_memory_model) && !self.is_since(3) {
-            self.failure = Some("a subgroup operation or a memory scope before `vulkan1.1`");
+            self.fail("a subgroup operation or a memory scope before `vulkan1.1`");
         }
     }
 

@@ -89,6 +89,10 @@ impl Writer<'_> {
     }
 
     fn set_line(&mut self, span: Span) {
+        self.span = span;
+        if !self.options.lines {
+            return;
+        }
         let place = self.context.sources.place(span.start);
         let line = [self.module.shared(Op::String, None, &string(place.file)), place.line, 0];
         if self.flow.line.replace(line) != Some(line) {
@@ -116,6 +120,7 @@ impl Writer<'_> {
                     self.terminate(Op::ReturnValue, &[value]);
                 }
             }
+            self.check_overflow();
         }
     }
 
@@ -167,6 +172,7 @@ impl Writer<'_> {
         self.flow.targets.insert(operands[1]);
         self.effect(Op::SelectionMerge, &[merge, control.bits()]);
         self.terminate(Op::Switch, &operands);
+        self.check_overflow();
         let outer = std::mem::replace(&mut self.flow.on_break, merge);
         for (case, label) in cases.iter().zip(labels) {
             self.branch(label);
@@ -211,9 +217,7 @@ impl Writer<'_> {
         self.branch(next);
         self.label(next);
         if self.flow.targets.contains(&next) {
-            if self.options.lines {
-                self.set_line(parts.span);
-            }
+            self.set_line(parts.span);
             if let Some(step) = parts.step {
                 self.value(step);
             }

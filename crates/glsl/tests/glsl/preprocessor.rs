@@ -17,6 +17,7 @@ fn macros_expand_as_in_c() {
     expands("#define F(x, y) y x\nF((a, b),\n F(c, d))", "d c (a, b)");
     expands("#define F (x)\n#define N() 3\nF N() N", "(x) 3 N");
     expands("#define F(x) x\n#define G F(G)\nG", "G");
+    expands("#define S(x) #x\nS(a  + \"b\")", r#""a + \"b\"""#);
     expands("#define M -\n-M M-", "- - - -");
 }
 

@@ -218,7 +218,8 @@ fn a_dot_product_starts_from_what_it_is_added_to() {
 #[test]
 fn a_scalar_load_is_right_when_only_the_sum_of_its_address_is_aligned() {
     // The compiler cannot tell that this is two.
-    let two = "%zero:32 = system_value value=workgroup_id\n%two:32 = iadd %zero 2:32\n%odd:32 = imul %two %two\n%part:32 = ushr %odd 1:32";
+    let two = "%zero:32 = system_value value=workgroup_id\n%two:32 = iadd %zero 2:32
+        %odd:32 = imul %two %two\n%part:32 = ushr %odd 1:32";
     let global = "%start:64 = deref_address %data
         %wide:64 = zext %part
         %address:64 = iadd %start %wide

@@ -20,7 +20,8 @@ fn module(code: &str) -> Vec<u8> {
 /// One invocation runs `body`, and sees the buffer as `uint d[]`.
 #[track_caller]
 fn check(globals: &str, body: &str, data: &[u32], expected: &[u32]) {
-    let code = format!("layout(binding = 0) buffer D {{ uint d[]; }}; {globals} void main() {{ {body} }}");
+    let code =
+        format!("layout(binding = 0) buffer D {{ uint d[]; }}; {globals} void main() {{ {body} }}");
     check_input(&module(&code), data, expected);
 }
 
@@ -28,8 +29,11 @@ fn check(globals: &str, body: &str, data: &[u32], expected: &[u32]) {
 #[track_caller]
 fn check_atomic(vector: &str, call: &str, start: u32, end: u32) {
     let block = format!("layout(binding = 0) buffer B {{ {vector} v; {vector} old; }} b;");
-    let in_buffer = format!("{block} void main() {{ b.old.x = {}; }}", call.replace("(M,", "(b.v.y,"));
-    let in_shared = in_buffer.replace("b.v.y", "s.y").replace("void main() {", &format!("shared {vector} s; void main() {{ s = b.v;"));
+    let in_buffer =
+        format!("{block} void main() {{ b.old.x = {}; }}", call.replace("(M,", "(b.v.y,"));
+    let in_shared = in_buffer
+        .replace("b.v.y", "s.y")
+        .replace("void main() {", &format!("shared {vector} s; void main() {{ s = b.v;"));
     let in_shared = format!("{} b.v = s; }}", in_shared.strip_suffix('}').unwrap());
     for code in [in_buffer, in_shared] {
         assert!(ir(&code).contains("deref_atomic"));
@@ -88,8 +92,18 @@ fn an_array_with_no_size_is_as_long_as_all_its_indices_need() {
 fn each_part_of_an_expression_is_evaluated_once_and_in_order() {
     let next = "uint n = 0; uint next() { return n++; }";
     check(next, "d[next()] += 5; d[next()]++; d[2] = n;", &[1, 1, 0], &[6, 2, 2]);
-    check(next, "d[0] = uint((next() + 1.0) * vec2(next(), 0)); d[1] = n++ - --n;", &[9, 9], &[1, 0]);
-    check(next, "if (d[0] == 1 || next() == 0) d[0] = d[1] == 0 ? next() : n + 7;", &[1, 1], &[7, 1]);
+    check(
+        next,
+        "d[0] = uint((next() + 1.0) * vec2(next(), 0)); d[1] = n++ - --n;",
+        &[9, 9],
+        &[1, 0],
+    );
+    check(
+        next,
+        "if (d[0] == 1 || next() == 0) d[0] = d[1] == 0 ? next() : n + 7;",
+        &[1, 1],
+        &[7, 1],
+    );
     let swap = "void f(inout uint a, out float b, uint c) { b = a; a = c; }";
     check(swap, "uint i = 0; double x; f(d[i++], x, i); d[1] = uint(x) + i;", &[5, 0], &[1, 6]);
 }
@@ -114,7 +128,9 @@ fn constants_fold_to_what_the_code_computes() {
         ("uint(findMSB(int(Z) - 256) + 100 * findLSB(Z))", -93i32 as u32),
         ("uint(findMSB(Z - (1l << 40)) * 100 + findLSB(Z + (3ul << 35)))", 3935),
         ("uint(bitCount(~uint64_t(Z) << 3))", 61),
-("packSnorm4x8(vec4(-2, 1, Z, 0.25))", 0x2000_7f81),
+        ("uint(int(3e10 + Z)) + uint(Z - 5.0)", 0x7fff_ffff),
+        ("uint(bitCount(int16_t(Z - 3)) + bitfieldReverse(uint8_t(Z + 1)))", 15 + 128),
+        ("packSnorm4x8(vec4(-2, 1, Z, 0.25))", 0x2000_7f81),
         ("packHalf2x16(vec2(1 + Z, -2))", 0xc000_3c00),
         ("floatBitsToUint(16777216.0 + Z + 1.0 + 1.0)", float(16_777_216.0)),
         ("floatBitsToUint(mod(Z - 1.0, 4.0))", float(3.0)),
@@ -143,7 +159,8 @@ fn specialisation_reaches_sizes_and_what_is_derived() {
 
 #[test]
 fn lines_reach_the_ir_only_if_they_are_asked_for() {
-    let text = b"#version 450\nlayout(binding = 0) buffer D { uint d; };\nvoid main() {\n\nd = 1; }";
+    let text =
+        b"#version 450\nlayout(binding = 0) buffer D { uint d; };\nvoid main() {\n\nd = 1; }";
     let [without, with] = [false, true].map(|lines| {
         let mut glsl = Glsl::new("a.comp");
         glsl.lines = lines;

@@ -7,6 +7,7 @@ const MIN: Action = Glsl(&[Gl::FMin, Gl::SMin, Gl::UMin]);
 const MAX: Action = Glsl(&[Gl::FMax, Gl::SMax, Gl::UMax]);
 const CLAMP: Action = Glsl(&[Gl::FClamp, Gl::SClamp, Gl::UClamp]);
 const SELECT: Action = Core(&[Select], &[Argument(2), Argument(1), Argument(0)]);
+const NARROW: &[Scalar] = &[I8, U8, I16, U16];
 const BITCAST: Action = core(&[Bitcast]);
 /// With the format of four bytes in a dword.
 const PACKED: &[Slot] = &[Arguments, Word(0)];
@@ -214,6 +215,8 @@ pub const GROUPS: &[Group] = &[
         ("bitfieldReverse", "T.N(T.N)", DWORD, core(&[BitReverse])),
         ("bitCount", "int.N(T.N)", DWORD, core(&[BitCount])),
         ("bitCount", "S.N(T.N)", &[I64, U64], ByHalves(Operation::Core(BitCount))),
+        ("bitCount", "S.N(T.N)", NARROW, Narrow(BitCount)),
+        ("bitfieldReverse", "T.N(T.N)", NARROW, Narrow(BitReverse)),
         ("findLSB", "int.N(T.N)", DWORD, Glsl(&[Gl::FindILsb])),
         ("findMSB", "int.N(T.N)", &[I32], Glsl(&[Gl::FindSMsb])),
         ("findMSB", "int.N(T.N)", &[U32], Glsl(&[Gl::FindUMsb])),

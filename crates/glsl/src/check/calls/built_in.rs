@@ -68,6 +68,20 @@ impl Checker<'_, '_> {
             Action::Texture(sampling) => return self.texture(sampling, overload, arguments, span),
             Action::Image(action) => return self.image(action, overload, arguments, span),
             Action::ByHalves(operation) => return self.by_halves(operation, arguments[0], ty),
+            Action::Narrow(op) => {
+                let bits =
+                    self.convert_components(arguments[0], scalar.with_class(Class::Unsigned));
+                let (dwords, unused) =
+                    (self.convert_components(bits, Scalar::U32), self.uint(32 - scalar.bits()));
+                let high = self.binary(
+                    Punctuation::ShiftLeft,
+                    span,
+                    dwords,
+                    self.operand_of(unused, span),
+                )?;
+                let result = self.make(Operation::Core(op), &[high.node], high.ty, span);
+                return Ok(self.convert(result, ty));
+            }
             Action::Ballot64 => {
                 let mask = self.make(
                     Operation::Core(Op::SubgroupBallotKHR),
@@ -98,11 +112,15 @@ impl Checker<'_, '_> {
                 .is_none_or(|it| (0..limits::STREAMS.into()).contains(&it));
             self.ensure(exists, arguments[0].span, "there is no such stream")?;
         }
-        if overload.stages == Stages::TESC {
+        let interlocks = matches!(
+            operation,
+            Operation::Core(Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT)
+        );
+        if overload.stages == Stages::TESC || interlocks {
             self.ensure(
                 self.is_unconditional(),
                 span,
-                "this barrier must be in `main`, outside all control flow",
+                "this call must be in `main`, outside all control flow",
             )?;
         }
         let mut operands = self.fill(slots, overload, arguments)?;

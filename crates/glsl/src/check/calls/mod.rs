@@ -187,7 +187,7 @@ impl Checker<'_, '_> {
             self.program.nodes[argument.node].operation == Operation::Core(spirv::Op::SampledImage);
         self.ensure(!is_made, argument.span, "a sampler can be constructed only where it is used")?;
         let lost =
-            self.program.flags(argument.node) & (Flags::MEMORY - Flags::RESTRICT) - parameter;
+            (self.program.flags(argument.node) & Flags::MEMORY) - Flags::RESTRICT - parameter;
         self.ensure(
             lost.is_empty(),
             argument.span,

@@ -103,7 +103,15 @@ impl Checker<'_, '_> {
         } else if let Some(gate) =
             nearest.clone().filter(|it| self.is_in(it.stages)).find_map(|it| self.obstacle(it))
         {
-            self.language.refusal(gate, name.span, format!("`{text}` for {given}"))
+            self.language.refusal(
+                gate,
+                name.span,
+                if arguments.is_empty() {
+                    format!("`{text}`")
+                } else {
+                    format!("`{text}` for {given}")
+                },
+            )
         } else if let Some(elsewhere) = nearest.next() {
             let stages = elsewhere.stages;
             return self

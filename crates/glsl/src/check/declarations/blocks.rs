@@ -46,6 +46,13 @@ impl Checker<'_, '_> {
             return self.fail(self.declared_twice(name, first.span));
         }
         self.defaults.blocks.push((name, kind.storage));
+        // OpenGL's drivers let the name be used for something else.
+        if self.language.is_vulkan
+            && !is_reference
+            && !matches!(self.scopes.get(name.name), Some(Symbol::Block))
+        {
+            self.declare(name, Symbol::Block)?;
+        }
         let members = self.block_members(block, kind, &qualifiers)?;
         members.iter().try_for_each(|member| self.check_not_reserved(member.name))?;
         self.complete_block(id, members, kind, &qualifiers, name.span)?;

@@ -9,7 +9,7 @@ use crate::check::Checker;
 use crate::check::scopes::Symbol;
 use crate::check::statements::Enclosing;
 use crate::diagnostic::{Result, error, unsupported};
-use crate::language::{Intrinsic, Stages, features};
+use crate::language::{Intrinsic, NEVER, Stages, features};
 use crate::names::Identifier;
 use crate::program::{
     Body, Contents, Direction, Flags, Function, FunctionId, Image, ImageKind, Parameter,
@@ -22,8 +22,9 @@ const MAX_PARAMETERS: usize = 255;
 impl Checker<'_, '_> {
     pub(super) fn function(&mut self, syntax: &ast::Function) -> Result {
         let span = syntax.name.span;
-        let is_allowed =
-            self.scopes.is_global() || syntax.body.is_none() && !self.language.is_since(120, 0);
+        let is_allowed = self.scopes.is_global()
+            || syntax.body.is_none()
+                && !self.language.is_since(if self.language.is_vulkan { NEVER } else { 120 }, 0);
         self.ensure(is_allowed, span, "a function cannot be declared inside another")?;
         let function = self.prototype(syntax)?;
         if self.text(syntax.name.name) == "main" {
@@ -59,8 +60,7 @@ impl Checker<'_, '_> {
             syntax.result.span,
         );
         declared.storage_word.map_or(Ok(()), |word| self.misplaced(word, "a function"))?;
-        let flags = if self.language.is_vulkan { ANYWHERE | Flags::CONST } else { ANYWHERE };
-        self.resolve(&declared, flags, Sites::empty(), "a function")?;
+        self.resolve(&declared, ANYWHERE, Sites::empty(), "a function")?;
         self.check_precision(&declared, result, span)?;
         self.require_arithmetic(result, span)?;
         if self.program.types.has(result, Contents::OPAQUE | Contents::UNSIZED) {

@@ -18,7 +18,7 @@ impl Checker<'_, '_> {
     /// The one-word qualifiers that an input or an output of this stage may have.
     pub(super) fn varying_flags(&self, storage: Storage) -> Flags {
         let interpolated =
-            Flags::INTERPOLATION - Flags::PER_VERTEX | Flags::CENTROID | Flags::SAMPLE;
+            (Flags::INTERPOLATION - Flags::PER_VERTEX) | Flags::CENTROID | Flags::SAMPLE;
         ANYWHERE
             | Flags::INVARIANT
             | match (self.shader.stage, storage) {
@@ -92,8 +92,9 @@ impl Checker<'_, '_> {
     ) -> Result {
         let (types, is_es) = (&self.program.types, self.language.is_es());
         let (contents, innermost) = (types.contents(ty), types.innermost(ty));
-        let is_nested = types.as_array(ty).is_some_and(|(element, _)| element.numeric().is_none())
-            || matches!(ty, Type::Struct(id) if types[id].members.iter().any(|it| it.ty.numeric().is_none()));
+        let is_nested = ty.numeric().is_none()
+            && (0..types.parts(ty).min(if ty.is_array() { 1 } else { u32::MAX }))
+                .any(|index| types.part(ty, index).numeric().is_none());
         let has = |any_of: Contents| contents.intersects(any_of);
         let (is_attribute, is_colour) = (
             self.is_in(Stages::VERT) && storage == Storage::In,

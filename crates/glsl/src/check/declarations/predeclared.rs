@@ -8,7 +8,7 @@ use super::qualifiers::Declared;
 use crate::builtins::{self, BuiltInVariable, Content, View, limits};
 use crate::check::scopes::Symbol;
 use crate::check::{Checker, Operand};
-use crate::diagnostic::{Result, error};
+use crate::diagnostic::{Result, error, unsupported};
 use crate::language::{Extension, Stages, since};
 use crate::names::Identifier;
 use crate::program::{
@@ -246,6 +246,9 @@ impl Checker<'_, '_> {
             name.span,
             "declaring a built-in block again",
         )?;
+        if self.text(name.name) == "gl_PerFragment" {
+            return self.fail(unsupported(name.span, "declaring `gl_PerFragment`"));
+        }
         let is_loose =
             block.instance.is_none() && storage == Storage::Out && self.is_in(Stages::LAST_VERTEX);
         let instance = block.instance.as_ref().map_or("gl_in", |it| self.text(it.name.name));
@@ -327,7 +330,7 @@ impl Checker<'_, '_> {
     ) -> Result {
         for row in all {
             let name = self.context.names.intern(row.name);
-            let is_used = matches!(self.scopes.get(name), Some(Symbol::Variable(id)) if self.program.variables[id].is_used);
+            let is_used = self.is_used(name);
             self.ensure(!is_used, members[0].name.span, "this must come before any use")?;
             self.defaults.omitted.push(name);
         }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::layouts::{self, Sites};
 use crate::check::Checker;
-use crate::diagnostic::{Result, did_you_mean, error};
+use crate::diagnostic::{Result, did_you_mean, error, unsupported};
 use crate::language::{Intrinsic, Keyword, Stages, features};
 use crate::names::Identifier;
 use crate::program::{Flags, Key, Layout, Qualifiers, RawInstruction, Storage};
@@ -96,7 +96,7 @@ impl Checker<'_, '_> {
                 let earlier = declared.flag_words.iter().find(|it| rivals.contains(it.0)).copied();
                 declared.flags |= flag;
                 declared.flag_words.push((flag, word));
-                if (Flags::ANY_COHERENT - Flags::COHERENT | Flags::NON_PRIVATE).contains(flag) {
+                if ((Flags::ANY_COHERENT - Flags::COHERENT) | Flags::NON_PRIVATE).contains(flag) {
                     self.use_vulkan_memory_model(word.span)?;
                 }
                 earlier.filter(|it| it.0 != flag || !Flags::MEMORY.contains(flag)).map(|it| it.1)
@@ -188,7 +188,9 @@ impl Checker<'_, '_> {
             if self.language.is_es() { name == text } else { name.eq_ignore_ascii_case(text) }
         };
         let rows: SmallVec<[_; 4]> = layouts::rows().filter(|row| is_named(row.name)).collect();
-        if rows.is_empty() {
+        if text.starts_with("blend_support_") {
+            return self.fail(unsupported(word.span, "advanced blending"));
+        } else if rows.is_empty() {
             let help = did_you_mean(text, layouts::rows().map(|row| row.name));
             return self.fail(error(word.span, format!("unknown layout `{text}`")).help(help));
         }

@@ -238,7 +238,9 @@ impl Checker<'_, '_> {
             (Some(class), None) if self.language.is_es() && !self.scopes.has_precision(class) => {
                 match class {
                     Type::FLOAT => self.is_in(Stages::FRAG),
-                    _ if self.language.is_vulkan => false,
+                    Type::Image(Image {
+                        kind: ImageKind::Texture | ImageKind::Subpass, ..
+                    }) => false,
                     Type::Image(Image {
                         kind: ImageKind::Combined,
                         scalar: Scalar::F32,

@@ -389,7 +389,7 @@ impl Checker<'_, '_> {
                 self.specialize_built_in(name, &qualifiers)?;
                 continue;
             }
-            let was_used = matches!(self.scopes.get(name.name), Some(Symbol::Variable(id)) if self.program.variables[id].is_used);
+            let was_used = self.is_used(name.name);
             let is_own = self.scopes.is_global()
                 || self.scopes.get_own(name.name).is_some() && flags == Flags::PRECISE;
             self.ensure(

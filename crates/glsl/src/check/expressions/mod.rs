@@ -111,7 +111,9 @@ impl Checker<'_, '_> {
                 (node.constness, node.value) = (Constness::Derived, value);
                 Ok(operand)
             }
-            Some(Symbol::Type(_)) => self.refuse(span, "expected a value, found a type"),
+            Some(Symbol::Type(_) | Symbol::Block) => {
+                self.refuse(span, "expected a value, found a type")
+            }
             Some(Symbol::Function) => self.refuse(span, "expected a value, found a function"),
             Some(Symbol::Failed(reported)) => Err(reported),
             None => self.predeclared(name),

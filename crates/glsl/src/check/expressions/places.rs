@@ -6,7 +6,7 @@ use crate::check::{Checker, Operand};
 use crate::diagnostic::{Result, error};
 use crate::language::{Stage, Stages, features};
 use crate::preprocess::Punctuation;
-use crate::program::{Contents, Flags, Node, NodeId, Operation, Scalar, Storage, Type};
+use crate::program::{Contents, Flags, Key, Node, NodeId, Operation, Scalar, Storage, Type};
 use crate::source::Span;
 use crate::syntax::ast::Expression;
 
@@ -52,6 +52,12 @@ impl Checker<'_, '_> {
             Some(Storage::Uniform) => "a uniform",
             Some(Storage::HitAttribute) if !self.is_in(Stages::RINT) => "the attribute of a hit",
             Some(Storage::TaskPayload) if self.is_in(Stages::MESH) => "the payload of a task",
+            _ if root.is_some_and(|id| {
+                self.program.variables[id].qualifiers.layout.has(Key::ShaderRecord)
+            }) =>
+            {
+                "in a shader record"
+            }
             _ if flags.contains(Flags::CONST) => "`const`",
             _ if flags.contains(Flags::READ_ONLY) => "`readonly`",
             _ => {

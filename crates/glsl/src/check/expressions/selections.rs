@@ -2,9 +2,9 @@
 
 use spirv::BuiltIn;
 
-use crate::builtins::limits;
+use crate::builtins::{Content, limits, variables_named};
 use crate::check::{Checker, Operand};
-use crate::diagnostic::{Result, did_you_mean, error};
+use crate::diagnostic::{Result, did_you_mean, error, unsupported};
 use crate::language::{Extension, NEVER, Stages, features, since};
 use crate::names::Identifier;
 use crate::preprocess::Punctuation;
@@ -108,7 +108,8 @@ impl Checker<'_, '_> {
             && self.program.root(node).is_none_or(|id| {
                 let storage = self.program.variables[id].storage;
                 storage == Storage::Buffer
-                    || storage == Storage::Uniform && self.allows(features::NON_UNIFORM)
+                    || storage == Storage::Uniform
+                        && self.language.has(Extension::EXT_uniform_buffer_unsized_array)
             })
     }
 
@@ -174,6 +175,11 @@ impl Checker<'_, '_> {
             return Ok(self.member(base, index as u32));
         }
         let (ty, name) = (self.spell(base.ty), self.text(field.name));
+        let is_legacy = variables_named(name)
+            .any(|it| matches!(it.content, Content::Ordinary) && self.allows(it.gate));
+        if is_legacy && ty == "`gl_PerVertex`" {
+            return self.fail(unsupported(field.span, format!("`{name}` in an array of vertices")));
+        }
         let help = did_you_mean(name, members.iter().map(|member| self.text(member.name.name)));
         self.fail(error(field.span, format!("{ty} has no member `{name}`")).help(help))
     }
