@@ -127,10 +127,13 @@ impl Scalar {
     }
 
     /// The bits that `word` stands for in piglit's files, where hexadecimal digits are a float's
-    /// bits and integers wrap round.
+    /// bits, integers wrap round, and a number may have one of GLSL's suffixes.
     pub fn parse_bits(self, word: &str) -> Result<u64> {
         let (digits, sign) = word.strip_prefix('-').map_or((word, 1), |digits| (digits, -1));
         let is_hex = digits.starts_with("0x") || digits.starts_with("0X");
+        let has_suffix = !is_hex && digits.starts_with(|it: char| it.is_ascii_digit() || it == '.');
+        let word =
+            if has_suffix { word.trim_end_matches(['u', 'U', 'l', 'L', 'f', 'F']) } else { word };
         let wrapped = |value: i128| value as u64 & u64::MAX >> (64 - 8 * self.size);
         match (self.kind, is_hex, if is_hex { digits } else { word }.parse()?) {
             (_, true, Number::Integer(value)) => Ok(wrapped(value.wrapping_mul(sign))),
@@ -398,6 +401,19 @@ mod tests {
         assert!(bits("u8", "256").is_err());
         assert!(bits("i32", "1.5").is_err());
         assert_eq!(bits("f16", "-2"), Ok(0xc000));
+    }
+
+    #[test]
+    fn piglit_writes_floats_as_bits_and_numbers_with_suffixes() {
+        let bits = |name, word| scalar(name).parse_bits(word).unwrap();
+        assert_eq!(
+            ["0x3f80000f", "-0", "2.5f", "inf"].map(|it| bits("f32", it)),
+            [0x3f80_000f, 0x8000_0000, 0x4020_0000, 0x7f80_0000]
+        );
+        assert_eq!(
+            ["7u", "-0x40000000", "-1"].map(|it| bits("u32", it)),
+            [7, 0xc000_0000, 0xffff_ffff]
+        );
     }
 
     #[test]

@@ -85,6 +85,10 @@ impl Parser<'_> {
                 let image = flat(Format::R8G8B8A8_UNORM, [MIPTREE_SIDE; 2]);
                 let (unit, image) = (self.words.integer()?, image.with_levels(WHEEL.len() as u32));
                 self.new_texture(unit, image, |_, level| WHEEL[level])?.has_mipmaps = true;
+                // piglit ignores any size.
+                while self.words.number_is_next() {
+                    self.words.number()?;
+                }
             }
             kind @ ("checkerboard" | "quads") => self.chequered_texture(kind == "quads")?,
             "shadow2D" | "shadowRect" => self.shadow_texture(Dimension::D2, false)?,

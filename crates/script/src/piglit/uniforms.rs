@@ -19,12 +19,12 @@ impl Parser<'_> {
         let (ty, name) = (self.words.word("a type")?, self.words.word("a name")?);
         let shape = Type::named(ty).and_then(|ty| ty.columns_and_rows());
         let (scalar, [columns, rows]) = shape.ok_or_else(|| unknown("the type", ty))?;
-        let values = (0..columns * rows).map(|_| scalar.parse_bits(self.words.word("a number")?));
-        let mut values = values.collect::<Result<Vec<u64>>>()?;
-        // piglit reads as many numbers as the type has, and tests often give more.
-        while self.words.number_is_next() {
-            self.words.number()?;
+        let mut values = vec![scalar.parse_bits(self.words.word("a number")?)?];
+        for word in self.words.rest() {
+            values.push(scalar.parse_bits(word)?);
         }
+        // piglit lets a test give too many numbers, or too few.
+        values.resize(columns * rows, 0);
         if let Some(unit) = self.unit_of(name) {
             *unit = values[0] as u32;
             return Ok(());
@@ -52,11 +52,12 @@ impl Parser<'_> {
 
     /// The unit of the sampler or the image that `name` is.
     fn unit_of(&mut self, name: &str) -> Option<&mut u32> {
-        let mut parts = name.split('[');
-        let array = parts.next()?;
+        // `a[1].b[2]` is of `a.b`, with the indices 1 and 2.
+        let array: String = name.split(['[', ']']).step_by(2).collect();
+        let mut parts = name.split(['[', ']']).skip(1).step_by(2);
         let resource = self.program.resources.iter_mut().find(|it| it.name == array)?;
         let index = resource.dimensions.iter().try_fold(0, |outer: u32, &length| {
-            let index = parts.next().map_or(Some(0), |it| integer(it.strip_suffix(']')?).ok())?;
+            let index = parts.next().map_or(Some(0), |it| integer(it).ok())?;
             (index < length).then(|| outer * length + index)
         })?;
         resource.units.get_mut(index as usize).filter(|_| parts.next().is_none())
