@@ -10,6 +10,7 @@ use realgar_memory::{Format, Image, Sampler};
 
 use crate::expect::{Likeness, PixelProbe, Probe};
 use crate::shader::Source;
+use crate::words::unknown;
 use crate::{Error, Result};
 
 /// The most bytes that a script's buffers hold together.
@@ -190,8 +191,12 @@ impl Script {
 
     /// Takes note of a device feature or extension that the script requires. Most need nothing
     /// here: they stand for a SPIR-V capability, which the compiler has or refuses by name.
-    pub(crate) fn require(&mut self, feature: &str) {
+    pub(crate) fn require(&mut self, feature: &str) -> Result<()> {
         self.robust |= feature.contains("robustBufferAccess");
+        match feature {
+            "VK_EXT_depth_range_unrestricted" => Err(unknown("the extension", feature)),
+            _ => Ok(()),
+        }
     }
 
     /// Equal pipelines are one, so that each is compiled once.

@@ -89,7 +89,7 @@ impl Parser<'_> {
                 "DEVICE_FEATURE" | "DEVICE_EXTENSION" | "DEVICE_PROPERTY"
                 | "INSTANCE_EXTENSION" => {
                     let name = self.words.word("a name")?;
-                    self.script.require(name);
+                    self.script.require(name)?;
                     self.version = SpirvVersion::named(name).unwrap_or(self.version);
                 }
                 "SET" => {

@@ -188,6 +188,11 @@ impl Context {
                 stream.location
             )));
         }
+        let is_wide = |it: &&Stream| it.format.is_64_bit() && it.format.components() > 2;
+        let mut second_halves = streams.iter().filter(is_wide).map(|it| it.location + 1);
+        if let Some(at) = second_halves.find(|&at| streams.iter().any(|it| it.location == at)) {
+            return Err(Error::Unsupported(format!("two attributes at location {at}")));
+        }
         let image = |view: Option<View>| view.map(|view| script.image(view.buffer)).transpose();
         let colors = self.framebuffer.colors.iter().map(|&view| image(view));
         let colors = colors.collect::<Result<Vec<_>>>()?;

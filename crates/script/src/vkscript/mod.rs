@@ -138,7 +138,7 @@ impl Parser<'_> {
             "fbsize" => self.context.framebuffer.size = words.integers()?,
             "vulkan" => _ = words.word("a version")?,
             name => {
-                self.script.require(name);
+                self.script.require(name)?;
                 self.version = SpirvVersion::named(name).unwrap_or(self.version);
             }
         }

@@ -109,7 +109,8 @@ fn a_level_that_was_drawn_into_is_sampled() {
         "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s;";
     let text = script(&format!(
         "{}BUFFER levels FORMAT R8G8B8A8_UNORM MIP_LEVELS 3
-        SAMPLER clamped MIN_LOD 2 MAX_LOD 2 ADDRESS_MODE_U clamp_to_border BORDER_COLOR float_opaque_white
+        SAMPLER clamped MIN_LOD 2 MAX_LOD 2 \\
+          ADDRESS_MODE_U clamp_to_border BORDER_COLOR float_opaque_white
         PIPELINE graphics first
           ATTACH vs
           ATTACH fs

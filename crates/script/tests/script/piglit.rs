@@ -86,7 +86,8 @@ fn samplers_read_the_texture_of_their_unit() {
         layout(binding = 5) uniform sampler2DShadow depths;
         void main() {
             vec2 at = gl_FragCoord.xy / 8.0;
-            color = vec4(texture(t[0], at).rg, textureLod(t[1], at, 1.0).b, texture(depths, vec3(at, 0.5)));
+            float lit = texture(depths, vec3(at, 0.5));
+            color = vec4(texture(t[0], at).rg, textureLod(t[1], at, 1.0).b, lit);
         }",
         "texture shadow2D 5 (8, 8)
         texture rgbw 0 (4, 4) GL_RGBA16F
@@ -149,10 +150,11 @@ probe atomic counter buffer 1 4 > 17";
 #[test]
 fn columns_feed_attributes_by_name_and_planes_clip_when_enabled() {
     let text = "[require]
-GLSL >= 1.30
+GLSL >= 1.50
 SIZE 8 8
 
 [vertex shader]
+#version 150 compatibility
 in mat2 pair[2];
 flat out vec4 tint;
 void main() {
@@ -162,6 +164,7 @@ void main() {
 }
 
 [fragment shader]
+#version 150 compatibility
 flat in vec4 tint;
 void main() { gl_FragColor = tint; }
 
