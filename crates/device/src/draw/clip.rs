@@ -50,7 +50,9 @@ impl Volume {
             let mut distances = [0.0; 3];
             for (distance, vertex) in distances.iter_mut().zip(vertices) {
                 // An infinity would spoil the corners in which it has no weight.
-                *distance = f64::from(vertex.clip_distances[plane]).max(-1e39).min(1e39);
+                let own = vertex.clip_distances[plane];
+                *distance =
+                    if own.is_nan() { f32::MIN } else { own.clamp(f32::MIN, f32::MAX) }.into();
             }
             keep_inside(&mut corners, is_polygon, |corner| dot(distances, corner.weights));
         }
