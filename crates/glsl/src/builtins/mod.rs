@@ -54,8 +54,8 @@ pub enum Action {
     Barrier(Op),
     /// It gives a vector of dwords, of which the first two are the result's halves.
     Ballot64,
-    /// Counts or reverses 8 or 16 bits, with the instruction for 32.
-    Narrow(Op),
+    /// Works on 8 or 16 bits, with the instruction for 32.
+    Narrow(Operation),
     /// Finds or counts among 64 bits, with the instruction for 32.
     ByHalves(Operation),
     /// Zero, as GLSL has said since 4.40.

@@ -68,18 +68,20 @@ impl Checker<'_, '_> {
             Action::Texture(sampling) => return self.texture(sampling, overload, arguments, span),
             Action::Image(action) => return self.image(action, overload, arguments, span),
             Action::ByHalves(operation) => return self.by_halves(operation, arguments[0], ty),
-            Action::Narrow(op) => {
-                let bits =
-                    self.convert_components(arguments[0], scalar.with_class(Class::Unsigned));
-                let (dwords, unused) =
-                    (self.convert_components(bits, Scalar::U32), self.uint(32 - scalar.bits()));
-                let high = self.binary(
-                    Punctuation::ShiftLeft,
-                    span,
-                    dwords,
-                    self.operand_of(unused, span),
-                )?;
-                let result = self.make(Operation::Core(op), &[high.node], high.ty, span);
+            Action::Narrow(operation) => {
+                let mut wide = self.convert_components(arguments[0], Scalar::I32);
+                if matches!(operation, Operation::Core(Op::BitCount | Op::BitReverse)) {
+                    let unused = self.uint(32 - scalar.bits());
+                    wide = self.binary(
+                        Punctuation::ShiftLeft,
+                        span,
+                        wide,
+                        self.operand_of(unused, span),
+                    )?;
+                }
+                let mut operands = Nodes::from_iter(arguments.iter().map(|it| it.node));
+                operands[0] = wide.node;
+                let result = self.make(operation, &operands, wide.ty, span);
                 return Ok(self.convert(result, ty));
             }
             Action::Ballot64 => {
