@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, ValueEnum};
-use realgar::Compiler;
+use realgar::{Compiler, PipelineState};
 
 use crate::files::{self, Failure, STANDARD};
 use crate::settings::Settings;
-use crate::{Command, Outcome, glsl};
+use crate::{Command, Outcome, glsl, pipeline};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
@@ -34,6 +34,12 @@ pub struct Arguments {
     /// The folder to write in [default: the current one]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// Compiles the inputs, a vertex shader and then a fragment shader, as one pipeline
+    #[arg(long, conflicts_with_all = ["output", "preprocess", "dependencies"])]
+    link: bool,
+    /// JSON that gives the pipeline's descriptors, vertex formats, targets and so on
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
     /// The same as `--emit asm`
     #[arg(short = 'S', conflicts_with = "emit")]
     assembly: bool,
@@ -42,7 +48,7 @@ pub struct Arguments {
     emit: Option<Emit>,
     /// With `--emit ir`: the IR after the last run of this pass
     #[arg(long, value_name = "PASS", default_value = "memory")]
-    #[arg(value_parser = ["read", "promote", "simplify", "lower", "memory"])]
+    #[arg(value_parser = ["read", "promote", "simplify", "clip", "link", "lower", "memory"])]
     after: String,
     /// Only preprocesses GLSL, to standard output unless there is -o
     #[arg(short = 'E', conflicts_with_all = ["emit", "assembly", "out_dir"])]
@@ -63,8 +69,11 @@ pub struct Arguments {
     settings: Settings,
 }
 
+/// An input, and where its result goes.
+type Job<'a> = (&'a PathBuf, PathBuf);
+
 pub fn main(arguments: &Arguments) -> Outcome {
-    let jobs: Vec<(&PathBuf, PathBuf)> =
+    let jobs: Vec<Job> =
         arguments.inputs.iter().map(|input| (input, arguments.output_of(input))).collect();
     let mut seen = BTreeSet::new();
     let depfiles = jobs.iter().filter_map(|_| arguments.depfile_path.as_ref());
@@ -78,9 +87,11 @@ pub fn main(arguments: &Arguments) -> Outcome {
     if let Some(folder) = &arguments.out_dir {
         std::fs::create_dir_all(folder).map_err(|error| Failure::new(folder, error))?;
     }
+    let state = arguments.state.as_deref().map(pipeline::read).transpose()?.unwrap_or_default();
+    let pipelines: Vec<&[Job]> = jobs.chunks(if arguments.link { jobs.len() } else { 1 }).collect();
     let outcomes = arguments
         .settings
-        .for_each(&jobs, |compiler, (input, output)| arguments.compile(compiler, input, output));
+        .for_each(&pipelines, |compiler, jobs| arguments.compile(compiler, jobs, &state));
     Ok(outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).map(Failure::report).count()
         == 0)
 }
@@ -110,7 +121,8 @@ impl Arguments {
         self.output.clone().unwrap_or_else(usual)
     }
 
-    fn compile(&self, compiler: &mut Compiler, input: &Path, output: &Path) -> Result<(), Failure> {
+    /// The module, or the preprocessed text; and the files that it includes.
+    fn source(&self, input: &Path, output: &Path) -> Result<(Vec<u8>, Vec<PathBuf>), Failure> {
         let is_input = |path: &Path| {
             input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|it| it == input))
         };
@@ -121,61 +133,81 @@ impl Arguments {
         }
         let (bytes, settings) = (files::read(input)?, &self.settings.glsl);
         let is_text = self.preprocess || self.dependencies;
-        let (source, includes) = match settings.of_file(input, &bytes) {
+        match settings.of_file(input, &bytes) {
             Some(mut glsl) => {
                 glsl.portable = self.emit() == Emit::Spirv;
                 let outcome = if is_text { glsl.preprocess(&bytes) } else { glsl.to_spirv(&bytes) };
-                settings.finish(input, outcome).map(|it| (it.bytes, it.includes))?
+                settings.finish(input, outcome).map(|it| (it.bytes, it.includes))
             }
-            None if self.preprocess => {
-                return Err(Failure::new(input, "only GLSL is preprocessed"));
-            }
-            None => (files::assembled(input, bytes)?, Vec::new()),
-        };
-        let made =
-            if self.dependencies || output == STANDARD { &self.name_for(input) } else { output };
-        let rule = glsl::rule(
-            &self.depfile_target.clone().unwrap_or_else(|| glsl::escaped(made)),
-            input,
-            &includes,
-        );
-        if self.dependencies {
-            return files::write(self.depfile_path.as_deref().unwrap_or(output), rule.as_bytes());
+            None if self.preprocess => Err(Failure::new(input, "only GLSL is preprocessed")),
+            None => Ok((files::assembled(input, bytes)?, Vec::new())),
         }
-        let bytes = if self.preprocess { source } else { self.translate(compiler, input, source)? };
-        files::write(output, &bytes)?;
-        let depfile =
-            self.depfile_path.clone().or(self.depfile.then(|| made.with_added_extension("d")));
-        depfile.map_or(Ok(()), |path| files::write(&path, rule.as_bytes()))
+    }
+
+    fn compile(
+        &self,
+        compiler: &mut Compiler,
+        jobs: &[Job],
+        state: &PipelineState,
+    ) -> Result<(), Failure> {
+        let sources = jobs.iter().map(|(input, output)| self.source(input, output));
+        let (mut contents, includes): (Vec<_>, Vec<_>) = sources.collect::<Result<_, _>>()?;
+        if !self.preprocess && !self.dependencies {
+            contents = self.translate(compiler, jobs, contents, state)?;
+        }
+        for (((input, output), bytes), includes) in jobs.iter().zip(contents).zip(includes) {
+            let made = if self.dependencies || output == STANDARD {
+                &self.name_for(input)
+            } else {
+                output
+            };
+            let target = self.depfile_target.clone().unwrap_or_else(|| glsl::escaped(made));
+            let rule = glsl::rule(&target, input, &includes);
+            if self.dependencies {
+                return files::write(self.depfile_path.as_ref().unwrap_or(output), rule.as_bytes());
+            }
+            files::write(output, &bytes)?;
+            let depfile =
+                self.depfile_path.clone().or(self.depfile.then(|| made.with_added_extension("d")));
+            depfile.map_or(Ok(()), |path| files::write(&path, rule.as_bytes()))?;
+        }
+        Ok(())
     }
 
     fn translate(
         &self,
         compiler: &mut Compiler,
-        input: &Path,
-        module: Vec<u8>,
-    ) -> Result<Vec<u8>, Failure> {
+        jobs: &[Job],
+        modules: Vec<Vec<u8>>,
+        state: &PipelineState,
+    ) -> Result<Vec<Vec<u8>>, Failure> {
         if self.emit() == Emit::Spirv {
-            let is_ir = !realgar_spirv::is_spirv(&module);
-            return if is_ir {
-                Err(Failure::new(input, "the IR cannot become SPIR-V"))
-            } else {
-                Ok(module)
+            return match modules.iter().position(|module| !realgar_spirv::is_spirv(module)) {
+                Some(index) => Err(Failure::new(jobs[index].0, "the IR cannot become SPIR-V")),
+                None => Ok(modules),
             };
         }
-        let mut text = None;
-        let compiled =
-            compiler.compile_observed(&module, &self.settings.options(), &mut |pass, shader| {
-                if self.emit() == Emit::Ir && pass == self.after {
-                    text = Some(shader.to_string());
-                }
-            });
-        let compiled = compiled.map_err(|error| Failure::of_compile(input, &error))?;
-        let absent = || Failure::new(input, format!("the pass `{}` did not run", self.after));
-        Ok(match self.emit() {
-            Emit::Asm => compiled.assembly().into(),
-            Emit::Ir => text.ok_or_else(absent)?.into(),
-            _ => compiled.object(),
-        })
+        let (options, mut texts) = (self.settings.options(), vec![None; jobs.len()]);
+        let shaders: Vec<_> = modules.iter().map(|module| (&module[..], &options)).collect();
+        let compiled = compiler.compile_pipeline_observed(&shaders, state, &mut |pass, shader| {
+            if self.emit() == Emit::Ir && pass == self.after {
+                let index =
+                    if shader.stage == realgar_ir::Stage::Vertex { 0 } else { jobs.len() - 1 };
+                texts[index] = Some(shader.to_string());
+            }
+        });
+        let compiled = compiled.map_err(|error| {
+            let culprit = error.shader().map(|index| jobs[index].0).or(self.state.as_ref());
+            Failure::of_compile(culprit.unwrap_or(jobs[0].0), &error)
+        })?;
+        let content = |((compiled, text), job): ((&realgar::Compiled, Option<String>), &Job)| {
+            let absent = || Failure::new(job.0, format!("the pass `{}` did not run", self.after));
+            Ok(match self.emit() {
+                Emit::Asm => compiled.assembly().into(),
+                Emit::Ir => text.ok_or_else(absent)?.into(),
+                _ => compiled.object(),
+            })
+        };
+        compiled.iter().zip(texts).zip(jobs).map(content).collect()
     }
 }

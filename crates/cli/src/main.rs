@@ -5,6 +5,7 @@ mod compile;
 mod data;
 mod files;
 mod glsl;
+mod pipeline;
 mod run;
 mod settings;
 mod stats;

@@ -94,7 +94,17 @@ impl Program {
                 shader.variables.values().filter_map(needed).collect()
             }
             Self::Vulkan(object) => {
-                object.description.bindings.iter().map(|at| buffer((at.set, at.binding))).collect()
+                use object::vulkan::DescriptorKind::*;
+                let needed = |at: &object::vulkan::Binding| {
+                    let kind = match at.kind {
+                        StorageBuffer | UniformBuffer => Need::Buffer,
+                        UniformTexelBuffer | StorageTexelBuffer => Need::TexelBuffer,
+                        Sampler => Need::Sampler,
+                        _ => Need::Image,
+                    };
+                    Needed { place: (at.set, at.binding), kind, count: at.count }
+                };
+                object.description.bindings.iter().map(needed).collect()
             }
             Self::Hsa(object) => {
                 let names = object

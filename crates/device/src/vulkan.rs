@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use realgar_emu::{DescriptorError, encode_image, encode_sampler, encode_texel_buffer};
 use realgar_isa::{BufferDescriptor, Target};
 use realgar_memory::Memory;
-use realgar_object::vulkan::{Content, Description, Object};
+use realgar_object::vulkan::{Binding, Content, Description, DescriptorKind, Object, Stage};
 
 use crate::hsa::Grid;
 use crate::{Cost, Error, Resources, Uploads};
@@ -22,7 +23,38 @@ pub fn dispatch(
     step_limit: u64,
 ) -> Result<Cost, Error> {
     let (description, mut uploads) = (&object.description, Uploads::new(memory));
-    let table_end = |each: &realgar_object::vulkan::Binding| {
+    if description.stage != Stage::Compute {
+        return Err(Error::Launch("only a compute shader can be dispatched".into()));
+    }
+    let grid = Grid::new(groups, description.workgroup_size);
+    let mut launch = uploads.launch(
+        &object.image,
+        object.entry,
+        description.registers,
+        description.wave_size,
+        grid,
+    )?;
+    (launch.scratch_size, launch.step_limit) = (description.scratch_size, step_limit);
+
+    let mut filled = resource_sgprs(description, resources, launch.target, &mut uploads)?;
+    let counts =
+        description.arguments.iter().filter(|each| each.content == Content::WorkgroupCount);
+    filled.extend(counts.flat_map(|argument| (argument.register..=u32::MAX).zip(groups)));
+    for (register, dword) in filled {
+        launch.user_sgprs.get_mut(register as usize).into_iter().for_each(|own| *own = dword);
+    }
+    uploads.run(&launch)
+}
+
+/// Uploads the descriptor sets and the push constants. Gives the SGPRs that lead to them, each
+/// with its number.
+pub fn resource_sgprs(
+    description: &Description,
+    resources: &Resources,
+    target: Target,
+    uploads: &mut Uploads,
+) -> Result<Vec<(u32, u32)>, Error> {
+    let table_end = |each: &Binding| {
         u64::from(each.offset) + u64::from(each.count) * u64::from(each.stride.max(16))
     };
     let is_sound = description
@@ -35,21 +67,13 @@ pub fn dispatch(
     {
         return Err(Error::Launch("the object's note describes tables that cannot be made".into()));
     }
-    let grid = Grid::new(groups, description.workgroup_size);
-    let mut launch = uploads.launch(
-        &object.image,
-        object.entry,
-        description.registers,
-        description.wave_size,
-        grid,
-    )?;
-    (launch.scratch_size, launch.step_limit) = (description.scratch_size, step_limit);
-
     let mut upload = |bytes| uploads.add(description.address_high, bytes) as u32;
-    let sets: BTreeMap<u32, u32> = descriptor_sets(description, resources, launch.target)
+    let sets: BTreeMap<u32, u32> = descriptor_sets(description, resources, target)
+        .map_err(|error| Error::Unsupported(format!("this binding, since {error},")))?
         .into_iter()
         .map(|(set, bytes)| (set, upload(bytes)))
         .collect();
+    let mut sgprs = Vec::new();
     let address_of = |set: u32| sets.get(&set).copied().unwrap_or(0);
     let mut pushed = resources.push_constants.clone();
     pushed.resize(description.push_constant_size as usize, 0);
@@ -67,48 +91,60 @@ pub fn dispatch(
                 .skip(first_dword as usize)
                 .map(|&word| u32::from_le_bytes(word))
                 .collect(),
-            Content::WorkgroupCount => groups.into(),
             _ => continue,
         };
-        let registers = launch
-            .user_sgprs
-            .iter_mut()
-            .skip(argument.register as usize)
-            .take(argument.dwords as usize);
-        registers.zip(dwords).for_each(|(register, dword)| *register = dword);
+        sgprs.extend((argument.register..=u32::MAX).zip(dwords).take(argument.dwords as usize));
     }
-    uploads.run(&launch)
+    Ok(sgprs)
+}
+
+/// Zeros for a buffer or an image that is not bound.
+fn descriptor(
+    binding: &Binding,
+    index: usize,
+    resources: &Resources,
+    target: Target,
+) -> Result<Vec<u32>, DescriptorError> {
+    use DescriptorKind::*;
+    fn find<T: Copy>(all: &BTreeMap<(u32, u32), Vec<T>>, at: &Binding, index: usize) -> Option<T> {
+        all.get(&(at.set, at.binding))?.get(index).copied()
+    }
+    let image = || {
+        find(&resources.images, binding, index).map_or(Ok([0; 8]), |it| encode_image(&it, target))
+    };
+    let sampler =
+        || encode_sampler(&find(&resources.samplers, binding, index).unwrap_or_default(), target);
+    Ok(match binding.kind {
+        Sampler => sampler().into(),
+        SampledImage | StorageImage | InputAttachment => image()?.into(),
+        CombinedImageSampler => [&image()?[..], &sampler()].concat(),
+        UniformTexelBuffer | StorageTexelBuffer => find(&resources.texel_buffers, binding, index)
+            .map_or(Ok([0; 4]), |it| encode_texel_buffer(&it, target))?
+            .into(),
+        UniformBuffer | StorageBuffer => find(&resources.buffers, binding, index)
+            .map_or([0; 4], |it| {
+                let size = it.size.try_into().unwrap_or(u32::MAX);
+                BufferDescriptor::raw(target, it.address, size).pack(target)
+            })
+            .into(),
+    })
 }
 
 fn descriptor_sets(
     description: &Description,
     resources: &Resources,
     target: Target,
-) -> BTreeMap<u32, Vec<u8>> {
+) -> Result<BTreeMap<u32, Vec<u8>>, DescriptorError> {
     let mut sets = BTreeMap::<u32, Vec<u8>>::new();
     for binding in &description.bindings {
-        let (set, bound) = (
-            sets.entry(binding.set).or_default(),
-            resources.buffers.get(&(binding.set, binding.binding)),
-        );
+        let (set, stride) = (sets.entry(binding.set).or_default(), binding.stride as usize);
         for index in 0..binding.count as usize {
-            let describe = |buffer: &crate::BufferRange| {
-                BufferDescriptor::raw(
-                    target,
-                    buffer.address,
-                    buffer.size.try_into().unwrap_or(u32::MAX),
-                )
-                .pack(target)
-            };
-            let bytes = bound
-                .and_then(|array| array.get(index))
-                .map_or([0; 4], describe)
-                .map(u32::to_le_bytes);
-            let (bytes, start) =
-                (bytes.as_flattened(), binding.offset as usize + index * binding.stride as usize);
-            set.resize(set.len().max(start + bytes.len()), 0);
-            set[start..][..bytes.len()].copy_from_slice(bytes);
+            let dwords = descriptor(binding, index, resources, target)?;
+            let bytes: Vec<u8> = dwords.into_iter().flat_map(u32::to_le_bytes).collect();
+            let start = binding.offset as usize + index * stride;
+            set.resize(set.len().max(start + bytes.len().max(stride)), 0);
+            set[start..][..bytes.len()].copy_from_slice(&bytes);
         }
     }
-    sets
+    Ok(sets)
 }

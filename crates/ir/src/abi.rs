@@ -6,6 +6,8 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+use crate::IoSlot;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Abi {
     /// Descriptor sets and push constants, as a Vulkan driver passes them.
@@ -43,18 +45,96 @@ pub enum Content {
     KernelArguments,
     /// User registers that nothing reads.
     Padding,
-    /// From the hardware, for one axis.
+    /// The descriptor of the attribute ring.
+    AttributeRing,
+    /// One of [`Interface::vertex_descriptors`].
+    VertexBuffer(u32),
+    /// The short address of all of those.
+    VertexBufferTable,
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+    ViewIndex,
+    /// From the hardware, like all that follow: for one axis.
     WorkgroupId(u8),
-    /// From the hardware: the wave's number in its workgroup, among other fields.
+    /// The wave's number in its workgroup, among other fields.
     WorkgroupInfo,
-    /// From the hardware: the local invocation id for this many axes, 10 bits each.
+    /// The local invocation id for this many axes, 10 bits each.
     PackedLocalIds(u8),
+    /// The wave's vertices and primitives, a byte each, and its number in its group.
+    WaveInfo,
+    /// Where the group's part of the attribute ring is.
+    RingOffset,
+    /// A primitive's vertices, as they are exported.
+    Primitive,
+    PrimitiveId,
+    /// Without the draw's base. Likewise the instance.
+    VertexId,
+    InstanceId,
+    /// Which quads start a primitive, and where their parameters are.
+    PrimitiveMask,
+    Pixel(PixelInput),
+}
+
+/// What the rasteriser can put in VGPRs, in their order. Each is its bit of `SPI_PS_INPUT_ENA`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PixelInput {
+    PerspectiveSample = 0,
+    PerspectiveCenter = 1,
+    PerspectiveCentroid = 2,
+    LinearSample = 4,
+    LinearCenter = 5,
+    LinearCentroid = 6,
+    X = 8,
+    Y = 9,
+    Z = 10,
+    W = 11,
+    /// Positive or negative, as a float.
+    FrontFace = 12,
+    /// The sample and the layer, among other fields.
+    Ancillary = 13,
+    Coverage = 14,
+}
+
+impl PixelInput {
+    pub const ALL: [Self; 13] = {
+        use PixelInput::*;
+        [
+            PerspectiveSample,
+            PerspectiveCenter,
+            PerspectiveCentroid,
+            LinearSample,
+            LinearCenter,
+            LinearCentroid,
+            X,
+            Y,
+            Z,
+            W,
+            FrontFace,
+            Ancillary,
+            Coverage,
+        ]
+    };
 }
 
 impl Content {
     /// Whether the driver writes it, in a user register, rather than the hardware.
     pub fn is_user_data(self) -> bool {
-        !matches!(self, Self::WorkgroupId(_) | Self::WorkgroupInfo | Self::PackedLocalIds(_))
+        use Content::*;
+        !matches!(
+            self,
+            WorkgroupId(_)
+                | WorkgroupInfo
+                | PackedLocalIds(_)
+                | WaveInfo
+                | RingOffset
+                | Primitive
+                | PrimitiveId
+                | VertexId
+                | InstanceId
+                | PrimitiveMask
+                | Pixel(_)
+        )
     }
 }
 
@@ -96,6 +176,51 @@ pub struct BindingLayout {
     pub stride: u32,
 }
 
+impl BindingLayout {
+    /// The offset that follows its last descriptor.
+    pub fn end(&self) -> u32 {
+        self.offset + self.count * self.stride
+    }
+}
+
+/// The descriptor of a vertex buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VertexDescriptor {
+    pub binding: u32,
+    /// An element is in bounds if this many of its bytes are.
+    pub extent: u32,
+}
+
+/// The form in which components pass between a shader and the fixed functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packing {
+    /// This and the next three are of a fragment's inputs.
+    Flat,
+    PerVertex,
+    Blended,
+    Blended16,
+    /// A dword for each component that is named, from the last letter.
+    R32,
+    Gr32,
+    Ar32,
+    Abgr32,
+    /// Two components in each dword.
+    Float16,
+    Unorm16,
+    Snorm16,
+    Uint16,
+    Sint16,
+}
+
+/// Components of one location that pass together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    pub first: IoSlot,
+    /// Which of those from the first on are written, or read.
+    pub mask: u8,
+    pub packing: Packing,
+}
+
 /// All that a launch must know of a lowered shader, but for its registers and its code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Interface {
@@ -103,6 +228,11 @@ pub struct Interface {
     pub arguments: PrimaryMap<ArgumentId, Argument>,
     /// In order of set and then binding.
     pub bindings: Vec<BindingLayout>,
+    pub vertex_descriptors: Vec<VertexDescriptor>,
+    /// By number: what a vertex shader stores to the ring, or a fragment shader loads.
+    pub parameters: Vec<Transfer>,
+    /// What is exported, in order.
+    pub exports: Vec<Transfer>,
     pub address_high: u32,
     pub push_constant_size: u32,
     /// Where the push constants start among the kernel arguments.

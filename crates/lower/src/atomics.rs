@@ -23,8 +23,19 @@ pub fn lower(b: &mut Builder, place: &Place, op: AtomicOp, data: &[Value]) -> Va
     if !is_missing {
         return atomic(b, op, data);
     }
+    by_swapping(b, op, data, |b, pair| atomic(b, CompareSwap, &pair))
+}
+
+/// A float atomic, from `swap`: a compare-and-swap of what is expected for what is new.
+pub fn by_swapping(
+    b: &mut Builder,
+    op: AtomicOp,
+    data: &[Value],
+    swap: impl FnOnce(&mut Builder, [Value; 2]) -> Value,
+) -> Value {
+    use AtomicOp::*;
     // The first try only finds out what is there, unless that happens to be the guess.
-    let guess = b.int(ty, 0);
+    let guess = b.int(b.type_of(data[0]), 0);
     let (region, expected) = b.begin_loop(&[guess], Hint::Keep);
     let expected = expected.at(0);
     b.flags = Flags::STRICT;
@@ -37,7 +48,7 @@ pub fn lower(b: &mut Builder, place: &Place, op: AtomicOp, data: &[Value]) -> Va
             b.select(is_equal, data[1], expected)
         }
     };
-    let found = atomic(b, CompareSwap, &[expected, new]);
+    let found = swap(b, [expected, new]);
     let is_done = b.ieq(found, expected);
     b.if_then(is_done, |b| b.exit(region, &[found]));
     b.continue_loop(region, &[found]);

@@ -2,24 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use realgar_ir::abi::{Abi, BindingLayout, Content, DescriptorKind, Interface, RegisterFile};
-use realgar_ir::analysis::Liveness;
+use realgar_ir::abi::{Abi, Argument, Content, DescriptorKind, Interface, RegisterFile};
 use realgar_ir::{
-    Access, Alignment, Attribute, Builder, List, MemoryAccess, Op, Shader, Spaces, SystemValue,
-    Type, Value, VariableId,
+    Access, Alignment, Attribute, Builder, List, MemoryAccess, Op, Shader, Spaces, Stage,
+    SystemValue, Type, Value, VariableId,
 };
 use realgar_isa::{Hazard, Target};
 
-use crate::Unsupported;
+use crate::bindings::{IMAGE_DESCRIPTOR, SMALL_DESCRIPTOR, common_kind, descriptor_size};
+use crate::graphics::{fetch, fragment, vertex};
+use crate::needs::{MAX_PUSH_CONSTANTS, Needs};
+use crate::{Error, State, refuse_if};
 
 /// The window in which Mesa's winsys puts what is reached by a 32-bit address.
 const ADDRESS_HIGH: u32 = 0xffff_8000;
-/// A buffer descriptor, or among kernel arguments an address and a size.
-const DESCRIPTOR_SIZE: u32 = 16;
-const UNSIZED_ARRAY_LENGTH: u32 = 1024;
-const MAX_SETS: u32 = 32;
-const MAX_DESCRIPTORS: u64 = 1 << 22;
-const MAX_PUSH_CONSTANTS: u32 = 1 << 12;
+const CONSTANT_ALIGNMENT: usize = 16;
 const MAX_SCRATCH: u64 = 1 << 17;
 /// More sets than this are reached through a table.
 const DIRECT_SETS: usize = 8;
@@ -27,130 +24,67 @@ const DIRECT_SETS: usize = 8;
 const PRELOADED_DWORDS: usize = 64;
 const INITIAL_SGPRS: u32 = 16;
 
-/// What the live code reads of its launch.
-#[derive(Default)]
-struct Needs {
-    variables: BTreeSet<VariableId>,
-    /// Buffers that are named by a constant index.
-    buffers: BTreeSet<(VariableId, u32)>,
-    /// The bindings that are written.
-    written: BTreeSet<(u32, u32)>,
-    writes_global: bool,
-    /// How often each dword of the push constants is loaded, from a constant offset.
-    push_dwords: BTreeMap<u32, u32>,
-    indexes_push: bool,
-    workgroup_ids: [bool; 3],
-    workgroup_count: bool,
-    workgroup_info: bool,
-}
-
-pub struct Layout {
+pub struct Layout<'a> {
     pub interface: Interface,
     /// Of each variable in shared, scratch or constant memory.
     offsets: BTreeMap<VariableId, u32>,
-    /// By variable: its row among the interface's bindings.
-    rows: BTreeMap<VariableId, usize>,
-    needs: Needs,
+    /// By variable: its row among the interface's bindings, and what it takes that for.
+    rows: BTreeMap<VariableId, (usize, DescriptorKind)>,
+    needs: &'a Needs,
+    first_user_sgpr: u32,
 }
 
-/// The offset of a deref, if it has no index.
-fn constant_offset(function: &realgar_ir::Function, deref: Value) -> Option<u32> {
-    let operands = function.operands(deref);
-    let step = match function[deref].attribute {
-        Attribute::Offset(bytes) => bytes,
-        Attribute::Array { stride, .. } => {
-            stride.wrapping_mul(function.constant(operands[1])? as u32)
-        }
-        _ => return Some(0),
-    };
-    Some(constant_offset(function, operands[0])?.wrapping_add(step))
-}
-
-impl Needs {
-    fn of(shader: &Shader, liveness: &Liveness) -> Self {
-        let (function, mut needs) = (&shader.body, Self::default());
-        for value in function.values().filter(|&value| liveness.is_live(value)) {
-            let (instruction, operands) = (&function[value], function.operands(value));
-            match (instruction.op, instruction.attribute) {
-                (_, Attribute::Root { variable, .. }) => {
-                    needs.variables.insert(variable);
-                    let index = operands.first().and_then(|&index| function.constant(index));
-                    needs.buffers.extend(index.map(|index| (variable, index as u32)));
-                }
-                (_, Attribute::System(SystemValue::WorkgroupId, axis)) => {
-                    needs.workgroup_ids[usize::from(axis)] = true
-                }
-                (_, Attribute::System(SystemValue::WorkgroupCount, _)) => {
-                    needs.workgroup_count = true
-                }
-                (_, Attribute::System(SystemValue::SubgroupId, _)) => needs.workgroup_info = true,
-                (Op::load_deref, _) if function.spaces(operands[0]) == Spaces::PUSH => {
-                    let Some(start) = constant_offset(function, operands[0])
-                        .filter(|&start| start < MAX_PUSH_CONSTANTS)
-                    else {
-                        needs.indexes_push = true;
-                        continue;
-                    };
-                    let size = instruction.ty.bytes();
-                    for (at, result) in
-                        (start..).step_by(size as usize).zip(function.results(value))
-                    {
-                        for dword in
-                            (at / 4..(at + size).div_ceil(4)).filter(|_| liveness.is_used(result))
-                        {
-                            *needs.push_dwords.entry(dword).or_default() += 1;
-                        }
-                    }
-                }
-                (Op::store_deref | Op::deref_atomic | Op::deref_atomic_swap, _) => match function
-                    [function.deref_root(operands[0])]
-                .attribute
-                {
-                    Attribute::Root { variable, .. } => needs
-                        .written
-                        .extend(shader.variables[variable].binding.map(|at| (at.set, at.binding))),
-                    _ => needs.writes_global |= function.spaces(operands[0]).may_be(Spaces::DEVICE),
-                },
-                _ => {}
-            }
-        }
-        needs
-    }
-}
-
-fn refuse_if(exceeds: bool, what: impl FnOnce() -> String) -> Result<(), Unsupported> {
-    if exceeds { Err(Unsupported(what())) } else { Ok(()) }
-}
-
-impl Layout {
+impl<'a> Layout<'a> {
     pub fn new(
         shader: &Shader,
-        liveness: &Liveness,
+        needs: &'a Needs,
+        fetches: &fetch::Plan,
         target: Target,
-        abi: Abi,
-    ) -> Result<Self, Unsupported> {
-        let limit = target.limits().workgroup_size;
-        refuse_if(shader.invocations() > limit, || {
-            format!("a workgroup of more than {limit} invocations")
+        state: &State,
+    ) -> Result<Self, Error> {
+        let limits = target.limits();
+        refuse_if(shader.invocations() > limits.workgroup_size, || {
+            format!("a workgroup of more than {} invocations", limits.workgroup_size)
         })?;
-        let interface = Interface { abi, address_high: ADDRESS_HIGH, ..Interface::default() };
-        let mut layout = Self {
-            interface,
-            offsets: BTreeMap::new(),
-            rows: BTreeMap::new(),
-            needs: Needs::of(shader, liveness),
+        refuse_if(state.abi == Abi::Hsa && shader.stage != Stage::Compute, || {
+            "a vertex or fragment shader as an HSA kernel".into()
+        })?;
+        let interface = Interface {
+            abi: state.abi,
+            address_high: ADDRESS_HIGH,
+            bindings: state.bindings.clone(),
+            ..Interface::default()
         };
+        let first_user_sgpr =
+            if shader.stage == Stage::Vertex { vertex::FIRST_USER_SGPR } else { 0 };
+        let (offsets, rows) = Default::default();
+        let mut layout = Self { interface, offsets, rows, needs, first_user_sgpr };
         layout.place_variables(shader, target)?;
-        layout.place_bindings(shader)?;
-        match abi {
-            Abi::Vulkan => layout.add_vulkan_arguments(target),
-            Abi::Hsa => layout.add_kernel_arguments(),
+        layout.find_bindings(shader)?;
+        match shader.stage {
+            Stage::Compute => {
+                match state.abi {
+                    Abi::Vulkan => layout.add_vulkan_arguments(limits.user_sgprs),
+                    Abi::Hsa => layout.add_kernel_arguments(),
+                }
+                layout.add_system_arguments(shader, target);
+            }
+            Stage::Vertex => {
+                vertex::lay_out(&mut layout, needs, fetches, state)?;
+                layout.add_vulkan_arguments(limits.graphics_user_sgprs);
+            }
+            Stage::Fragment => {
+                if state.multiview && needs.reads(SystemValue::ViewIndex) {
+                    layout.add_scalar(Content::ViewIndex, 1);
+                }
+                layout.add_vulkan_arguments(limits.graphics_user_sgprs);
+                fragment::lay_out(&mut layout, needs, shader, state)?;
+            }
         }
-        layout.add_system_arguments(shader, target);
         Ok(layout)
     }
 
-    fn place_variables(&mut self, shader: &Shader, target: Target) -> Result<(), Unsupported> {
+    fn place_variables(&mut self, shader: &Shader, target: Target) -> Result<(), Error> {
         let mut used: Vec<_> =
             self.needs.variables.iter().map(|&id| (id, &shader.variables[id])).collect();
         used.sort_by_key(|(_, variable)| {
@@ -165,7 +99,7 @@ impl Layout {
                     let data = &mut self.interface.constant_data;
                     self.offsets.insert(id, data.len() as u32);
                     data.extend(&variable.contents);
-                    data.resize(data.len().next_multiple_of(DESCRIPTOR_SIZE as usize), 0);
+                    data.resize(data.len().next_multiple_of(CONSTANT_ALIGNMENT), 0);
                     continue;
                 }
                 _ => continue,
@@ -193,72 +127,48 @@ impl Layout {
         Ok(())
     }
 
-    fn place_bindings(&mut self, shader: &Shader) -> Result<(), Unsupported> {
-        let is_hsa = self.interface.abi == Abi::Hsa;
-        let bound = shader
-            .variables
-            .iter()
-            .filter_map(|(id, variable)| Some((variable.binding?, id, variable.space)));
-        let mut bound: Vec<_> = bound.collect();
-        bound.sort_by_key(|(at, ..)| (at.set, at.binding));
-        let (mut next, mut total) = (0, 0);
-        for same in bound.chunk_by(|a, b| (a.0.set, a.0.binding) == (b.0.set, b.0.binding)) {
-            let (at, _, space) = same[0];
-            let is_unsized = same.iter().any(|each| each.0.count == 0);
-            refuse_if(is_unsized && is_hsa, || {
-                "an array of buffers of unknown size, as kernel arguments,".into()
-            })?;
-            refuse_if(at.set >= MAX_SETS, || format!("a descriptor set above {}", MAX_SETS - 1))?;
-            let count = same
-                .iter()
-                .map(|each| each.0.count)
-                .fold(if is_unsized { UNSIZED_ARRAY_LENGTH } else { 1 }, u32::max);
-            total += u64::from(count);
-            refuse_if(total > MAX_DESCRIPTORS, || {
-                format!("more than {MAX_DESCRIPTORS} descriptors")
-            })?;
-            if !is_hsa && self.interface.bindings.last().is_some_and(|last| last.set != at.set) {
-                next = 0;
-            }
-            let kind = if space == Spaces::UNIFORM {
-                DescriptorKind::UniformBuffer
-            } else {
-                DescriptorKind::StorageBuffer
+    fn find_bindings(&mut self, shader: &Shader) -> Result<(), Error> {
+        for &id in &self.needs.variables {
+            let variable = &shader.variables[id];
+            let Some((at, kind)) = variable.binding.zip(variable.descriptor_kind()) else {
+                continue;
             };
-            self.rows.extend(same.iter().map(|each| (each.1, self.interface.bindings.len())));
-            let (set, binding) = (at.set, at.binding);
-            self.interface.bindings.push(BindingLayout {
-                set,
-                binding,
-                kind,
-                count,
-                offset: next,
-                stride: DESCRIPTOR_SIZE,
-            });
-            next += count * DESCRIPTOR_SIZE;
+            let (rows, place) = (&self.interface.bindings, (at.set, at.binding));
+            let fault =
+                |what| Error::Mismatch(format!("binding {} of set {} {what}", at.binding, at.set));
+            let row = (rows.binary_search_by_key(&place, |row| (row.set, row.binding)))
+                .map_err(|_| fault("is not in the layout"))?;
+            if common_kind(rows[row].kind, kind) != Some(rows[row].kind) {
+                return Err(fault("has another type in the layout"));
+            } else if rows[row].count < at.count.max(1) {
+                return Err(fault("has too few descriptors in the layout"));
+            }
+            self.rows.insert(id, (row, kind));
         }
-        self.interface.push_constant_offset = if is_hsa { next } else { 0 };
         Ok(())
     }
 
-    fn add_scalar(&mut self, content: Content, dwords: u32) {
-        self.interface.add_argument(content, RegisterFile::Scalar, dwords);
+    fn user_sgprs(&self) -> u32 {
+        self.interface.registers(RegisterFile::Scalar).saturating_sub(self.first_user_sgpr)
     }
 
-    fn add_vulkan_arguments(&mut self, target: Target) {
-        let rows = self.needs.variables.iter().filter_map(|id| self.rows.get(id));
-        let sets: BTreeSet<u32> = rows.map(|&row| self.interface.bindings[row].set).collect();
+    pub fn add_scalar(&mut self, content: Content, dwords: u32) {
+        let (file, register) = (RegisterFile::Scalar, self.first_user_sgpr + self.user_sgprs());
+        self.interface.arguments.push(Argument { content, file, register, dwords });
+    }
+
+    fn add_vulkan_arguments(&mut self, user_sgprs: u32) {
+        let rows = self.rows.values();
+        let sets: BTreeSet<u32> = rows.map(|&(row, _)| self.interface.bindings[row].set).collect();
         if sets.len() > DIRECT_SETS {
             self.add_scalar(Content::SetTable, 1);
         } else {
             sets.into_iter().for_each(|set| self.add_scalar(Content::DescriptorSet(set), 1));
         }
-        if self.needs.workgroup_count {
+        if self.needs.reads(SystemValue::WorkgroupCount) {
             self.add_scalar(Content::WorkgroupCount, 3);
         }
-        let free = |layout: &Self| {
-            (target.limits().user_sgprs - layout.interface.registers(RegisterFile::Scalar)) as usize
-        };
+        let free = |layout: &Self| (user_sgprs - layout.user_sgprs()) as usize;
         if self.needs.indexes_push || self.needs.push_dwords.len() > free(self) {
             self.add_scalar(Content::PushConstants, 1);
         }
@@ -270,17 +180,20 @@ impl Layout {
 
     fn add_kernel_arguments(&mut self) {
         self.add_scalar(Content::KernelArguments, 2);
+        self.interface.push_constant_offset =
+            self.interface.bindings.last().map_or(0, |row| row.end());
         let end = self.interface.push_constant_offset + self.interface.push_constant_size;
         self.interface.hidden_argument_offset =
-            self.needs.workgroup_count.then_some(end.next_multiple_of(8));
+            self.needs.reads(SystemValue::WorkgroupCount).then_some(end.next_multiple_of(8));
     }
 
     fn add_system_arguments(&mut self, shader: &Shader, target: Target) {
         let ids = (0..3)
-            .filter(|&axis| self.needs.workgroup_ids[usize::from(axis)])
+            .filter(|&axis| self.needs.system.contains(&(SystemValue::WorkgroupId, axis)))
             .map(Content::WorkgroupId);
-        let system: Vec<Content> =
-            ids.chain(self.needs.workgroup_info.then_some(Content::WorkgroupInfo)).collect();
+        let system: Vec<Content> = ids
+            .chain(self.needs.reads(SystemValue::SubgroupId).then_some(Content::WorkgroupInfo))
+            .collect();
         let missing = INITIAL_SGPRS
             .saturating_sub(self.interface.registers(RegisterFile::Scalar) + system.len() as u32);
         if missing > 0 && target.has(Hazard::FEW_INITIAL_SGPRS) {
@@ -297,7 +210,7 @@ impl Layout {
 
     /// What may be assumed of an access to a buffer, given what the whole shader writes.
     pub fn refine(&self, variable: Option<VariableId>, mut access: Access) -> Access {
-        let Some(row) = variable.map(|id| self.interface.bindings[self.rows[&id]]) else {
+        let Some(row) = variable.map(|id| self.interface.bindings[self.rows[&id].0]) else {
             return access - Access::RESTRICT;
         };
         // Several variables may share a binding, and what one of them promises is not of the
@@ -314,17 +227,29 @@ impl Layout {
 
     /// Starts the loads that nearly all the rest waits for. Later ones find them by numbering.
     pub fn preload(&self, b: &mut Builder) {
-        let rows: BTreeSet<_> =
-            self.needs.buffers.iter().map(|&(id, index)| (self.rows[&id], index)).collect();
-        if 4 * rows.len() + self.needs.push_dwords.len() <= PRELOADED_DWORDS {
+        let mut pieces = BTreeSet::new();
+        for &(id, index) in &self.needs.descriptors {
+            let (row, kind) = self.rows[&id];
+            pieces.insert((row, index, self.piece(row, kind)));
+            if kind == DescriptorKind::CombinedImageSampler {
+                pieces.insert((row, index, self.piece(row, DescriptorKind::Sampler)));
+            }
+        }
+        let dwords: usize = pieces.iter().map(|(.., piece)| piece.1).sum();
+        if dwords + self.needs.push_dwords.len() <= PRELOADED_DWORDS {
             for &dword in self.needs.push_dwords.keys() {
                 self.push_dword(b, dword);
             }
-            for (row, index) in rows {
+            for (row, index, piece) in pieces {
                 let index = b.u32(index);
-                self.descriptor_in_row(b, row, index);
+                self.load_piece(b, row, index, piece);
             }
         }
+    }
+
+    /// A one-dword argument that the layout is known to have.
+    pub fn dword(&self, b: &mut Builder, content: Content) -> Value {
+        self.argument(b, content).expect("the layout has what the code needs").at(0)
     }
 
     pub fn argument(&self, b: &mut Builder, content: Content) -> Option<realgar_ir::Values> {
@@ -370,12 +295,32 @@ impl Layout {
         )
     }
 
-    /// The four dwords that describe one of a variable's buffers.
+    /// The dwords that describe one of a variable's buffers or images.
     pub fn descriptor(&self, b: &mut Builder, variable: VariableId, index: Value) -> List {
-        self.descriptor_in_row(b, self.rows[&variable], index)
+        let (row, kind) = self.rows[&variable];
+        self.load_piece(b, row, index, self.piece(row, kind))
     }
 
-    fn descriptor_in_row(&self, b: &mut Builder, row: usize, index: Value) -> List {
+    pub fn sampler(&self, b: &mut Builder, variable: VariableId, index: Value) -> List {
+        let (row, _) = self.rows[&variable];
+        self.load_piece(b, row, index, self.piece(row, DescriptorKind::Sampler))
+    }
+
+    /// Where a `kind` is in each descriptor of a row, and its dwords.
+    fn piece(&self, row: usize, kind: DescriptorKind) -> (u32, usize) {
+        let is_second =
+            kind == DescriptorKind::Sampler && self.interface.bindings[row].kind != kind;
+        let size = descriptor_size(kind).min(IMAGE_DESCRIPTOR);
+        (if is_second { IMAGE_DESCRIPTOR } else { 0 }, size as usize / 4)
+    }
+
+    fn load_piece(
+        &self,
+        b: &mut Builder,
+        row: usize,
+        index: Value,
+        (within, dwords): (u32, usize),
+    ) -> List {
         let row = self.interface.bindings[row];
         let direct = self
             .pointer(b, Content::DescriptorSet(row.set))
@@ -385,11 +330,19 @@ impl Layout {
             let short = load_table(b, table, None, 4 * row.set, 1)[0];
             self.widen(b, short)
         });
+        let offset = row.offset + within;
         match b.constant(index).filter(|&index| index < row.count.into()) {
-            Some(index) => load_table(b, base, None, row.offset + index as u32 * row.stride, 4),
+            Some(index) => {
+                // Saying where images can start keeps merged loads from being cut inside one.
+                let has_images =
+                    self.interface.bindings.iter().any(|each| each.stride > SMALL_DESCRIPTOR);
+                let offset = offset + index as u32 * row.stride;
+                let alignment = Alignment::of(if has_images { IMAGE_DESCRIPTOR } else { 4 });
+                load_aligned(b, base, None, offset, alignment.plus(offset), dwords)
+            }
             None => {
                 let moved = b.with_constant(Op::imul, index, row.stride.into());
-                load_table(b, base, Some(moved), row.offset, 4)
+                load_table(b, base, Some(moved), offset, dwords)
             }
         }
     }
@@ -403,9 +356,20 @@ pub fn load_table(
     offset: u32,
     count: usize,
 ) -> List {
+    load_aligned(b, base, variable_offset, offset, Alignment::of(4), count)
+}
+
+fn load_aligned(
+    b: &mut Builder,
+    base: Value,
+    variable_offset: Option<Value>,
+    offset: u32,
+    alignment: Alignment,
+    count: usize,
+) -> List {
     let mut access = Access::UNCHANGING;
     access.set(Access::SPECULATABLE, variable_offset.is_none());
-    let memory = MemoryAccess { offset, alignment: Alignment::of(4), access };
+    let memory = MemoryAccess { offset, alignment, access };
     let operands = [base, variable_offset.unwrap_or_else(|| b.u32(0))];
     b.emit_many(Op::load_global, Type::B32, count, &operands, Attribute::Memory(memory)).collect()
 }

@@ -3,6 +3,7 @@
 //! All the lowerings share one copy, and [`legalize_memory`] is another. Afterwards:
 //!
 //! - There are no derefs and no system values. The shader's interface says how it is launched.
+//! - There are no inputs and no outputs, but loads, parameters and exports.
 //! - A load or a store moves one byte, one half or whole dwords, and its offset fits its
 //!   instruction.
 //! - There is no integer division, and only the arithmetic that [`arithmetic`] leaves.
@@ -11,52 +12,89 @@
 mod addresses;
 mod arithmetic;
 mod atomics;
+pub mod bindings;
+mod graphics;
+mod images;
 mod layout;
 mod memory;
+mod needs;
 mod pieces;
+mod state;
 mod subgroup;
 mod system_values;
+mod waterfall;
 
-use realgar_ir::abi::Abi;
-use realgar_ir::{Attribute, Builder, Mode, Op, Properties, Shader, Spaces, Stage, Type, Value};
+use realgar_ir::{Attribute, Builder, Mode, Op, Properties, Region, Shader, Stage, Type, Value};
 use realgar_isa::Target;
 use realgar_opt::copy::{Copier, Restructure, Rewrite, Source};
 
+use self::graphics::{Slots, colors, fetch, fragment, vertex};
 use self::layout::Layout;
+use self::needs::Needs;
 use self::pieces::TargetPieces;
+pub use self::state::{ColorTarget, State, VertexAttribute, VertexBuffer};
 
-/// Something that the GPU or the ABI cannot have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} is not supported")]
-pub struct Unsupported(String);
+pub enum Error {
+    /// Something that the GPU or the ABI cannot have.
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    /// The state does not fit the shader, or itself.
+    #[error("{0}")]
+    Mismatch(String),
+}
+
+fn refuse_if(exceeds: bool, what: impl FnOnce() -> String) -> Result<(), Error> {
+    if exceeds { Err(Error::Unsupported(what())) } else { Ok(()) }
+}
 
 /// The shader must be closed.
 pub fn lower(
     shader: &mut Shader,
     b: &mut Builder,
     target: Target,
-    abi: Abi,
+    state: &State,
     restructure: Restructure,
-) -> Result<(), Unsupported> {
-    if shader.stage != Stage::Compute {
-        return Err(Unsupported(format!("machine code for the {:?} stage", shader.stage)));
-    }
-    if shader.variables.values().any(|variable| variable.space == Spaces::IMAGE) {
-        return Err(Unsupported("machine code for images and samplers".into()));
-    }
-    if shader.body.values().any(|value| shader.body[value].op.has(Properties::DERIVATIVE)) {
-        return Err(Unsupported("machine code for derivatives".into()));
-    }
+) -> Result<(), Error> {
     let source = Source::new(&shader.body);
-    let layout = Layout::new(shader, &source.liveness, target, abi)?;
+    let needs = Needs::of(shader, &source.liveness);
+    let fetches = match shader.stage {
+        Stage::Vertex => fetch::Plan::new(shader, state, &needs.inputs)?,
+        _ => fetch::Plan::default(),
+    };
+    let layout = Layout::new(shader, &needs, &fetches, target, state)?;
     b.start(Mode::Simplify, shader);
-    source.copy(
-        b,
-        restructure,
-        &mut Lowering { shader, layout: &layout, pieces: TargetPieces(target) },
-    );
+    let own_region = match shader.stage {
+        Stage::Vertex => vertex::begin(b, &layout, target),
+        _ => Region::FUNCTION,
+    };
+    layout.preload(b);
+    let mut lowering = Lowering {
+        shader,
+        target,
+        state,
+        layout: &layout,
+        needs: &needs,
+        pieces: TargetPieces(target),
+        own_region,
+        attributes: fetches.emit(b, &layout, target),
+        outputs: Slots::new(),
+        stores_in_region: false,
+    };
+    source.copy(b, restructure, &mut lowering);
+    refuse_if(lowering.stores_in_region, || "leaving a shader before its outputs".into())?;
+
+    let (outputs, mut exports) = (lowering.outputs, Vec::new());
+    match shader.stage {
+        Stage::Vertex => vertex::finish(b, &layout, target, own_region, outputs),
+        Stage::Fragment if b.is_reachable() => {
+            exports = colors::finish(b, shader, state, &outputs, needs.discards)?
+        }
+        _ => {}
+    }
     b.finish(&mut shader.body);
     shader.interface = layout.interface;
+    shader.interface.exports.extend(exports);
     Ok(())
 }
 
@@ -67,27 +105,49 @@ pub fn legalize_memory(shader: &mut Shader, b: &mut Builder, target: Target, opt
 
 struct Lowering<'a> {
     shader: &'a Shader,
-    layout: &'a Layout,
+    target: Target,
+    state: &'a State,
+    layout: &'a Layout<'a>,
+    needs: &'a Needs,
     pieces: TargetPieces,
+    /// What the shader's top level has become.
+    own_region: Region,
+    attributes: Slots,
+    outputs: Slots,
+    stores_in_region: bool,
 }
 
 impl Rewrite for Lowering<'_> {
-    fn start(&mut self, c: &mut Copier) {
-        self.layout.preload(c.b);
-    }
-
     fn instruction(&mut self, c: &mut Copier, value: Value) {
         let instruction = c.source[value];
         let (op, ty) = (instruction.op, instruction.ty);
         let result = match instruction.attribute {
             // An access follows its own chain of derefs.
             _ if ty == Type::Deref => return,
+            Attribute::Image(access) if op == op.unlowered() => {
+                return images::lower(self, c, value, access);
+            }
             _ if op.info().operands.first() == Some(&realgar_ir::Slot::Exactly(Type::Deref)) => {
                 return memory::lower(self, c, value);
             }
-            Attribute::System(system, axis) => {
-                system_values::lower(c.b, self.shader, self.layout, system, axis)
+            Attribute::System(system, axis) => system_values::lower(self, c.b, system, axis),
+            Attribute::Io { slot, .. } if op == Op::store_output => {
+                if self.needs.outputs.contains(&slot) {
+                    self.stores_in_region |= c.b.current_region() != self.own_region;
+                    self.outputs.insert(slot, c.operands(value)[0]);
+                }
+                return;
             }
+            Attribute::Io { slot, .. } if self.shader.stage == Stage::Vertex => {
+                self.attributes[&slot]
+            }
+            Attribute::Io { .. } => fragment::input(self, c, value),
+            _ if op == Op::sample_position => {
+                let sample = c.operands(value)[0];
+                let position = fragment::sample_position(c.b, self.state.samples, sample);
+                return c.set_all(value, position);
+            }
+            _ if op.has(Properties::DERIVATIVE) => return c.copy(value),
             _ if op.is_arithmetic() => {
                 let operands = c.operands(value);
                 arithmetic::lower(c.b, op, ty, &operands)

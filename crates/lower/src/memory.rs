@@ -2,14 +2,14 @@
 
 use realgar_ir::abi::Abi;
 use realgar_ir::{
-    Access, Attribute, Builder, Flags, Hint, List, MemoryAccess, Op, Spaces, Type, Value,
-    VariableId,
+    Access, Attribute, Builder, Flags, List, MemoryAccess, Op, Spaces, Type, Value, VariableId,
 };
 use realgar_opt::copy::Copier;
 use realgar_opt::memory::Pieces;
 use smallvec::smallvec;
 
 use crate::addresses::{Chain, alignment};
+use crate::waterfall::for_each_distinct;
 use crate::{Lowering, arithmetic, atomics};
 
 const BUFFER_ALIGNMENT: u32 = 4;
@@ -65,27 +65,10 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value) {
     let varies = source[chain.root].flags.contains(Flags::NON_UNIFORM)
         && lowering.layout.interface.abi == Abi::Vulkan;
     let results = match operand.filter(|&index| varies && c.b.constant(index).is_none()) {
-        Some(index) => for_each_distinct(c.b, index, |b, index| access(b, Some(index))),
+        Some(index) => for_each_distinct(c.b, &[index], |b, chosen| access(b, Some(chosen[0]))),
         None => access(c.b, operand),
     };
     c.set_all(value, results);
-}
-
-/// A descriptor must be the same in all lanes, so lanes with different indices take turns.
-fn for_each_distinct(
-    b: &mut Builder,
-    index: Value,
-    body: impl FnOnce(&mut Builder, Value) -> List,
-) -> List {
-    let (region, _) = b.begin_loop(&[], Hint::Keep);
-    let chosen = b.exchange(Op::read_first_lane, index, None);
-    let is_chosen = b.ieq(index, chosen);
-    b.if_then(is_chosen, |b| {
-        let results = body(b, chosen);
-        b.exit(region, &results);
-    });
-    b.continue_loop(region, &[]);
-    b.end().collect()
 }
 
 /// Loads push constants from a constant offset, a dword at a time, since some are in registers.

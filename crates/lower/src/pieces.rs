@@ -4,6 +4,8 @@ use realgar_ir::{Access, Builder, MemoryAccess, Op, Type, Value};
 use realgar_isa::{Feature, Target};
 use realgar_opt::memory::Pieces;
 
+use crate::bindings::IMAGE_DESCRIPTOR;
+
 const VECTOR_DWORDS: u32 = 4;
 const SCALAR_DWORDS: u32 = 16;
 
@@ -28,6 +30,12 @@ impl Pieces for TargetPieces {
                 VECTOR_DWORDS
             }
             Op::load_shared | Op::store_shared => 2,
+            // A table of descriptors is cut between its images.
+            Op::load_global
+                if memory.access.contains(Access::UNCHANGING | Access::SPECULATABLE) =>
+            {
+                SCALAR_DWORDS - memory.alignment.remainder() % IMAGE_DESCRIPTOR / 4
+            }
             // If it turns out not to be uniform, selection cuts it further.
             _ if memory.access.contains(Access::UNCHANGING) => SCALAR_DWORDS,
             _ => VECTOR_DWORDS,

@@ -1,21 +1,18 @@
 //! Reads system values from the arguments.
 
 use realgar_ir::abi::Content;
-use realgar_ir::{Builder, Facts, Op, Shader, SystemValue, Value};
+use realgar_ir::{Builder, Facts, Op, Shader, Stage, SystemValue, Value};
 
+use crate::Lowering;
+use crate::graphics::{fragment, vertex};
 use crate::layout::{Layout, load_table};
 
 const LOCAL_ID_BITS: u32 = 10;
 /// Where the wave's number is in the workgroup's information.
 const WAVE_NUMBER: (u32, u32) = (20, 5);
 
-pub fn lower(
-    b: &mut Builder,
-    shader: &Shader,
-    layout: &Layout,
-    system: SystemValue,
-    axis: u8,
-) -> Value {
+pub fn lower(lowering: &Lowering, b: &mut Builder, system: SystemValue, axis: u8) -> Value {
+    let (shader, layout) = (lowering.shader, lowering.layout);
     let bound = Facts::at_most(b.system_bound(system, axis));
     let (interface, at) = (&layout.interface, usize::from(axis));
     let argument =
@@ -41,7 +38,9 @@ pub fn lower(
             }
             None => b.load_arg(interface, argument(Content::WorkgroupCount), None).at(at),
         },
-        _ => unreachable!("only compute shaders are lowered"),
+        SystemValue::ViewIndex if lowering.state.multiview => layout.dword(b, Content::ViewIndex),
+        _ if shader.stage == Stage::Vertex => vertex::system_value(b, layout, system),
+        _ => fragment::system_value(lowering, b, system, axis),
     };
     b.assume(value, bound);
     value

@@ -1,4 +1,5 @@
-//! The settings that the hardware starts a compute wave with: `COMPUTE_PGM_RSRC1` to `3`.
+//! The settings that the hardware starts a wave with: `COMPUTE_PGM_RSRC1` to `3`; or
+//! `SPI_SHADER_PGM_RSRC1` and `2` of a primitive or a pixel shader, which have many of their fields.
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,14 @@ pub const LDS_BLOCKS: Field = rsrc(2, 15, 9);
 /// Code to fetch before the wave starts, in steps of [`PREFETCH_STEP`].
 pub const PREFETCH_BLOCKS: Field = rsrc(3, 4, 6);
 
+/// Where graphics shaders have [`MEMORY_ORDERED`].
+pub const GRAPHICS_MEMORY_ORDERED: Field = rsrc(1, 25, 1);
+/// The sixth bit of their [`USER_SGPRS`].
+pub const USER_SGPRS_TOP: Field = rsrc(2, 27, 1);
+/// The last of a primitive's VGPRs, and of a vertex's, that the hardware fills.
+pub const LAST_PRIMITIVE_VGPR: Field = rsrc(1, 29, 2);
+pub const LAST_VERTEX_VGPR: Field = rsrc(2, 16, 2);
+
 pub const LDS_STEP: u32 = 512;
 pub const PREFETCH_STEP: u32 = 128;
 
@@ -76,6 +85,15 @@ impl Registers {
         assert!(value <= field.max(), "{value} fits in {field:?}");
         let register = &mut self.0[field.register];
         *register = *register & !(field.max() << field.shift) | value << field.shift;
+    }
+
+    pub fn graphics_user_sgprs(&self) -> u32 {
+        self.get(USER_SGPRS_TOP) << USER_SGPRS.width | self.get(USER_SGPRS)
+    }
+
+    pub fn set_graphics_user_sgprs(&mut self, count: u32) {
+        self.set(USER_SGPRS, count & USER_SGPRS.max());
+        self.set(USER_SGPRS_TOP, count >> USER_SGPRS.width);
     }
 
     /// The VGPRs that a wave may use.

@@ -1,7 +1,8 @@
 //! The result of a compile.
 
 use realgar_codegen::Binary;
-use realgar_ir::Shader;
+use realgar_ir::abi::RegisterFile;
+use realgar_ir::{Op, Properties, Shader};
 use realgar_isa::{Resource, Target};
 
 /// One shader's machine code, and all that is known of it.
@@ -11,6 +12,8 @@ pub struct Compiled {
     pub(crate) shader: Shader,
     pub(crate) target: Target,
     pub(crate) binary: Binary,
+    pub(crate) discards: bool,
+    pub(crate) writes_memory: bool,
 }
 
 /// What stops a SIMD from holding more waves.
@@ -71,7 +74,25 @@ pub struct Statistics {
 
 impl Compiled {
     pub(crate) fn new(shader: Shader, target: Target, binary: Binary) -> Self {
-        Self { shader: Shader { body: Default::default(), ..shader }, target, binary }
+        let (mut discards, mut writes_memory) = (false, false);
+        for instruction in shader.body.values().map(|value| &shader.body[value]) {
+            let op = instruction.op;
+            discards |= op == Op::demote;
+            writes_memory |= op.has(Properties::WRITES)
+                && op != Op::store_scratch
+                && instruction.access().is_some();
+        }
+        let shader = Shader { body: Default::default(), ..shader };
+        Self { shader, target, binary, discards, writes_memory }
+    }
+
+    /// Those that the code names, or that the hardware fills.
+    pub(crate) fn vgprs(&self) -> u32 {
+        self.binary
+            .statistics
+            .counts
+            .vgprs
+            .max(self.shader.interface.registers(RegisterFile::Vector))
     }
 
     /// The name of the entry point.
@@ -97,7 +118,7 @@ impl Compiled {
             instructions: all.counts.instructions,
             code_size: self.binary.size as u32,
             sgprs: all.counts.sgprs,
-            vgprs: all.counts.vgprs.next_multiple_of(target.vgpr_step()).min(target.limits().vgprs),
+            vgprs: self.vgprs().next_multiple_of(target.vgpr_step()).min(target.limits().vgprs),
             spilled_sgprs: all.spilled_sgprs,
             spilled_vgprs: all.spilled_vgprs,
             scratch: (all.scratch * target.lanes()).next_multiple_of(target.limits().scratch_step),

@@ -6,6 +6,7 @@
 pub struct Error {
     kind: ErrorKind,
     line: Option<usize>,
+    shader: Option<usize>,
     message: String,
     diagnostics: Vec<String>,
 }
@@ -24,7 +25,13 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl ToString) -> Self {
-        Self { kind, line: None, message: message.to_string(), diagnostics: Vec::new() }
+        Self {
+            kind,
+            line: None,
+            shader: None,
+            message: message.to_string(),
+            diagnostics: Vec::new(),
+        }
     }
 
     /// Whose fault it is.
@@ -35,6 +42,16 @@ impl Error {
     /// The line, from 1, of input that is text.
     pub fn line(&self) -> Option<usize> {
         self.line
+    }
+
+    /// Which of the shaders given to [`Compiler::compile_pipeline`](crate::Compiler) is at fault,
+    /// if it is one of them.
+    pub fn shader(&self) -> Option<usize> {
+        self.shader
+    }
+
+    pub(crate) fn in_shader(self, index: usize) -> Self {
+        Self { shader: Some(index), ..self }
     }
 
     /// For GLSL, every error and then every warning. Each starts `FILE:LINE:COLUMN:`, and shows
@@ -60,6 +77,13 @@ impl Error {
 
     pub(crate) fn from_text(error: realgar_ir::text::ParseError) -> Self {
         Self { line: Some(error.line), ..Self::new(ErrorKind::Invalid, error) }
+    }
+
+    pub(crate) fn from_lower(error: realgar_lower::Error) -> Self {
+        match error {
+            realgar_lower::Error::Unsupported(_) => Self::unsupported(error),
+            realgar_lower::Error::Mismatch(_) => Self::new(ErrorKind::Invalid, error),
+        }
     }
 
     pub(crate) fn from_codegen(error: realgar_codegen::Error) -> Self {

@@ -11,7 +11,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Glsl`] turns GLSL into SPIR-V.
+//! [`Glsl`] turns GLSL into SPIR-V. [`Compiler::compile_pipeline`] links a vertex shader to a
+//! fragment shader, for a [`PipelineState`].
 //!
 //! The code has been run on realgar's own emulator, and not on an AMD GPU.
 
@@ -24,9 +25,15 @@ mod listing;
 mod objects;
 mod options;
 mod pipeline;
+mod resolve;
+mod state;
 
 pub use self::compiled::{Compiled, Limit, Statistics};
 pub use self::error::{Error, ErrorKind};
 pub use self::glsl::{Environment, Glsl, Stage, Translation};
 pub use self::options::{Abi, Gpu, Options, Specialization};
 pub use self::pipeline::{Compiler, EntryPoint, entry_points, is_module};
+pub use self::state::{
+    Blend, ColorTarget, DescriptorBinding, DescriptorKind, PipelineState, VertexAttribute,
+    VertexBuffer,
+};

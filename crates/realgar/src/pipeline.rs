@@ -1,13 +1,13 @@
 //! The whole pipeline.
 
-use realgar_ir::abi::{self, Interface};
-use realgar_ir::{Builder, Mode, Shader, text};
+use realgar_ir::abi::Interface;
+use realgar_ir::{Builder, Mode, Shader, Stage, text};
 use realgar_isa::Target;
 use realgar_opt::copy::Restructure;
 use realgar_opt::{self as opt, Indexed};
 use realgar_spirv as spirv;
 
-use crate::{Abi, Compiled, Error, ErrorKind, Options, Specialization};
+use crate::{Compiled, Error, ErrorKind, Options, PipelineState, Specialization, resolve};
 
 /// Compiles shaders. It keeps its buffers from one to the next, so use one for each thread.
 #[derive(Debug, Default)]
@@ -28,7 +28,11 @@ pub struct EntryPoint {
 /// The shaders that an input has.
 pub fn entry_points(input: &[u8]) -> Result<Vec<EntryPoint>, Error> {
     let found = match parse_text(input)? {
-        Some(shader) => vec![(shader.name, "comp")],
+        Some(Shader { name, stage, .. }) => match stage {
+            Stage::Compute => vec![(name, "comp")],
+            Stage::Vertex => vec![(name, "vert")],
+            Stage::Fragment => vec![(name, "frag")],
+        },
         None => spirv::entry_points(input).map_err(Error::from_spirv)?,
     };
     Ok(found.into_iter().map(|(name, stage)| EntryPoint { name, stage }).collect())
@@ -48,13 +52,52 @@ fn parse_text(input: &[u8]) -> Result<Option<Shader>, Error> {
         .transpose()
 }
 
+fn target(shader: &Shader, options: &Options) -> Result<Target, Error> {
+    Target::new(options.gpu.0, shader.subgroup_size).map_err(Error::unsupported)
+}
+
+fn check_stages(shaders: &[Shader], inputs: &[(&[u8], &Options)]) -> Result<(), Error> {
+    let problem = match shaders {
+        [_] => return Ok(()),
+        [first, second] if [first.stage, second.stage] == [Stage::Vertex, Stage::Fragment] => {
+            let [first, second] = [inputs[0].1, inputs[1].1].map(|it| (it.gpu, it.abi));
+            if first != second {
+                "the shaders of a pipeline must have one GPU and one ABI"
+            } else if shaders.iter().any(|shader| shader.interface != Interface::default()) {
+                "IR that has been lowered cannot be linked"
+            } else {
+                return Ok(());
+            }
+        }
+        _ => "a pipeline is one shader, or a vertex shader and then a fragment shader",
+    };
+    Err(Error::new(ErrorKind::Invalid, problem))
+}
+
+/// Runs `passes`, and if the options ask for it verifies the IR each time that it is observed.
+fn checking(
+    options: &Options,
+    observe: opt::Observer,
+    passes: impl FnOnce(opt::Observer) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut checked = Ok(());
+    passes(&mut |pass, shader| {
+        observe(pass, shader);
+        if options.self_check && checked.is_ok() {
+            checked = realgar_ir::verify(shader)
+                .map_err(|error| Error::new(ErrorKind::Internal, format!("after {pass}: {error}")));
+        }
+    })?;
+    checked
+}
+
 impl Compiler {
     /// A compiler with no buffers yet.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Compiles SPIR-V, or the text of realgar's IR.
+    /// Compiles SPIR-V, or the text of realgar's IR, for the default [`PipelineState`].
     pub fn compile(&mut self, input: &[u8], options: &Options) -> Result<Compiled, Error> {
         self.compile_observed(input, options, &mut |_, _| {})
     }
@@ -67,35 +110,101 @@ impl Compiler {
         options: &Options,
         observe: opt::Observer,
     ) -> Result<Compiled, Error> {
-        let mut shader = self.read(input, options, Mode::Simplify)?;
-        let target =
-            Target::new(options.gpu.0, shader.subgroup_size).map_err(Error::unsupported)?;
-        observe("read", &shader);
-        let mut checked = Ok(());
-        let observe = &mut |pass, shader: &Shader| {
-            observe(pass, shader);
-            if options.self_check && checked.is_ok() {
-                checked = realgar_ir::verify(shader).map_err(|error| {
-                    Error::new(ErrorKind::Internal, format!("after {pass}: {error}"))
-                });
-            }
+        let state = PipelineState::default();
+        Ok(self.compile_pipeline_observed(&[(input, options)], &state, observe)?.remove(0))
+    }
+
+    /// Compiles one shader, or a vertex shader and then its fragment shader, and gives them in the
+    /// same order. Varyings that are constant, repeated or unread are dropped and the rest are
+    /// packed, so the two serve only together.
+    ///
+    /// ```no_run
+    /// # let (vertex, fragment) = (Vec::new(), Vec::new());
+    /// use realgar::{ColorTarget, Compiler, Options, PipelineState};
+    ///
+    /// let (options, mut state) = (Options::default(), PipelineState::default());
+    /// state.color_targets = Some([(0, ColorTarget::new("B8G8R8A8_SRGB"))].into());
+    /// let shaders = [(&vertex[..], &options), (&fragment[..], &options)];
+    /// let compiled = Compiler::new().compile_pipeline(&shaders, &state)?;
+    /// # Ok::<(), realgar::Error>(())
+    /// ```
+    pub fn compile_pipeline(
+        &mut self,
+        shaders: &[(&[u8], &Options)],
+        state: &PipelineState,
+    ) -> Result<Vec<Compiled>, Error> {
+        self.compile_pipeline_observed(shaders, state, &mut |_, _| {})
+    }
+
+    /// Like [`Self::compile_pipeline`], but shows `observe` the IR after each pass.
+    #[doc(hidden)]
+    pub fn compile_pipeline_observed(
+        &mut self,
+        inputs: &[(&[u8], &Options)],
+        state: &PipelineState,
+        observe: opt::Observer,
+    ) -> Result<Vec<Compiled>, Error> {
+        let mut shaders = Vec::new();
+        for (index, &(input, options)) in inputs.iter().enumerate() {
+            let shader = self.read(input, options, Mode::Simplify);
+            shaders.push(shader.map_err(|error| error.in_shader(index))?);
+            observe("read", &shaders[index]);
+        }
+        check_stages(&shaders, inputs)?;
+        let b = &mut self.builder;
+        for (shader, &(_, options)) in shaders.iter_mut().zip(inputs) {
+            checking(options, observe, |observe| {
+                if options.optimize {
+                    opt::optimize(shader, b, observe);
+                } else {
+                    opt::promote(shader, b, Indexed::Resolve);
+                }
+                if opt::stages::disable_clip_planes(shader, b, state.clip_mask) {
+                    observe("clip", shader);
+                }
+                Ok(())
+            })?;
+        }
+        if let [vertex, fragment] = &mut shaders[..]
+            && inputs.iter().all(|(_, options)| options.optimize)
+        {
+            opt::stages::link(vertex, fragment, b);
+            checking(inputs[0].1, observe, |observe| {
+                [vertex, fragment].into_iter().for_each(|shader| observe("link", shader));
+                Ok(())
+            })?;
+        }
+        let mut state =
+            resolve::state(state, &shaders, inputs[0].1, target(&shaders[0], inputs[0].1)?)?;
+        let finish = |(index, shader): (usize, Shader)| {
+            let options = inputs[index].1;
+            state.robust = options.robust;
+            self.finish(shader, options, &state, observe).map_err(|error| error.in_shader(index))
         };
-        let (b, optimize) = (&mut self.builder, options.optimize);
-        if optimize {
-            opt::optimize(&mut shader, b, observe);
-        } else {
-            opt::promote(&mut shader, b, Indexed::Resolve);
-        }
-        let abi = if options.abi == Some(Abi::Hsa) { abi::Abi::Hsa } else { abi::Abi::Vulkan };
-        let restructure = Restructure { unroll: optimize, flatten: optimize };
-        if shader.interface == Interface::default() {
-            realgar_lower::lower(&mut shader, b, target, abi, restructure)
-                .map_err(Error::unsupported)?;
-            observe("lower", &shader);
-        }
-        realgar_lower::legalize_memory(&mut shader, b, target, optimize);
-        observe("memory", &shader);
-        checked?;
+        shaders.into_iter().enumerate().map(finish).collect()
+    }
+
+    /// Takes a closed shader to machine code.
+    fn finish(
+        &mut self,
+        mut shader: Shader,
+        options: &Options,
+        state: &realgar_lower::State,
+        observe: opt::Observer,
+    ) -> Result<Compiled, Error> {
+        let (b, optimize, target) =
+            (&mut self.builder, options.optimize, target(&shader, options)?);
+        checking(options, observe, |observe| {
+            if shader.interface == Interface::default() {
+                let restructure = Restructure { unroll: optimize, flatten: optimize };
+                realgar_lower::lower(&mut shader, b, target, state, restructure)
+                    .map_err(Error::from_lower)?;
+                observe("lower", &shader);
+            }
+            realgar_lower::legalize_memory(&mut shader, b, target, optimize);
+            observe("memory", &shader);
+            Ok(())
+        })?;
         let settings = realgar_codegen::Options {
             optimize,
             stress: options.stress,

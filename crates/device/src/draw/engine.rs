@@ -4,7 +4,7 @@ use realgar_interp::{FragmentWave, Shaded, VertexWave, WaveRunner};
 use realgar_ir::{FragmentModes, IoDeclaration, Shader};
 use realgar_memory::Memory;
 
-use super::{Draw, fetch};
+use super::{Draw, Emulator, fetch};
 use crate::{Cost, Error, Program};
 
 /// What the fixed functions must know of a shader.
@@ -26,6 +26,9 @@ pub trait Engine {
 
     /// Of all its waves so far.
     fn cost(&self) -> Cost;
+
+    /// Takes out of memory what it has put there. It runs no wave afterwards.
+    fn release(&mut self, _memory: &mut Memory) {}
 }
 
 impl Program {
@@ -33,6 +36,7 @@ impl Program {
     pub fn engine<'a>(
         &'a self,
         draw: &'a Draw,
+        memory: &mut Memory,
         step_limit: u64,
     ) -> Result<Box<dyn Engine + 'a>, Error> {
         match self {
@@ -41,7 +45,12 @@ impl Program {
                     WaveRunner::new(shader, draw.resources, step_limit, Default::default())?;
                 Ok(Box::new(Interpreter { shader, draw, runner }))
             }
-            _ => Err(Error::Unsupported("drawing with machine code".into())),
+            Self::Vulkan(object) => {
+                let strides = draw.linkage.bindings.iter().map(|binding| binding.stride);
+                let buffers: Vec<_> = draw.vertex_buffers.iter().copied().zip(strides).collect();
+                Ok(Box::new(Emulator::new(object, draw.resources, &buffers, memory, step_limit)?))
+            }
+            Self::Hsa(_) => Err(Error::Launch("a kernel cannot draw".into())),
         }
     }
 }

@@ -6,6 +6,7 @@
 mod assemble;
 mod blend;
 mod clip;
+mod emulator;
 mod engine;
 mod fetch;
 mod fragments;
@@ -18,6 +19,7 @@ mod vertices;
 
 use realgar_memory::Memory;
 
+pub use self::emulator::Emulator;
 use self::engine::Absent;
 pub use self::engine::{Engine, Interpreter, Signature};
 use self::fragments::Fragments;
@@ -71,12 +73,17 @@ impl Draw<'_> {
         memory: &mut Memory,
         step_limit: u64,
     ) -> Result<Cost, Error> {
-        let mut vertex = vertex.engine(self, step_limit)?;
+        let mut vertex = vertex.engine(self, memory, step_limit)?;
         let mut fragment = match fragment {
-            Some(program) => program.engine(self, step_limit)?,
+            Some(program) => {
+                program.engine(self, memory, step_limit).inspect_err(|_| vertex.release(memory))?
+            }
             None => Box::new(Absent::default()),
         };
-        self.run_on([&mut *vertex, &mut *fragment], memory)?;
+        let outcome = self.run_on([&mut *vertex, &mut *fragment], memory);
+        vertex.release(memory);
+        fragment.release(memory);
+        outcome?;
         let (vertex, fragment) = (vertex.cost(), fragment.cost());
         Ok(Cost {
             instructions: vertex.instructions + fragment.instructions,

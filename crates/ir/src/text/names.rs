@@ -1,6 +1,6 @@
 //! The words for enumerations and flags.
 
-use crate::abi::{Abi, Content, DescriptorKind, RegisterFile};
+use crate::abi::{Abi, Content, DescriptorKind, Packing, PixelInput, RegisterFile};
 use crate::float::{Denormals, Rounding};
 use crate::{
     AtomicOp, Dimension, Hint, Interpolation, Location, Number, Scope, Stage, SystemValue, Type,
@@ -63,6 +63,11 @@ named! {
     Denormals { Any "any", Preserve "preserve", Flush "flush" }
     Rounding { NearestEven "nearest", TowardZero "zero" }
     Abi { Vulkan "vulkan", Hsa "hsa" }
+    Packing {
+        Flat "flat", PerVertex "per_vertex", Blended "blended", Blended16 "blended16", R32 "r32",
+        Gr32 "gr32", Ar32 "ar32", Abgr32 "abgr32", Float16 "float16", Unorm16 "unorm16",
+        Snorm16 "snorm16", Uint16 "uint16", Sint16 "sint16"
+    }
     RegisterFile { Scalar "scalar", Vector "vector" }
     DescriptorKind {
         StorageBuffer "storage", UniformBuffer "uniform", Sampler "sampler",
@@ -75,7 +80,7 @@ named! {
 type MakeContent = fn(u32) -> Content;
 
 /// Each kind of argument: its word, and how to make it from its number.
-pub const CONTENTS: [(&str, MakeContent); 10] = [
+pub const CONTENTS: [(&str, MakeContent); 25] = [
     ("set", Content::DescriptorSet),
     ("set_table", |_| Content::SetTable),
     ("push_constants", |_| Content::PushConstants),
@@ -86,12 +91,32 @@ pub const CONTENTS: [(&str, MakeContent); 10] = [
     ("workgroup_id", |axis| Content::WorkgroupId(axis as u8)),
     ("workgroup_info", |_| Content::WorkgroupInfo),
     ("packed_local_ids", |axes| Content::PackedLocalIds(axes as u8)),
+    ("attribute_ring", |_| Content::AttributeRing),
+    ("vertex_buffer", Content::VertexBuffer),
+    ("vertex_buffer_table", |_| Content::VertexBufferTable),
+    ("base_vertex", |_| Content::BaseVertex),
+    ("base_instance", |_| Content::BaseInstance),
+    ("draw_index", |_| Content::DrawIndex),
+    ("view_index", |_| Content::ViewIndex),
+    ("wave_info", |_| Content::WaveInfo),
+    ("ring_offset", |_| Content::RingOffset),
+    ("primitive", |_| Content::Primitive),
+    ("primitive_id", |_| Content::PrimitiveId),
+    ("vertex_id", |_| Content::VertexId),
+    ("instance_id", |_| Content::InstanceId),
+    ("primitive_mask", |_| Content::PrimitiveMask),
+    ("pixel", |bit| {
+        let input = PixelInput::ALL.into_iter().find(|&input| input as u32 == bit);
+        input.map_or(Content::Padding, Content::Pixel)
+    }),
 ];
 
 pub fn content_words(content: Content) -> String {
     let number = match content {
         Content::DescriptorSet(number) | Content::InlinePushConstants(number) => number,
         Content::WorkgroupId(number) | Content::PackedLocalIds(number) => number.into(),
+        Content::VertexBuffer(number) => number,
+        Content::Pixel(input) => input as u32,
         _ => 0,
     };
     let (word, _) = CONTENTS

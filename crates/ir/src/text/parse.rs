@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::fields::{Fields, Result, named, number, operation, unquoted};
 use super::names::CONTENTS;
 use super::{HEADER, VERSION};
-use crate::abi::{Argument, ArgumentId, BindingLayout};
+use crate::abi::{Argument, ArgumentId, BindingLayout, Transfer, VertexDescriptor};
 use crate::float::FloatMode;
 use crate::{
     Attribute, Barrier, Binding, Builder, Hint, List, Mode, Op, Properties, Region, Shader,
@@ -172,6 +172,19 @@ impl Parser {
                     register,
                     dwords,
                 });
+            }
+            ([], ["vertex_buffer"]) => {
+                let (binding, extent) = (fields.number("binding")?, fields.number("extent")?);
+                interface.vertex_descriptors.push(VertexDescriptor { binding, extent });
+            }
+            ([], [word @ ("parameter" | "export")]) => {
+                let rows = if *word == "export" {
+                    &mut interface.exports
+                } else {
+                    &mut interface.parameters
+                };
+                let (first, mask) = (fields.slot()?, fields.number("mask")?);
+                rows.push(Transfer { first, mask, packing: fields.named("packing")? });
             }
             ([], ["layout"]) => {
                 let [set, binding, count] =

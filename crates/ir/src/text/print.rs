@@ -123,6 +123,16 @@ fn interface(out: &mut Formatter, interface: &Interface) -> fmt::Result {
             row.register, row.dwords
         )?;
     }
+    for row in &interface.vertex_descriptors {
+        writeln!(out, "vertex_buffer binding={} extent={}", row.binding, row.extent)?;
+    }
+    for (word, rows) in [("parameter", &interface.parameters), ("export", &interface.exports)] {
+        for row in rows {
+            write!(out, "{word}")?;
+            slot(out, row.first)?;
+            writeln!(out, " mask={} packing={}", row.mask, row.packing.word())?;
+        }
+    }
     interface.bindings.iter().try_for_each(|row| {
         write!(
             out,

@@ -20,6 +20,7 @@ const RDNA3: Limits = Limits {
     sgprs: 106,
     vgprs: 256,
     user_sgprs: 16,
+    graphics_user_sgprs: 32,
     waves_per_simd: 16,
     wave64_vgprs_per_simd: 768,
     wave64_vgpr_step: 12,

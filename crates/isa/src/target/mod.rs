@@ -99,6 +99,8 @@ pub struct Limits {
     pub sgprs: u32,
     pub vgprs: u32,
     pub user_sgprs: u32,
+    /// Those of a vertex or a fragment shader.
+    pub graphics_user_sgprs: u32,
     pub waves_per_simd: u32,
     pub wave64_vgprs_per_simd: u32,
     pub wave64_vgpr_step: u32,

@@ -1,8 +1,12 @@
 //! Turns a script's pipelines into what an engine runs.
 
-use realgar::{Compiler, ErrorKind, Options, Specialization};
+use realgar::{
+    Blend, ColorTarget, Compiler, ErrorKind, Options, PipelineState, Specialization,
+    VertexAttribute, VertexBuffer,
+};
 use realgar_device::Program;
-use realgar_device::draw::state::Linkage;
+use realgar_device::draw::state::{Linkage, VertexBinding};
+use realgar_memory::Format;
 
 use super::failed;
 use crate::model::{Pipeline, Shader};
@@ -23,18 +27,48 @@ pub fn program(input: &[u8], options: &Options, engine: Engine) -> Result<Progra
         Engine::Interpreter => {
             Program::Ir(Box::new(compiler.read(input, options, realgar_ir::Mode::Plain)?))
         }
-        Engine::Emulator => Program::load(&compiler.compile(input, options)?.object())
-            .expect("realgar loads its own objects"),
+        Engine::Emulator => load(&compiler.compile(input, options)?),
     })
 }
 
-/// What `engine` runs for each shader of a pipeline, in order. Each is compiled by itself.
+/// What `engine` runs for each shader of a pipeline, in order.
 pub fn pipeline(
     shaders: &[(&[u8], Options)],
-    _linkage: Option<&Linkage>,
+    linkage: Option<&Linkage>,
     engine: Engine,
 ) -> Result<Vec<Program>, realgar::Error> {
-    shaders.iter().map(|(input, options)| program(input, options, engine)).collect()
+    let Some(linkage) = linkage.filter(|_| engine == Engine::Emulator) else {
+        return shaders.iter().map(|(input, options)| program(input, options, engine)).collect();
+    };
+    let shaders: Vec<_> = shaders.iter().map(|(input, options)| (*input, options)).collect();
+    Ok(Compiler::new().compile_pipeline(&shaders, &state(linkage))?.iter().map(load).collect())
+}
+
+fn load(compiled: &realgar::Compiled) -> Program {
+    Program::load(&compiled.object()).expect("realgar loads its own objects")
+}
+
+fn state(linkage: &Linkage) -> PipelineState {
+    let buffer = |(number, binding): (usize, &VertexBinding)| {
+        let own = linkage.attributes.iter().filter(|each| each.binding == number);
+        let own =
+            own.map(|it| VertexAttribute::new(it.location, it.offset, &it.format.to_string()));
+        let mut buffer = VertexBuffer::new(binding.stride, own.collect());
+        (buffer.divisor, buffer.alignment) = (binding.divisor, realgar_memory::ALIGNMENT as u32);
+        buffer
+    };
+    // Each draw decides whether to blend.
+    let target = |(location, format): (u32, &Option<Format>)| {
+        let mut target = ColorTarget::new(&format.as_ref()?.to_string());
+        let is_dual = linkage.dual_source && location == 0;
+        target.blend = if is_dual { Blend::DualSource } else { Blend::On };
+        Some((location, target))
+    };
+    let mut state = PipelineState::default();
+    state.vertex_buffers = Some(linkage.bindings.iter().enumerate().map(buffer).collect());
+    state.color_targets = Some((0..).zip(&linkage.colors).filter_map(target).collect());
+    (state.samples, state.clip_mask) = (linkage.samples, linkage.clip_mask);
+    state
 }
 
 /// A program for each of [`Script::shaders`].

@@ -1,5 +1,18 @@
 //! Describes compiled code in the terms of each kind of object.
 
+/// Converts between two enums, for the variants that they name alike, and then by further arms.
+macro_rules! same_variant {
+    ($value:expr, $from:ty => $to:ty { $($name:ident),*; $($arms:tt)* }) => {
+        match $value {
+            $(<$from>::$name => <$to>::$name,)*
+            $($arms)*
+        }
+    };
+}
+
+mod stages;
+
+use realgar_ir::Stage;
 use realgar_ir::abi::{self, Abi, Content, Interface, RegisterFile};
 use realgar_object::hsa::{self, KernelDescriptor, ShaderArgument, UserSgpr};
 use realgar_object::registers::{self, Registers};
@@ -11,6 +24,10 @@ const POINTER_SIZE: u32 = 8;
 const KERNARG_ALIGNMENT: u32 = 16;
 /// A runtime writes all the hidden arguments of a kernel that has any.
 const HIDDEN_ARGUMENTS_SIZE: u32 = 256;
+
+/// The primitive's id is the third of its VGPRs, and the instance the fourth of a vertex's.
+const PRIMITIVE_ID_VGPR: u32 = 2;
+const INSTANCE_ID_VGPR: u32 = 3;
 
 pub fn write(compiled: &Compiled) -> Vec<u8> {
     let (interface, gpu) = (&compiled.shader.interface, compiled.target.gpu());
@@ -36,15 +53,13 @@ fn registers(compiled: &Compiled) -> Registers {
     let mut all = Registers::default();
     all.set(
         registers::VGPR_BLOCKS,
-        statistics.counts.vgprs.div_ceil(compiled.target.vgpr_field_step()) - 1,
+        compiled.vgprs().div_ceil(compiled.target.vgpr_field_step()) - 1,
     );
     all.set(registers::FLOAT_MODE, compiled.binary.float_mode);
-    for field in [registers::DX10_CLAMP, registers::WGP_MODE, registers::MEMORY_ORDERED] {
-        all.set(field, true);
-    }
+    all.set(registers::DX10_CLAMP, true);
     all.set(registers::SCRATCH_ENABLE, statistics.scratch > 0);
     let user_data = interface.arguments.values().filter(|argument| argument.content.is_user_data());
-    all.set(registers::USER_SGPRS, user_data.map(|argument| argument.dwords).sum::<u32>());
+    let user_sgprs: u32 = user_data.map(|argument| argument.dwords).sum();
     for argument in interface.arguments.values() {
         match argument.content {
             Content::WorkgroupId(axis) => {
@@ -52,9 +67,19 @@ fn registers(compiled: &Compiled) -> Registers {
             }
             Content::WorkgroupInfo => all.set(registers::WORKGROUP_INFO_ENABLE, true),
             Content::PackedLocalIds(axes) => all.set(registers::EXTRA_LOCAL_IDS, axes - 1),
+            Content::PrimitiveId => all.set(registers::LAST_PRIMITIVE_VGPR, PRIMITIVE_ID_VGPR),
+            Content::InstanceId => all.set(registers::LAST_VERTEX_VGPR, INSTANCE_ID_VGPR),
             _ => {}
         }
     }
+    if compiled.shader.stage != Stage::Compute {
+        all.set(registers::GRAPHICS_MEMORY_ORDERED, true);
+        all.set_graphics_user_sgprs(user_sgprs);
+        return all;
+    }
+    all.set(registers::WGP_MODE, true);
+    all.set(registers::MEMORY_ORDERED, true);
+    all.set(registers::USER_SGPRS, user_sgprs);
     if interface.abi == Abi::Vulkan {
         all.set(registers::LDS_BLOCKS, interface.shared_size.div_ceil(registers::LDS_STEP));
     }
@@ -73,33 +98,33 @@ fn description(compiled: &Compiled) -> vulkan::Description {
         },
         register: row.register,
         dwords: row.dwords,
-        content: match row.content {
+        content: same_variant!(row.content, Content => vulkan::Content {
+            SetTable, PushConstants, WorkgroupCount, AttributeRing, VertexBufferTable, BaseVertex,
+            BaseInstance, DrawIndex, ViewIndex, WorkgroupInfo, WaveInfo, RingOffset, Primitive,
+            PrimitiveId, VertexId, InstanceId, PrimitiveMask;
             Content::DescriptorSet(set) => vulkan::Content::DescriptorSet { set },
-            Content::SetTable => vulkan::Content::SetTable,
-            Content::PushConstants => vulkan::Content::PushConstants,
             Content::InlinePushConstants(first_dword) => {
                 vulkan::Content::InlinePushConstants { first_dword }
             }
-            Content::WorkgroupCount => vulkan::Content::WorkgroupCount,
+            Content::VertexBuffer(number) => vulkan::Content::VertexBuffer { number },
             Content::Padding | Content::KernelArguments => vulkan::Content::Padding,
             Content::WorkgroupId(axis) => vulkan::Content::WorkgroupId { axis },
-            Content::WorkgroupInfo => vulkan::Content::WorkgroupInfo,
             Content::PackedLocalIds(axes) => vulkan::Content::PackedLocalIds { axes },
-        },
+            Content::Pixel(input) => vulkan::Content::PixelInput { bit: input as u8 },
+        }),
     };
     let binding =
         |&abi::BindingLayout { set, binding, kind, count, offset, stride }: &abi::BindingLayout| {
-            let kind = match kind {
-                abi::DescriptorKind::StorageBuffer => vulkan::DescriptorKind::StorageBuffer,
-                abi::DescriptorKind::UniformBuffer => vulkan::DescriptorKind::UniformBuffer,
-                _ => unreachable!("only buffers are lowered"),
-            };
+            let kind = same_variant!(kind, abi::DescriptorKind => vulkan::DescriptorKind {
+                StorageBuffer, UniformBuffer, Sampler, SampledImage, CombinedImageSampler,
+                StorageImage, UniformTexelBuffer, StorageTexelBuffer, InputAttachment;
+            });
             vulkan::Binding { set, binding, kind, count, offset, stride }
         };
     vulkan::Description {
         version: vulkan::VERSION,
         entry: compiled.entry().into(),
-        stage: vulkan::Stage::Compute,
+        stage: stages::describe(compiled),
         wave_size: compiled.target.lanes(),
         workgroup_size: compiled.shader.workgroup_size,
         registers: registers(compiled),

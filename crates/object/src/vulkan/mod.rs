@@ -3,8 +3,11 @@
 //! The note is a MessagePack map with the field names of [`Description`]. Its types are a file
 //! format, so they are kept apart from the compiler's own, which may change freely.
 
+mod stages;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::stages::{Fragment, Location, Mode, Packing, Transfer, Vertex, VertexBuffer};
 use crate::container::{self, Code, Flavour};
 use crate::image::File;
 use crate::registers::Registers;
@@ -37,10 +40,12 @@ pub struct Description {
     pub bindings: Vec<Binding>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Compute,
+    Vertex(Vertex),
+    Fragment(Fragment),
 }
 
 /// What some registers hold when a wave starts.
@@ -77,6 +82,18 @@ pub enum Content {
     WorkgroupCount,
     /// Any value.
     Padding,
+    /// A descriptor, whose stride is 16 bytes for each parameter.
+    AttributeRing,
+    /// The descriptor for one of [`Vertex::buffers`].
+    VertexBuffer {
+        number: u32,
+    },
+    /// The low half of the address of all of those.
+    VertexBufferTable,
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+    ViewIndex,
     /// The hardware writes this and the rest.
     WorkgroupId {
         axis: u8,
@@ -84,6 +101,17 @@ pub enum Content {
     WorkgroupInfo,
     PackedLocalIds {
         axes: u8,
+    },
+    WaveInfo,
+    RingOffset,
+    Primitive,
+    PrimitiveId,
+    VertexId,
+    InstanceId,
+    PrimitiveMask,
+    /// What one bit of [`Fragment::input_enable`] asks for.
+    PixelInput {
+        bit: u8,
     },
 }
 
@@ -103,6 +131,14 @@ pub struct Binding {
 pub enum DescriptorKind {
     StorageBuffer,
     UniformBuffer,
+    Sampler,
+    SampledImage,
+    /// The image, and the sampler directly after it.
+    CombinedImageSampler,
+    StorageImage,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
+    InputAttachment,
 }
 
 pub fn write(code: &Code, description: &Description) -> Vec<u8> {
