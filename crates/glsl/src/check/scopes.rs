@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::Checker;
 use crate::diagnostic::{Report, Reported, Result, did_you_mean, error};
+use crate::language::{COMMON_WORDS, features};
 use crate::names::{Identifier, Name};
 use crate::program::{NodeId, Type, VariableId};
 use crate::source::Span;
@@ -99,7 +100,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn check_not_reserved(&mut self, name: Identifier) -> Result {
         let is_free = !self.text(name.name).starts_with("gl_");
-        let is_free = is_free || self.allows(crate::language::features::SPIRV_INTRINSICS);
+        let is_free = is_free || self.allows(features::SPIRV_INTRINSICS);
         self.ensure(is_free, name.span, "names that start with `gl_` are reserved")
     }
 
@@ -137,7 +138,7 @@ impl Checker<'_, '_> {
             None => {
                 let own =
                     self.scopes.bindings.iter().filter(|it| it.1.is_some()).map(|it| &names[it.0]);
-                let built_in = crate::builtins::names().chain(crate::language::COMMON_WORDS);
+                let built_in = crate::builtins::names().chain(COMMON_WORDS);
                 let help = did_you_mean(text, own).or_else(|| did_you_mean(text, built_in));
                 error(span, format!("`{text}` is not declared")).help(help)
             }

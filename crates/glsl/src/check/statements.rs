@@ -6,7 +6,7 @@ use spirv::{LoopControl, Op, SelectionControl};
 use super::Checker;
 use super::expressions::Conversions;
 use crate::diagnostic::{Result, error, unsupported, warning};
-use crate::language::{Keyword, Stages, features};
+use crate::language::{Extension, Keyword, Stages, features, with};
 use crate::program::{Case, FunctionId, Loop, NodeId, Operation, Scalar, Statement, Type};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, Condition, Expression, StatementKind as S};
@@ -91,10 +91,10 @@ impl Checker<'_, '_> {
     /// The name of an attribute.
     pub(super) fn attribute(&mut self, attribute: &Argument) -> Result<&str> {
         let name = attribute.name.unwrap_or_default();
-        let gate = crate::language::with(&[
-            crate::language::Extension::EXT_control_flow_attributes,
-            crate::language::Extension::EXT_subgroup_uniform_control_flow,
-            crate::language::Extension::EXT_maximal_reconvergence,
+        let gate = with(&[
+            Extension::EXT_control_flow_attributes,
+            Extension::EXT_subgroup_uniform_control_flow,
+            Extension::EXT_maximal_reconvergence,
         ]);
         self.require(gate, name.span, "an attribute")?;
         Ok(self.text(name.name))
@@ -138,8 +138,9 @@ impl Checker<'_, '_> {
                     continue;
                 }
             };
-            controls
-                .push((control, attribute.values.first().map(|it| self.natural(it)).transpose()?));
+            let operand = attribute.values.first().map(|it| self.natural(it)).transpose()?;
+            // No hint is better for being zero, and SPIR-V forbids some.
+            controls.extend((operand != Some(0)).then_some((control, operand)));
         }
         if controls.iter().any(|it| it.0 == LoopControl::DONT_UNROLL) {
             let unrolling =

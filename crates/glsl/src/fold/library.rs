@@ -93,12 +93,10 @@ pub fn fold(op: Op, operands: &[Number], result: Numeric) -> Option<Scalars> {
             sign * minor(a, 1 << row, 1 << column) / minor(a, 0, 0)
         }),
 
-        PackUnorm4x8 | PackUnorm2x16 => {
-            pack(a, |x, most| (x.clamp(0.0, 1.0) * most).round_ties_even() as u64)
+        PackUnorm4x8 | PackUnorm2x16 => pack(a, |x, most| scaled(x.clamp(0.0, 1.0), most)),
+        PackSnorm4x8 | PackSnorm2x16 => {
+            pack(a, |x, most| scaled(x.clamp(-1.0, 1.0), (most / 2.0).floor()))
         }
-        PackSnorm4x8 | PackSnorm2x16 => pack(a, |x, most| {
-            (x.clamp(-1.0, 1.0) * (most / 2.0).floor()).round_ties_even() as i64 as u64
-        }),
         PackHalf2x16 => pack(a, |x, _| Scalar::F16.from_real(x)),
         UnpackUnorm4x8 => each.real(|i| f64::from((a.bits(0) >> (8 * i)) as u8) / 255.0),
         UnpackUnorm2x16 => each.real(|i| f64::from((a.bits(0) >> (16 * i)) as u16) / 65535.0),
@@ -133,4 +131,9 @@ fn pack(vector: Number, field: impl Fn(f64, f64) -> u64) -> Option<Scalars> {
     let fields =
         (0..vector.all.len()).map(|i| (field(vector.real(i), mask as f64) & mask) << (i * width));
     Some(Scalars::from_elem(fields.sum(), 1))
+}
+
+/// The product is a `float` before it is rounded to a whole number.
+fn scaled(x: f64, scale: f64) -> u64 {
+    ((x * scale) as f32).round_ties_even() as i64 as u64
 }

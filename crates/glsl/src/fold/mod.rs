@@ -43,12 +43,12 @@ pub fn fold(
             _ if first.bits.len() == 1 && types.scalars(ty) == 1 => first.bits.into(),
             _ => return None,
         },
-        Operation::Equal(wanted) => {
+        Operation::Equal | Operation::NotEqual => {
             let are_equal = are_equal(types, first.ty, first.bits, operands[1].bits);
-            Scalars::from_elem((are_equal == wanted).into(), 1)
+            Scalars::from_elem((are_equal == (operation == Operation::Equal)).into(), 1)
         }
-        Operation::And(true) => Scalars::from_elem(first.bits[0] & operands[1].bits[0], 1),
-        Operation::And(false) => Scalars::from_elem(first.bits[0] | operands[1].bits[0], 1),
+        Operation::And => Scalars::from_elem(first.bits[0] & operands[1].bits[0], 1),
+        Operation::Or => Scalars::from_elem(first.bits[0] | operands[1].bits[0], 1),
         Operation::Conditional => operands[if first.bits[0] != 0 { 1 } else { 2 }].bits.into(),
         Operation::Core(op) => instructions::fold(op, &numbers(operands)?, ty.numeric()?)?,
         Operation::Glsl(op) => library::fold(op, &numbers(operands)?, ty.numeric()?)?,

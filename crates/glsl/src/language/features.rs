@@ -5,6 +5,7 @@ use super::{Gate, NEVER, Only, Stage, since, with};
 use crate::program::Scalar;
 
 pub const ALWAYS: Gate = since(0, 0);
+pub const NOWHERE: Gate = since(NEVER, NEVER);
 pub const DESKTOP: Gate = since(0, NEVER);
 pub const VULKAN: Gate = ALWAYS.only(Only::Vulkan);
 pub const DEPRECATED: Gate = ALWAYS.only(Only::Deprecated);

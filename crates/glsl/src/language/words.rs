@@ -70,8 +70,6 @@ pub const COMMON_WORDS: [&str; 24] = [
     "const", "true", "false",
 ];
 
-const FREE: Gate = since(NEVER, NEVER);
-
 pub fn word(text: &str) -> Option<Word> {
     if !text.starts_with(|first: char| first.is_ascii_lowercase()) {
         return None;
@@ -80,7 +78,7 @@ pub fn word(text: &str) -> Option<Word> {
         keyword(text).or_else(|| type_named(text).map(|(ty, gate)| (Keyword::Type(ty), gate)));
     let reserved = reserved(text, keyword.map(|(keyword, _)| keyword));
     (keyword.is_some() || reserved.is_some())
-        .then(|| Word { keyword, reserved: reserved.unwrap_or(FREE) })
+        .then(|| Word { keyword, reserved: reserved.unwrap_or(NOWHERE) })
 }
 
 #[rustfmt::skip]

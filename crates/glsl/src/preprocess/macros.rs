@@ -10,6 +10,7 @@ use cranelift_entity::SecondaryMap;
 use super::lexer::Lexer;
 use super::{Kind, Preprocessor, Punctuation, Token};
 use crate::diagnostic::{Result, error, unsupported, warning};
+use crate::language::Extension;
 use crate::names::Name;
 use crate::source::Span;
 
@@ -105,7 +106,7 @@ impl Preprocessor<'_, '_> {
         let is_predefined =
             self.macros.defined[name.name].as_ref().is_some_and(|it| it.span.is_none());
         if text == "defined" || is_predefined && text != "VULKAN" || text.starts_with("GL_") {
-            let is_wanted = self.language.has(crate::language::Extension::EXT_spirv_intrinsics);
+            let is_wanted = self.language.has(Extension::EXT_spirv_intrinsics);
             let report = error(name.span, format!("the macro name `{text}` is reserved"));
             // That extension lets a header offer others, and so define their macros.
             return if is_wanted && text.starts_with("GL_") { Ok(()) } else { self.fail(report) };

@@ -20,6 +20,7 @@ pub use self::text::to_text;
 pub use self::token::{Kind, Punctuation, Token};
 use crate::diagnostic::{Report, Result, error};
 use crate::language::{Language, Stage};
+use crate::source::Span;
 use crate::{Context, Input};
 
 /// A shader after preprocessing.
@@ -37,7 +38,7 @@ pub struct Preprocessed {
 pub struct Pragmas {
     pub stage: Option<Stage>,
     /// Where `invariant(all)` stands.
-    pub all_invariant: Option<crate::source::Span>,
+    pub all_invariant: Option<Span>,
     pub vulkan_memory_model: bool,
 }
 

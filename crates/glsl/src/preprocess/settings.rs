@@ -101,7 +101,10 @@ impl Preprocessor<'_, '_> {
         self.language = Language { version, profile, ..self.language };
         let is_too_old = !self.language.is_since(140, 310) || profile == Profile::Compatibility;
         if self.language.is_vulkan && is_too_old {
-            let report = error(line[0].span, "Vulkan needs GLSL 1.40 core or ES 3.10, or later");
+            let report = error(
+                line[0].span,
+                "Vulkan needs the core profile of GLSL 1.40 or later, or ES 3.10 or later",
+            );
             return self
                 .fail(report.help("for OpenGL's GLSL, use `--target-env opengl`".to_string()));
         }

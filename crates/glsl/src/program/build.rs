@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirv::Op;
 
-use super::{Constness, Contents, Node, NodeId, Operation, Program, Scalar, Type, Values};
+use super::{Constness, Contents, Node, NodeId, Operation, Program, Scalar, Type, Values, opcodes};
 use crate::fold::{Constant, fold};
 
 /// The most scalars that constants may have in all. Past that, nothing more is folded.
@@ -125,17 +125,17 @@ impl Program {
             Operation::Construct | Operation::Splat | Operation::Diagonal | Operation::Resize => {
                 true
             }
-            Operation::Member(_) | Operation::Swizzle(_) | Operation::And(_) => true,
+            Operation::Member(_) | Operation::Swizzle(_) | Operation::And | Operation::Or => true,
             Operation::Index => self.nodes[operands[1]].constness == Constness::Constant,
             Operation::Convert => is_float(from).is_some() && is_float(from) == is_float(ty),
             Operation::Conditional => ty.numeric().is_some_and(|it| !it.is_matrix()),
-            Operation::Equal(_) => {
+            Operation::Equal | Operation::NotEqual => {
                 from.numeric().is_some_and(|it| it.is_scalar() && !it.scalar.is_float())
             }
             Operation::Core(op) => {
                 matches!(op, SNegate | IAdd | ISub | IMul | UDiv | SDiv | UMod | SMod)
-                    || (ShiftRightLogical..=Not).contains(&op)
-                    || (LogicalEqual..=SLessThanEqual).contains(&op)
+                    || opcodes::is_bitwise(op)
+                    || opcodes::is_logical(op)
             }
             _ => false,
         }

@@ -5,6 +5,7 @@
 
 mod build;
 mod layout;
+pub mod opcodes;
 mod qualifiers;
 mod scalar;
 mod tree;

@@ -93,10 +93,12 @@ pub enum Operation {
     /// The scope of atomics and barriers that name none, which depends on the memory model.
     WidestScope,
 
-    /// Whether two values of any type are equal, or with `false`, whether they differ.
-    Equal(bool),
-    /// `&&`, or with `false`, `||`.
-    And(bool),
+    /// Of two values of any type.
+    Equal,
+    NotEqual,
+    /// These evaluate their second operand only if they need it.
+    And,
+    Or,
     /// Evaluates only the side that it chooses.
     Conditional,
     /// Evaluates its operands in order, and gives the last.

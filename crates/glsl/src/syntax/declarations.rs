@@ -4,6 +4,7 @@ use super::Parser;
 use super::ast::*;
 use crate::diagnostic::{Result, unsupported};
 use crate::language::{Intrinsic, Keyword};
+use crate::names::Identifier;
 use crate::preprocess::{Kind, Punctuation as P};
 use crate::program::{Flags, Type};
 
@@ -217,7 +218,7 @@ impl Parser<'_, '_> {
     }
 
     /// The words of layouts and attributes are not the language's, so they may be its keywords.
-    fn any_word(&mut self) -> Result<Option<crate::names::Identifier>> {
+    fn any_word(&mut self) -> Result<Option<Identifier>> {
         match self.peek().kind {
             Kind::Identifier | Kind::Keyword | Kind::Reserved => Ok(Some(self.word())),
             _ => self.expected("a name"),

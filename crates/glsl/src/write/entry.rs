@@ -37,7 +37,9 @@ impl Writer<'_> {
         for (mode, operand) in self.modes() {
             self.add_mode(main, mode as u32, operand.as_slice(), false);
         }
-        shader.workgroup_size.into_iter().for_each(|size| self.workgroup_size(main, size));
+        if let Some(size) = shader.workgroup_size {
+            self.workgroup_size(main, size);
+        }
         for raw in &shader.modes {
             let operands = self.raw_operands(&raw.operands);
             self.add_mode(

@@ -4,7 +4,9 @@ use spirv::{Capability, Decoration, ImageOperands, Op, Scope, SelectionControl};
 
 use super::module::{Id, Section, Words, string};
 use super::{Home, Writer};
-use crate::program::{Constness, Contents, Flags, Node, NodeId, Operation, Storage, Type};
+use crate::program::{
+    Constness, Contents, Flags, Key, Node, NodeId, Operation, Storage, Type, opcodes,
+};
 
 /// How many nodes an expression may have, and still be evaluated whether it is needed or not.
 const CHEAP: u32 = 8;
@@ -26,8 +28,10 @@ impl Writer<'_> {
             && matches!(
                 operation,
                 Operation::Core(_)
-                    | Operation::And(_)
-                    | Operation::Equal(_)
+                    | Operation::And
+                    | Operation::Or
+                    | Operation::Equal
+                    | Operation::NotEqual
                     | Operation::Convert
                     | Operation::Sequence
             )
@@ -119,7 +123,9 @@ impl Writer<'_> {
                 Scope::Device
             } as u32),
             Operation::Construct => self.construct(operands, ty),
-            Operation::And(is_and) => self.logical(is_and, operands[0], operands[1]),
+            Operation::And | Operation::Or => {
+                self.logical(node.operation == Operation::And, operands[0], operands[1])
+            }
             Operation::Conditional => self.conditional(node),
             Operation::Call(function) => self.call(function, operands),
             Operation::Index if let Some(index) = program.integer(operands[1]) => {
@@ -144,8 +150,12 @@ impl Writer<'_> {
             Operation::Index => return self.emit(Op::VectorExtractDynamic, ty, &values),
             Operation::Swizzle(swizzle) => return self.shuffle(values[0], swizzle, ty),
             Operation::Splat => return self.splat(values[0], ty),
-            Operation::Equal(is_equal) => {
-                return self.compare(is_equal, [values[0], values[1]], first_type());
+            Operation::Equal | Operation::NotEqual => {
+                return self.compare(
+                    node.operation == Operation::Equal,
+                    [values[0], values[1]],
+                    first_type(),
+                );
             }
             Operation::Diagonal | Operation::Resize => {
                 let (from, to) = first_type()
@@ -212,14 +222,14 @@ impl Writer<'_> {
     fn instruction(&mut self, op: Op, node: &Node, mut values: Words) -> Id {
         use Op::*;
         let ty = node.ty;
-        if (FNegate..=Dot).contains(&op) {
+        if opcodes::is_arithmetic(op) {
             let is_precise =
                 node.is_precise && self.program.types.scalar_of(ty).is_some_and(|it| it.is_float());
             let emit = |writer: &mut Self, ty, values: &[Id]| {
                 let id = writer.emit(op, ty, values);
                 writer.keep_exact(id, is_precise)
             };
-            return match ty.numeric().filter(|it| it.is_matrix() && op <= FMod) {
+            return match ty.numeric().filter(|it| it.is_matrix() && opcodes::is_componentwise(op)) {
                 Some(shape) => self.by_column(shape, &values, shape.part(), |it, columns| {
                     emit(it, shape.part(), columns)
                 }),
@@ -347,16 +357,23 @@ impl Writer<'_> {
                 let variable = &self.program.variables[id];
                 let is_own =
                     matches!(variable.storage, Storage::Local | Storage::Private | Storage::In);
-                is_own || variable.qualifiers.layout.has(crate::program::Key::PushConstant)
+                is_own || variable.qualifiers.layout.has(Key::PushConstant)
             }
             Operation::Member(_)
             | Operation::Swizzle(_)
             | Operation::Convert
-            | Operation::Equal(_)
-            | Operation::And(_) => true,
-            Operation::Core(op) => {
-                (Op::Any..=Op::Not).contains(&op) || (Op::SNegate..=Op::FMul).contains(&op)
-            }
+            | Operation::Equal
+            | Operation::NotEqual
+            | Operation::And
+            | Operation::Or => true,
+            Operation::Core(op) => [
+                opcodes::is_cheap_arithmetic,
+                opcodes::is_bitwise,
+                opcodes::is_logical,
+                opcodes::compares_floats,
+            ]
+            .iter()
+            .any(|is_in| is_in(op)),
             _ => false,
         };
         *budget = budget.saturating_sub(1);

@@ -160,7 +160,7 @@ impl Writer<'_> {
             self.mark_references(parameter, variable.ty);
             return Home::Memory(Place::new(parameter, class, stored, flags));
         }
-        if matches!(self.program.types.innermost(variable.ty), Type::Reference(_)) {
+        if matches!(variable.ty, Type::Reference(_)) {
             self.module.decorate(parameter, Decoration::Aliased, &[]);
         }
         if !variable.is_written && !contents.intersects(Contents::ARRAY | Contents::COOPERATIVE) {

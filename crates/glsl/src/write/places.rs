@@ -82,8 +82,10 @@ impl Writer<'_> {
                 );
                 Place { alignment: self.program.types.referent_alignment(block).into(), ..place }
             }
-            (Operation::NonUniform, _) if self.program.is_place(operands[0]) => {
-                self.place(operands[0])
+            (Operation::NonUniform | Operation::Sequence, _)
+                if self.program.types.has(ty, Contents::OPAQUE) =>
+            {
+                self.place(operands[operands.len() - 1])
             }
             _ if operation.is_selection() && self.needs_place(node) => {
                 let mut place = self.place(operands[0]);
@@ -136,7 +138,9 @@ impl Writer<'_> {
             place.alignment |=
                 types.extents(id, rules).nth(index as usize).map_or(0, |(start, _)| start);
         }
-        member.built_in.into_iter().for_each(|it| self.need_built_in(it));
+        if let Some(it) = member.built_in {
+            self.need_built_in(it);
+        }
         place.stored = Stored { rules: rules.map(|it| it.within(member)), ..member.ty.into() };
         place.flags |= member.qualifiers.flags;
         place.indices.push(self.uint(index));

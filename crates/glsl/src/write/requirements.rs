@@ -8,10 +8,10 @@ use spirv::{
 
 use super::Writer;
 use crate::language::{Extension, Stage, Stages};
-use crate::program::{Contents, Node, Operation, Scalar, Type};
+use crate::program::{Contents, Key, Node, Operation, Scalar, Type};
 
 /// In place of the version that took an extension in.
-const NEVER: u8 = u8::MAX;
+const NOT_CORE: u8 = u8::MAX;
 
 /// The extension that brings each capability, and the minor version that needs it no more.
 #[rustfmt::skip]
@@ -29,42 +29,42 @@ const EXTENSIONS: &[(&str, u8, &[Capability])] = &[
     ("SPV_KHR_variable_pointers", 3, &[VariablePointersStorageBuffer]),
     ("SPV_KHR_physical_storage_buffer", 5, &[PhysicalStorageBufferAddresses]),
     ("SPV_KHR_vulkan_memory_model", 5, &[VulkanMemoryModel]),
-    ("SPV_EXT_demote_to_helper_invocation", NEVER, &[DemoteToHelperInvocation]),
+    ("SPV_EXT_demote_to_helper_invocation", NOT_CORE, &[DemoteToHelperInvocation]),
     ("SPV_KHR_integer_dot_product", 6, &[DotProduct]),
-    ("SPV_KHR_shader_ballot", NEVER, &[SubgroupBallotKHR]),
-    ("SPV_KHR_subgroup_vote", NEVER, &[SubgroupVoteKHR]),
-    ("SPV_KHR_subgroup_rotate", NEVER, &[GroupNonUniformRotateKHR]),
-    ("SPV_KHR_quad_control", NEVER, &[QuadControlKHR]),
-    ("SPV_KHR_shader_atomic_counter_ops", NEVER, &[AtomicStorageOps]),
-    ("SPV_EXT_shader_atomic_float_add", NEVER,
+    ("SPV_KHR_shader_ballot", NOT_CORE, &[SubgroupBallotKHR]),
+    ("SPV_KHR_subgroup_vote", NOT_CORE, &[SubgroupVoteKHR]),
+    ("SPV_KHR_subgroup_rotate", NOT_CORE, &[GroupNonUniformRotateKHR]),
+    ("SPV_KHR_quad_control", NOT_CORE, &[QuadControlKHR]),
+    ("SPV_KHR_shader_atomic_counter_ops", NOT_CORE, &[AtomicStorageOps]),
+    ("SPV_EXT_shader_atomic_float_add", NOT_CORE,
         &[AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT]),
-    ("SPV_EXT_shader_atomic_float16_add", NEVER, &[AtomicFloat16AddEXT]),
-    ("SPV_EXT_shader_atomic_float_min_max", NEVER,
+    ("SPV_EXT_shader_atomic_float16_add", NOT_CORE, &[AtomicFloat16AddEXT]),
+    ("SPV_EXT_shader_atomic_float_min_max", NOT_CORE,
         &[AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT]),
-    ("SPV_EXT_shader_image_int64", NEVER, &[Int64ImageEXT]),
-    ("SPV_KHR_workgroup_memory_explicit_layout", NEVER, &[WorkgroupMemoryExplicitLayoutKHR]),
-    ("SPV_KHR_cooperative_matrix", NEVER, &[CooperativeMatrixKHR]),
-    ("SPV_ARM_cooperative_matrix_layouts", NEVER, &[CooperativeMatrixLayoutsARM]),
-    ("SPV_KHR_shader_clock", NEVER, &[ShaderClockKHR]),
-    ("SPV_KHR_expect_assume", NEVER, &[ExpectAssumeKHR]),
-    ("SPV_KHR_ray_tracing", NEVER, &[RayTracingKHR]),
-    ("SPV_KHR_ray_query", NEVER, &[RayQueryKHR]),
-    ("SPV_KHR_ray_cull_mask", NEVER, &[RayCullMaskKHR]),
-    ("SPV_KHR_ray_tracing_position_fetch", NEVER,
+    ("SPV_EXT_shader_image_int64", NOT_CORE, &[Int64ImageEXT]),
+    ("SPV_KHR_workgroup_memory_explicit_layout", NOT_CORE, &[WorkgroupMemoryExplicitLayoutKHR]),
+    ("SPV_KHR_cooperative_matrix", NOT_CORE, &[CooperativeMatrixKHR]),
+    ("SPV_ARM_cooperative_matrix_layouts", NOT_CORE, &[CooperativeMatrixLayoutsARM]),
+    ("SPV_KHR_shader_clock", NOT_CORE, &[ShaderClockKHR]),
+    ("SPV_KHR_expect_assume", NOT_CORE, &[ExpectAssumeKHR]),
+    ("SPV_KHR_ray_tracing", NOT_CORE, &[RayTracingKHR]),
+    ("SPV_KHR_ray_query", NOT_CORE, &[RayQueryKHR]),
+    ("SPV_KHR_ray_cull_mask", NOT_CORE, &[RayCullMaskKHR]),
+    ("SPV_KHR_ray_tracing_position_fetch", NOT_CORE,
         &[RayTracingPositionFetchKHR, RayQueryPositionFetchKHR]),
-    ("SPV_EXT_opacity_micromap", NEVER, &[RayTracingOpacityMicromapEXT]),
-    ("SPV_EXT_mesh_shader", NEVER, &[MeshShadingEXT]),
-    ("SPV_EXT_shader_viewport_index_layer", NEVER, &[ShaderViewportIndexLayerEXT]),
-    ("SPV_EXT_shader_stencil_export", NEVER, &[StencilExportEXT]),
-    ("SPV_KHR_post_depth_coverage", NEVER, &[SampleMaskPostDepthCoverage]),
-    ("SPV_KHR_fragment_shading_rate", NEVER, &[FragmentShadingRateKHR]),
-    ("SPV_EXT_fragment_invocation_density", NEVER, &[FragmentDensityEXT]),
-    ("SPV_KHR_fragment_shader_barycentric", NEVER, &[FragmentBarycentricKHR]),
-    ("SPV_EXT_fragment_shader_interlock", NEVER,
+    ("SPV_EXT_opacity_micromap", NOT_CORE, &[RayTracingOpacityMicromapEXT]),
+    ("SPV_EXT_mesh_shader", NOT_CORE, &[MeshShadingEXT]),
+    ("SPV_EXT_shader_viewport_index_layer", NOT_CORE, &[ShaderViewportIndexLayerEXT]),
+    ("SPV_EXT_shader_stencil_export", NOT_CORE, &[StencilExportEXT]),
+    ("SPV_KHR_post_depth_coverage", NOT_CORE, &[SampleMaskPostDepthCoverage]),
+    ("SPV_KHR_fragment_shading_rate", NOT_CORE, &[FragmentShadingRateKHR]),
+    ("SPV_EXT_fragment_invocation_density", NOT_CORE, &[FragmentDensityEXT]),
+    ("SPV_KHR_fragment_shader_barycentric", NOT_CORE, &[FragmentBarycentricKHR]),
+    ("SPV_EXT_fragment_shader_interlock", NOT_CORE,
         &[FragmentShaderPixelInterlockEXT, FragmentShaderSampleInterlockEXT]),
-    ("SPV_KHR_compute_shader_derivatives", NEVER,
+    ("SPV_KHR_compute_shader_derivatives", NOT_CORE,
         &[ComputeDerivativeGroupQuadsKHR, ComputeDerivativeGroupLinearKHR]),
-    ("SPV_NV_shader_sm_builtins", NEVER, &[ShaderSMBuiltinsNV]),
+    ("SPV_NV_shader_sm_builtins", NOT_CORE, &[ShaderSMBuiltinsNV]),
 ];
 
 impl Writer<'_> {
@@ -109,6 +109,9 @@ impl Writer<'_> {
         ];
         needs.into_iter().filter(|it| it.0).for_each(|it| self.module.need(it.1));
         self.module.capabilities.extend(&shader.capabilities);
+        if self.has(RayTraversalPrimitiveCullingKHR) && !self.has(RayTracingKHR) {
+            self.module.need(RayQueryKHR);
+        }
         for &(extension, core, capabilities) in EXTENSIONS {
             if self.options.spirv_version < core && capabilities.iter().any(|&it| self.has(it)) {
                 self.extend(extension);
@@ -245,9 +248,7 @@ impl Writer<'_> {
             }
             Op::DemoteToHelperInvocation | Op::IsHelperInvocationEXT => DemoteToHelperInvocation,
             Op::EmitStreamVertex | Op::EndStreamPrimitive => GeometryStreams,
-            Op::BeginInvocationInterlockEXT
-                if !self.shader.input.has(crate::program::Key::Interlock) =>
-            {
+            Op::BeginInvocationInterlockEXT if !self.shader.input.has(Key::Interlock) => {
                 FragmentShaderPixelInterlockEXT
             }
             Op::ReadClockKHR => ShaderClockKHR,
@@ -340,7 +341,9 @@ impl Writer<'_> {
         } else if matches!(op, Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR) {
             needs.push((constant(node.operands.len() - 2) > Some(1), CooperativeMatrixLayoutsARM));
         } else if matches!(op, Op::MemoryBarrier | Op::ControlBarrier) {
-            needs.push((is_device(node.operands.len() - 2), VulkanMemoryModelDeviceScope));
+            let memory = node.operands.len() - 2;
+            needs.push((is_device(memory), VulkanMemoryModelDeviceScope));
+            needs.push((constant(memory) == Some(Scope::Subgroup as u32), GroupNonUniform));
         } else if is_in(Op::AtomicLoad, Op::AtomicXor)
             || matches!(op, Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
         {

@@ -7,8 +7,8 @@ use super::Writer;
 use super::module::{Id, Section, Words, string};
 use super::variables::Target;
 use crate::program::{
-    Class, Contents, Image, ImageKind, Key, Length, Numeric, RawOperand, Rules, Scalar, StructId,
-    Type,
+    Class, Contents, Image, ImageKind, Key, Length, Numeric, RawOperand, Rules, Scalar, Storage,
+    StructId, Type, VariableId,
 };
 
 /// A type as it is in some memory.
@@ -249,10 +249,10 @@ impl Writer<'_> {
             }
         }
         if own.is_block {
-            let is_here = |id: &crate::program::VariableId| {
+            let is_here = |id: &VariableId| {
                 let variable = &self.program.variables[*id];
                 self.program.block_of(variable) == Some(which)
-                    && variable.storage == crate::program::Storage::Buffer
+                    && variable.storage == Storage::Buffer
                     && self.class_of(variable) == StorageClass::Uniform
             };
             let is_old_buffer = !self.is_since(3)

@@ -15,32 +15,26 @@ const fn hit(ops: &'static [Op]) -> Action {
     Core(ops, &[Argument(0), Flag(1)])
 }
 
+const DERIVATIVES: &[Row] = &[
+    ("dFdx", "T.N(T.N)", SINGLE, core(&[DPdx])),
+    ("dFdy", "T.N(T.N)", SINGLE, core(&[DPdy])),
+    ("fwidth", "T.N(T.N)", SINGLE, core(&[Fwidth])),
+];
+const FINE_AND_COARSE: &[Row] = &[
+    ("dFdxFine", "T.N(T.N)", SINGLE, core(&[DPdxFine])),
+    ("dFdyFine", "T.N(T.N)", SINGLE, core(&[DPdyFine])),
+    ("fwidthFine", "T.N(T.N)", SINGLE, core(&[FwidthFine])),
+    ("dFdxCoarse", "T.N(T.N)", SINGLE, core(&[DPdxCoarse])),
+    ("dFdyCoarse", "T.N(T.N)", SINGLE, core(&[DPdyCoarse])),
+    ("fwidthCoarse", "T.N(T.N)", SINGLE, core(&[FwidthCoarse])),
+];
+
 #[rustfmt::skip]
 pub const GROUPS: &[Group] = &[
-    group(since(110, 300).or(&[OES_standard_derivatives]), Stages::FRAG, &[
-        ("dFdx", "T.N(T.N)", SINGLE, core(&[DPdx])),
-        ("dFdy", "T.N(T.N)", SINGLE, core(&[DPdy])),
-        ("fwidth", "T.N(T.N)", SINGLE, core(&[Fwidth])),
-    ]),
-    group(since(450, NEVER).or(&[ARB_derivative_control]), Stages::FRAG, &[
-        ("dFdxFine", "T.N(T.N)", SINGLE, core(&[DPdxFine])),
-        ("dFdyFine", "T.N(T.N)", SINGLE, core(&[DPdyFine])),
-        ("fwidthFine", "T.N(T.N)", SINGLE, core(&[FwidthFine])),
-        ("dFdxCoarse", "T.N(T.N)", SINGLE, core(&[DPdxCoarse])),
-        ("dFdyCoarse", "T.N(T.N)", SINGLE, core(&[DPdyCoarse])),
-        ("fwidthCoarse", "T.N(T.N)", SINGLE, core(&[FwidthCoarse])),
-    ]),
-    group(with(&[NV_compute_shader_derivatives]), Stages::COMP, &[
-        ("dFdx", "T.N(T.N)", SINGLE, core(&[DPdx])),
-        ("dFdy", "T.N(T.N)", SINGLE, core(&[DPdy])),
-        ("fwidth", "T.N(T.N)", SINGLE, core(&[Fwidth])),
-        ("dFdxFine", "T.N(T.N)", SINGLE, core(&[DPdxFine])),
-        ("dFdyFine", "T.N(T.N)", SINGLE, core(&[DPdyFine])),
-        ("fwidthFine", "T.N(T.N)", SINGLE, core(&[FwidthFine])),
-        ("dFdxCoarse", "T.N(T.N)", SINGLE, core(&[DPdxCoarse])),
-        ("dFdyCoarse", "T.N(T.N)", SINGLE, core(&[DPdyCoarse])),
-        ("fwidthCoarse", "T.N(T.N)", SINGLE, core(&[FwidthCoarse])),
-    ]),
+    group(since(110, 300).or(&[OES_standard_derivatives]), Stages::FRAG, DERIVATIVES),
+    group(since(450, NEVER).or(&[ARB_derivative_control]), Stages::FRAG, FINE_AND_COARSE),
+    group(with(&[NV_compute_shader_derivatives]), Stages::COMP, DERIVATIVES),
+    group(with(&[NV_compute_shader_derivatives]), Stages::COMP, FINE_AND_COARSE),
     group(INTERPOLATE_AT, Stages::FRAG, &[
         ("interpolateAtCentroid", "T.N(ref T.N)", SINGLE, Glsl(&[Gl::InterpolateAtCentroid])),
         ("interpolateAtSample", "T.N(ref T.N, int)", SINGLE, Glsl(&[Gl::InterpolateAtSample])),

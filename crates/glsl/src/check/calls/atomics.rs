@@ -32,6 +32,7 @@ impl Checker<'_, '_> {
     ) -> Result<Operand> {
         let (place, scalar) = (arguments[0], overload.scalar);
         let gate = match (scalar, op) {
+            // The forms with a scope come with their own extension, for all integers.
             (Scalar::I64 | Scalar::U64, _) if arguments.len() <= 3 => {
                 with(&[EXT_shader_atomic_int64])
             }
@@ -42,7 +43,7 @@ impl Checker<'_, '_> {
             (Scalar::F32, Op::AtomicExchange) => {
                 with(&[EXT_shader_atomic_float, INTEL_shader_atomic_float_minmax])
             }
-            (Scalar::F16 | Scalar::F64, Op::AtomicCompareExchange) => with(&[]),
+            (Scalar::F16 | Scalar::F64, Op::AtomicCompareExchange) => features::NOWHERE,
             (Scalar::F16, _) | (_, Op::AtomicFMinEXT | Op::AtomicFMaxEXT) => {
                 with(&[EXT_shader_atomic_float2])
             }

@@ -7,12 +7,12 @@ use crate::builtins::{Action, Overload, Slot, limits};
 use crate::check::{Checker, Operand};
 use crate::diagnostic::Result;
 use crate::language::Extension::*;
-use crate::language::{Stages, with};
+use crate::language::{NEVER, Stages, since, with};
 use crate::names::{Identifier, Name};
 use crate::preprocess::Punctuation;
 use crate::program::{
     Class, Constness, Direction, Flags, Key, Member, NodeId, Numeric, Operation, Scalar, Storage,
-    Type,
+    Struct, Type, Variable, opcodes,
 };
 use crate::source::Span;
 
@@ -31,9 +31,7 @@ impl Checker<'_, '_> {
     ) -> Result<Operand> {
         let (scalar, ty) = (overload.scalar, overload.result);
         let (operation, slots) = match overload.action {
-            Action::Core(&[op], _)
-                if scalar == Scalar::F16 && (Op::DPdx..=Op::FwidthCoarse).contains(&op) =>
-            {
+            Action::Core(&[op], _) if scalar == Scalar::F16 && opcodes::is_derivative(op) => {
                 let wide = self.convert_components(arguments[0], Scalar::F32);
                 let derivative = self.make(Operation::Core(op), &[wide.node], wide.ty, span);
                 return Ok(self.convert(derivative, ty));
@@ -196,7 +194,7 @@ impl Checker<'_, '_> {
     fn located(
         &mut self,
         span: Span,
-        is_wanted: impl Fn(&crate::program::Variable) -> bool,
+        is_wanted: impl Fn(&Variable) -> bool,
     ) -> Option<Result<NodeId>> {
         let &id = self.shader.globals.iter().find(|&&id| is_wanted(&self.program.variables[id]))?;
         let place = self.variable_use(id, span);
@@ -249,11 +247,7 @@ impl Checker<'_, '_> {
         if let Some(base) = base.filter(is_vector).filter(|_| node.operation.is_selection()) {
             let (selection, mut operands) = (node.operation, node.operands.clone());
             if selection != Operation::Index {
-                self.require(
-                    crate::language::since(440, crate::language::NEVER),
-                    input.span,
-                    "interpolating a swizzle",
-                )?;
+                self.require(since(440, NEVER), input.span, "interpolating a swizzle")?;
             }
             operands[0] = self.interpolate(op, &[&[base], &arguments[1..]].concat(), span)?.node;
             return Ok(self.make(selection, &operands, input.ty, span));
@@ -290,7 +284,7 @@ impl Checker<'_, '_> {
 
     /// The type of an instruction that gives two values.
     pub(super) fn pair_type(&mut self, types: [Type; 2]) -> Type {
-        let is_it = |it: &crate::program::Struct| {
+        let is_it = |it: &Struct| {
             it.members
                 .iter()
                 .map(|it| (it.name.name, it.ty))

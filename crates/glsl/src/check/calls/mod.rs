@@ -13,7 +13,7 @@ use super::scopes::Symbol;
 use super::{Checker, Operand};
 use crate::builtins::{Action, Overload};
 use crate::diagnostic::Result;
-use crate::language::Only;
+use crate::language::{Only, features};
 use crate::names::Identifier;
 use crate::program::{
     Constness, Contents, Direction, Flags, FunctionId, NodeId, Operation, Parameter,
@@ -237,10 +237,6 @@ impl Checker<'_, '_> {
     /// For what only Vulkan's memory model can say.
     pub(super) fn use_vulkan_memory_model(&mut self, span: Span) -> Result {
         self.shader.has_vulkan_memory_model = true;
-        self.require(
-            crate::language::features::ALWAYS.only(Only::Vulkan),
-            span,
-            "this ordering of memory",
-        )
+        self.require(features::ALWAYS.only(Only::Vulkan), span, "this ordering of memory")
     }
 }

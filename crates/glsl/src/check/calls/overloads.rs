@@ -11,7 +11,7 @@ use crate::check::{Checker, Operand};
 use crate::diagnostic::{Result, error};
 use crate::language::{Gate, features};
 use crate::names::{Identifier, Name};
-use crate::program::{Class, Direction, Flags, Parameter, Scalar, Type};
+use crate::program::{Class, Direction, Flags, Parameter, Scalar, StructId, Type};
 
 /// The most signatures that an error lists.
 const MAX_SHOWN: usize = 6;
@@ -24,7 +24,7 @@ pub struct Overloads {
     /// images are also keyed by the image's type.
     built_in: FxHashMap<(Name, Type), Option<Rc<[Overload]>>>,
     /// The types of the instructions that give two values.
-    pub pairs: Vec<crate::program::StructId>,
+    pub pairs: Vec<StructId>,
 }
 
 impl Checker<'_, '_> {

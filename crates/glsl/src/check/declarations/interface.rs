@@ -100,12 +100,11 @@ impl Checker<'_, '_> {
             self.is_in(Stages::VERT) && storage == Storage::In,
             self.is_in(Stages::FRAG) && storage == Storage::Out,
         );
-        let is_banned =
-            has(Contents::BOOL | Contents::OPAQUE | Contents::COOPERATIVE | Contents::BITS_8)
-                || storage == Storage::Out && has(Contents::REFERENCE)
-                || is_attribute && has(Contents::STRUCT)
-                || is_colour && has(Contents::STRUCT | Contents::MATRIX | Contents::BITS_64)
-                || is_es && is_nested && self.is_in(Stages::VERT | Stages::FRAG);
+        let is_banned = has(Contents::BOOL | Contents::OPAQUE | Contents::COOPERATIVE)
+            || storage == Storage::Out && has(Contents::REFERENCE)
+            || is_attribute && has(Contents::STRUCT)
+            || is_colour && has(Contents::STRUCT | Contents::MATRIX | Contents::BITS_64)
+            || is_es && is_nested && self.is_in(Stages::VERT | Stages::FRAG);
         if is_banned {
             let what = if storage == Storage::In { "an input" } else { "an output" };
             return self.refuse(

@@ -12,7 +12,7 @@ use crate::diagnostic::{Result, error, unsupported};
 use crate::language::{Extension, Stages, since};
 use crate::names::Identifier;
 use crate::program::{
-    Flags, Key, Length, Member, Operation, Qualifiers, Storage, Type, Variable, VariableId,
+    Flags, Key, Length, Member, Numeric, Operation, Qualifiers, Storage, Type, Variable, VariableId,
 };
 use crate::source::Span;
 use crate::syntax::ast;
@@ -50,11 +50,7 @@ impl Checker<'_, '_> {
         Ok(match (row.view, variable.ty) {
             (View::Low64, _) => self.low_64(variable),
             (View::Transposed, Type::Numeric(it)) => {
-                let ty = Type::Numeric(crate::program::Numeric {
-                    rows: it.columns,
-                    columns: it.rows,
-                    ..it
-                });
+                let ty = Type::Numeric(Numeric { rows: it.columns, columns: it.rows, ..it });
                 self.make(Operation::Core(Op::Transpose), &[variable.node], ty, span)
             }
             _ => {

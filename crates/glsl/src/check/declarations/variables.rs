@@ -11,6 +11,7 @@ use crate::program::{
     Constness, Contents, Flags, Key, Length, NodeId, Numeric, Operation, Qualifiers, Statement,
     Storage, Type, Variable, VariableId,
 };
+use crate::source::Span;
 use crate::syntax::ast::{BaseType, Declarator, Expression, Qualifier, Variables};
 
 /// What any variable may have.
@@ -158,17 +159,23 @@ impl Checker<'_, '_> {
         let word = declared.storage_word.unwrap_or(variable.name);
         self.require_stage(stages, word.span, word.name)?;
         let location = |it: &Variable| it.qualifiers.layout.get(Key::Location);
-        let is_located = matches!(variable.storage, Storage::RayPayload | Storage::CallableData)
-            && location(variable).is_some();
+        let kind = |it: &Variable| match it.storage {
+            Storage::RayPayload | Storage::IncomingRayPayload => Some(Storage::RayPayload),
+            Storage::CallableData | Storage::IncomingCallableData => Some(Storage::CallableData),
+            _ => None,
+        };
+        let is_located = kind(variable).is_some() && location(variable).is_some();
+        let clashes = |it: &&Variable| {
+            is_single && it.storage == variable.storage
+                || is_located && (kind(it), location(it)) == (kind(variable), location(variable))
+        };
         if !is_single && !is_located {
             return Ok(());
         }
         let mut others = self.shader.globals[self.earlier_globals..]
             .iter()
             .map(|&id| &self.program.variables[id]);
-        match others.find(|it| {
-            it.storage == variable.storage && (is_single || location(it) == location(variable))
-        }) {
+        match others.find(clashes) {
             Some(other) => self.fail(
                 error(variable.name.span, "there can be only one such variable")
                     .note(other.name.span, "this is the other"),
@@ -199,7 +206,7 @@ impl Checker<'_, '_> {
         self.add_variable(variable).map(drop)
     }
 
-    pub(super) fn resize(&mut self, id: VariableId, ty: Type, span: crate::source::Span) -> Result {
+    pub(super) fn resize(&mut self, id: VariableId, ty: Type, span: Span) -> Result {
         let length = self.program.types.as_array(ty).and_then(|(_, length)| length.get());
         let variable = &mut self.program.variables[id];
         variable.ty = ty;

@@ -5,7 +5,7 @@ use spirv::Op;
 
 use crate::check::{Checker, Operand};
 use crate::diagnostic::Result;
-use crate::language::{Extension, features, with};
+use crate::language::{Extension, features, since, with};
 use crate::program::{
     Contents, Image, ImageKind, Length, NodeId, Numeric, Operation, Scalar, Type,
 };
@@ -168,11 +168,7 @@ impl Checker<'_, '_> {
                 });
             }
             [_] => {
-                self.require(
-                    crate::language::since(120, 100),
-                    span,
-                    "making a matrix from another",
-                )?;
+                self.require(since(120, 100), span, "making a matrix from another")?;
                 Operation::Resize
             }
             _ => {

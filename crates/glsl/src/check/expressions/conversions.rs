@@ -3,7 +3,7 @@
 use crate::check::{Checker, Operand};
 use crate::diagnostic::{Result, error};
 use crate::language::Extension::*;
-use crate::language::{Language, NEVER, features, since};
+use crate::language::{Gate, Language, NEVER, features, since};
 use crate::program::{Class, Operation, Scalar, Type};
 
 /// Which conversions a language makes unasked.
@@ -21,7 +21,7 @@ impl<'a> Conversions<'a> {
 
     /// Whether several overloads that all need conversions are ranked, rather than ambiguous.
     pub fn are_ranked(self) -> bool {
-        const RANKED: crate::language::Gate = since(400, NEVER).or(&[
+        const RANKED: Gate = since(400, NEVER).or(&[
             ARB_gpu_shader5,
             MESA_shader_integer_functions,
             EXT_shader_implicit_conversions,

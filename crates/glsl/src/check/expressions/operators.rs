@@ -83,13 +83,15 @@ impl Checker<'_, '_> {
         }
         let (a, b) = if is_shift { (left, right) } else { self.balance(left, right) };
         let result = match (operator, a.ty, b.ty) {
-            (P::AndAnd | P::OrOr, Type::BOOL, Type::BOOL) => {
-                Some(self.apply(Operation::And(operator == P::AndAnd), a, b, Type::BOOL))
+            (P::AndAnd, Type::BOOL, Type::BOOL) => {
+                Some(self.apply(Operation::And, a, b, Type::BOOL))
             }
+            (P::OrOr, Type::BOOL, Type::BOOL) => Some(self.apply(Operation::Or, a, b, Type::BOOL)),
             (P::XorXor, Type::BOOL, Type::BOOL) => {
-                Some(self.apply(Operation::Equal(false), a, b, Type::BOOL))
+                Some(self.apply(Operation::NotEqual, a, b, Type::BOOL))
             }
-            (P::Equal | P::NotEqual, ..) => self.equality(operator == P::Equal, a, b),
+            (P::Equal, ..) => self.equality(Operation::Equal, a, b),
+            (P::NotEqual, ..) => self.equality(Operation::NotEqual, a, b),
             (_, Type::Numeric(first), Type::Numeric(second)) => {
                 self.numeric(operator, (a, first), (b, second))
             }
@@ -117,7 +119,7 @@ impl Checker<'_, '_> {
         self.make(operation, &[left.node, right.node], ty, left.span)
     }
 
-    fn equality(&mut self, is_equal: bool, left: Operand, right: Operand) -> Option<Operand> {
+    fn equality(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Operand> {
         let contents = self.program.types.contents(left.ty);
         let never = Contents::OPAQUE
             | Contents::BLOCK
@@ -127,7 +129,7 @@ impl Checker<'_, '_> {
             | Contents::SPECIALIZED;
         let is_too_new = contents.contains(Contents::ARRAY) && !self.allows(features::V120);
         (left.ty == right.ty && !contents.intersects(never) && !is_too_new)
-            .then(|| self.apply(Operation::Equal(is_equal), left, right, Type::BOOL))
+            .then(|| self.apply(operation, left, right, Type::BOOL))
     }
 
     fn numeric(

@@ -61,7 +61,9 @@ impl Checker<'_, '_> {
             _ if flags.contains(Flags::CONST) => "`const`",
             _ if flags.contains(Flags::READ_ONLY) => "`readonly`",
             _ => {
-                root.into_iter().for_each(|id| self.program.variables[id].is_written = true);
+                if let Some(id) = root {
+                    self.program.variables[id].is_written = true;
+                }
                 return Ok(());
             }
         };
