@@ -39,9 +39,11 @@ impl Parser<'_> {
         }
         let is_alike = size_of_scalar(uniform) == scalar.size
             && uniform.scalar.is_float() == (scalar.kind == Kind::Float);
-        if !(is_alike || is_boolean)
-            || [uniform.columns, uniform.rows] != [columns as u8, rows as u8]
-        {
+        // piglit does not check the type of a block's member, and tests name too long a vector.
+        let own = [uniform.columns, uniform.rows].map(usize::from);
+        let fits = own == [columns, rows] || [own[0], columns] == [1; 2] && own[1] < rows;
+        values.truncate(own[0] * own[1]);
+        if !(fits && (is_alike || is_boolean)) {
             return Err(Error::Failed(format!("the uniform `{name}` is not a {ty}")));
         }
         let index = if buffers.len() > 1 { self.block_index } else { 0 };

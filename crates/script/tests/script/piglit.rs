@@ -41,7 +41,7 @@ fn uniforms_are_set_by_name() {
         "uniform float lights[1].on 0.5
         uniform vec3 lights[1].tints[1] 9 0x3e800000 9
         uniform mat3x2 m 9 9 9 9 0.2 9
-        uniform double 9 0.6
+        uniform dvec2 9 0.6 9
         ubo array index 1
         uniform mat2 Block.turned 9 0.4 9 9
         draw rect -1 -1 2 2
