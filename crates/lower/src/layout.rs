@@ -30,7 +30,7 @@ pub struct Layout<'a> {
     offsets: BTreeMap<VariableId, u32>,
     /// By variable: its row among the interface's bindings, and what it takes that for.
     rows: BTreeMap<VariableId, (usize, DescriptorKind)>,
-    needs: &'a Needs,
+    pub needs: &'a Needs,
     first_user_sgpr: u32,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use realgar_ir::analysis::Liveness;
-use realgar_ir::{Attribute, IoSlot, Op, Shader, Spaces, SystemValue, Value, VariableId};
+use realgar_ir::{Attribute, IoSlot, Op, Properties, Shader, Spaces, SystemValue, Value, VariableId};
 
 pub const MAX_PUSH_CONSTANTS: u32 = 1 << 12;
 
@@ -16,6 +16,7 @@ pub struct Needs {
     /// The bindings that are written.
     pub written: BTreeSet<(u32, u32)>,
     pub writes_global: bool,
+    pub writes_images: bool,
     /// How often each dword of the push constants is loaded, from a constant offset.
     pub push_dwords: BTreeMap<u32, u32>,
     pub indexes_push: bool,
@@ -41,6 +42,10 @@ fn constant_offset(function: &realgar_ir::Function, deref: Value) -> Option<u32>
 }
 
 impl Needs {
+    pub fn writes_memory(&self) -> bool {
+        self.writes_global || self.writes_images || !self.written.is_empty()
+    }
+
     pub fn reads(&self, system: SystemValue) -> bool {
         self.system.iter().any(|each| each.0 == system)
     }
@@ -62,6 +67,7 @@ impl Needs {
                     needs.outputs.extend((function[operands[0]].op != Op::undef).then_some(slot))
                 }
                 (_, Attribute::Io { .. }) => needs.inputs.push(value),
+                (op, Attribute::Image(_)) => needs.writes_images |= op.has(Properties::WRITES),
                 (Op::demote, _) => needs.discards = true,
                 (Op::load_deref, _) if function.spaces(operands[0]) == Spaces::PUSH => {
                     let Some(start) = constant_offset(function, operands[0])

@@ -185,6 +185,9 @@ pub fn finish(
             }
         }
         if is_done_early {
+            if layout.needs.writes_memory() {
+                finish_stores(b);
+            }
             export_positions(b, &outputs);
             carried.clear();
         }
@@ -212,7 +215,12 @@ pub fn finish(
             }
         }
     });
-    // Pixel waves may start at the last position, whether or not the ring has been written.
+    finish_stores(b);
+    in_lanes(b, info, |b| export_positions(b, &outputs));
+}
+
+/// Pixel waves may start at the last position, whether or not earlier stores have finished.
+fn finish_stores(b: &mut Builder) {
     b.barrier(Barrier {
         execution: Scope::Invocation,
         memory: Scope::Device,
@@ -220,7 +228,6 @@ pub fn finish(
         acquire: false,
         release: true,
     });
-    in_lanes(b, info, |b| export_positions(b, &outputs));
 }
 
 fn store_parameter(

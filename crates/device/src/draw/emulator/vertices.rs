@@ -10,7 +10,6 @@ use realgar_object::vulkan::{Content, Vertex};
 use super::{Emulator, fault, first_lanes, first_slot, slots};
 use crate::{Error, Uploads};
 
-const RING_WINDOW: u32 = 0x8;
 const PARAMETER_SIZE: u64 = 16;
 /// The ring has this many records' first parameters side by side, then their second, and so on.
 const INTERLEAVED: u64 = 32;
@@ -36,7 +35,9 @@ impl Ring {
     pub fn new(uploads: &mut Uploads, parameters: usize) -> Self {
         let stride = parameters as u64 * PARAMETER_SIZE;
         let size = u64::from(RING_OFFSET) * RING_OFFSET_UNIT + RECORDS * stride;
-        Self { address: uploads.add(RING_WINDOW, vec![0xcd; size as usize]), stride }
+        let address = uploads.memory.allocate(vec![0xcd; size as usize]);
+        uploads.addresses.push(address);
+        Self { address, stride }
     }
 
     pub fn descriptor(self, target: Target) -> [u32; 4] {
@@ -106,7 +107,8 @@ pub fn shade(
         .all(|(each, at)| each.target == ExportTarget::Position(at) && each.exec == everyone);
     let last = positions.last().filter(|last| last.is_done && is_in_order);
     let last = last.ok_or_else(|| fault("the wave did not export its positions"))?;
-    if last.has_pending_stores {
+    // Stores to scratch memory matter to no other wave, but look the same.
+    if last.has_pending_stores && emulator.description.scratch_size == 0 {
         return Err(fault("pixel waves could start before the vertex wave's stores have finished"));
     }
 
