@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::builtins::limits;
-use crate::diagnostic::{Result, error};
+use crate::diagnostic::{Result, error, unsupported};
 use crate::language::Stage;
 use crate::program::{Contents, Key, Layout, Program, Shader, Storage, Type, Variable, VariableId};
 use crate::source::Span;
@@ -92,6 +92,7 @@ impl Linker<'_, '_> {
         let mut usage = Usage::new();
         let parts = varyings.iter().flat_map(|&it| self.parts(it));
         let parts: Vec<_> = parts.map(|(ty, layout, span)| (ty, layout.clone(), span)).collect();
+        let has_wide = parts.iter().any(|it| self.program.types.has(it.0, Contents::BITS_64));
         for (ty, layout, span) in parts {
             let Some(first) = layout.get(Key::Location) else { continue };
             let vector = self.program.types.innermost(ty).numeric().filter(|it| !it.is_matrix());
@@ -107,7 +108,14 @@ impl Linker<'_, '_> {
                 let (used, other) = usage
                     .entry((location, layout.get(Key::Index).unwrap_or(0)))
                     .or_insert((0, span));
-                if *used & mask != 0 && !may_alias {
+                if *used & mask != 0 && may_alias && has_wide {
+                    // OpenGL gives such an attribute one location, and SPIR-V two.
+                    let report = unsupported(
+                        span,
+                        "an attribute in the location after a `dvec3` or `dvec4`",
+                    );
+                    return Err(self.context.reports.add(report));
+                } else if *used & mask != 0 && !may_alias {
                     let report = error(span, format!("location {location} is used twice"));
                     return Err(self.context.reports.add(report.note(*other, "this has it too")));
                 }

@@ -11,7 +11,7 @@ pub enum Packing {
     Std140,
     Std430,
     Scalar,
-    /// OpenGL leaves these to the implementation, which takes `std140`.
+    /// OpenGL leaves these open. They are `std140` for uniforms, and `std430` for buffers.
     Shared,
     Packed,
 }

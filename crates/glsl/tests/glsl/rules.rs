@@ -24,6 +24,7 @@ const OPENGL: &[Rule] = &[
     ("frag", "130", "out vec4 c; void f() { c = vec4(1); $ = c; }", ["c", "gl_FragColor"],
         "cannot write both"),
     ("vert", "330", "void f(vec2 v) { v.$ = v; }", ["yx", "xx"], "one component twice"),
+    ("vert", "420", "void f(in $ float x) {}", ["out", "in"], "cannot follow"),
     ("vert", "330", "void f($ float x) { x = 1.0; }", ["in", "const"], "`const`"),
     ("vert", "330", "int a[4]; int f() { return a[$]; }", ["3", "4"], "out of range"),
     ("vert", "330", "int a[]; int f() { return a[3]; } int a[$];", ["4", "3"], "indexed past"),

@@ -256,7 +256,13 @@ impl Checker<'_, '_> {
         types.set_members(id, members);
         (types[id].is_block, types[id].qualifiers) = (true, own.clone());
         self.check_size(id, span)?;
-        Rules::of(&own.layout).map_or(Ok(()), |rules| self.check_offsets(id, rules))
+        Rules::of(&own.layout).map_or(Ok(()), |rules| self.check_offsets(id, rules))?;
+        if kind.storage == Storage::Buffer
+            && own.layout.get(Key::Packing) >= Some(Packing::Shared as u32)
+        {
+            self.program.types[id].qualifiers.layout.set(Key::Packing, Packing::Std430 as u32);
+        }
+        Ok(())
     }
 
     /// If any member has a location, all get one.

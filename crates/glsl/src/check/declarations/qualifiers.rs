@@ -101,6 +101,15 @@ impl Checker<'_, '_> {
                 }
                 earlier.filter(|it| it.0 != flag || !Flags::MEMORY.contains(flag)).map(|it| it.1)
             }
+            Keyword::Storage(second @ (Storage::In | Storage::Out))
+                if declared.storage.is_some_and(|first| {
+                    first != second && matches!(first, Storage::In | Storage::Out)
+                }) =>
+            {
+                // Together they are `inout`.
+                declared.storage = None;
+                return self.require(features::PACK_420_OR_ES, word.span, "`in` with `out`");
+            }
             _ => {
                 declared.is_legacy = matches!(keyword, Keyword::Attribute | Keyword::Varying);
                 if declared.is_legacy {
