@@ -156,3 +156,30 @@ fn glslc_flags_define_include_warn_and_write_depfiles() {
     assert_eq!(fs::read_to_string(path.join("b.o.d")).unwrap(), "b.o: a.txt lib/a\\ b.h\n");
     assert_eq!(realgar(path, &format!("compile {flags} -M -MT all")).1, "all: a.txt lib/a\\ b.h\n");
 }
+
+#[test]
+fn a_pipeline_is_linked_for_the_state_in_a_file() {
+    let folder = folder();
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    let passing = "#version 450\nlayout(location = 0) in vec4 a; layout(location = 0) out vec4 b;";
+    write(
+        "a.vert",
+        &format!("{passing} void main() {{ gl_Position = a; b = vec4(a.x, 1, 1, 1); }}"),
+    );
+    write("a.frag", &format!("{passing} void main() {{ b = a; }}"));
+    write(
+        "state.json",
+        "\u{feff}{\"color_targets\": {\"0\": {\"format\": \"R8G8B8A8_UNORM\"}}, \"vertex_buffers\": [
+            {\"stride\": 4, \"attributes\": [{\"location\": 0, \"offset\": 0, \"format\": \"R8_SNORM\"}]}]}",
+    );
+    assert_eq!(realgar(folder.path(), "compile -S --link --state state.json a.vert a.frag").0, 0);
+    let count =
+        |name, word| fs::read_to_string(folder.path().join(name)).unwrap().matches(word).count();
+    assert_eq!(count("a.vert.s", "tbuffer_load_format_x "), 1);
+    assert_eq!([count("a.frag.s", "lds_param_load"), count("a.frag.s", "v_cvt_pk_rtz")], [1, 1]);
+
+    write("wrong.json", "{\"sample\": 4}");
+    let (status, _, said) = realgar(folder.path(), "compile --state wrong.json a.frag");
+    assert!(status == 1 && said.contains("wrong.json") && said.contains("`sample`"), "{said}");
+    assert_eq!(realgar(folder.path(), "compile --link a.frag a.vert").0, 1);
+}

@@ -142,12 +142,14 @@ fn read_positions(
         Some(exports.get(export)?.data.get(channel)?.as_ref()?[lane])
     };
     let is_extra = |row| matches!(first_slot(row).location, PointSize | Layer | Viewport);
+    let has_viewport = note.exports.iter().any(|row| first_slot(row).location == Viewport);
     let mut distances = 4 * (1 + usize::from(note.exports.iter().any(is_extra)))..;
     for (channel, slot) in note.exports.iter().flat_map(slots) {
         outputs[slot] = match slot.location {
             Position => dword(0, channel)?,
             PointSize => dword(1, 0)?,
-            Layer => dword(1, 2)? & 0xffff,
+            Layer if has_viewport => dword(1, 2)? & 0xffff,
+            Layer => dword(1, 2)?,
             Viewport => dword(1, 2)? >> 16,
             _ => distances.next().and_then(|at| dword(at / 4, at % 4))?,
         };

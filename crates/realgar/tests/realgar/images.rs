@@ -1,0 +1,97 @@
+//! What lowering does for images, in fragment shaders whose results are known.
+
+use realgar::PipelineState;
+use realgar_device::Resources;
+use realgar_interp::Slots;
+use realgar_ir::Location;
+use realgar_memory::{Dimension, Format, Image, Memory, Place, Sampler, Texel};
+
+use crate::pipelines::{compile, floats, quad};
+
+/// Each texel of a level of a layer is `first`, plus ten times the layer, plus the level.
+fn image(
+    memory: &mut Memory,
+    dimension: Dimension,
+    [width, height]: [u32; 2],
+    layers: u32,
+    first: u32,
+) -> Image {
+    let mut image =
+        Image::new(0, Format::from_name("R32_SFLOAT").unwrap(), dimension, [width, height, 1]);
+    (image.layers, image.arrayed, image.levels, image.stored_levels) = (layers, layers > 1, 4, 4);
+    image.address = memory.allocate(vec![0; image.size() as usize]);
+    for (layer, level) in (0..layers).flat_map(|layer| (0..4).map(move |level| (layer, level))) {
+        let texel = Texel::from_floats([(first + 10 * layer + level) as f32; 4]);
+        for at in 0..width * height {
+            let place = Place { level, ..Place::at([at % width, at / width, layer]) };
+            image.store(memory, place, texel).unwrap();
+        }
+    }
+    image
+}
+
+/// What `color` is in each lane of a quad, which sees its number as `lane`.
+fn colors(uniform: &str, color: &str, images: Vec<Image>, memory: &mut Memory) -> Vec<[f32; 4]> {
+    let code = format!(
+        "#extension GL_EXT_nonuniform_qualifier : require
+        #extension GL_EXT_shader_atomic_float : require
+        {uniform}; layout(location = 0) out vec4 o;
+        void main() {{ int lane = int(gl_FragCoord.x); o = vec4({color}); }}"
+    );
+    let samplers = vec![Sampler { max_lod: 15.0, ..Sampler::default() }; images.len()];
+    let (images, samplers) = ([((0, 0), images)].into(), [((0, 0), samplers)].into());
+    let resources = Resources { images, samplers, ..Resources::default() };
+    let compiled = compile(&[("frag", &code)], &PipelineState::default()).unwrap();
+    let lanes = quad(&compiled[0], &Slots::default(), &resources, memory);
+    lanes.iter().map(|slots| floats(slots, Location::Numbered(0))).collect()
+}
+
+fn reds(colors: &[[f32; 4]]) -> Vec<f32> {
+    colors.iter().map(|color| color[0]).collect()
+}
+
+#[test]
+fn sizes_are_those_of_the_view() {
+    let mut memory = Memory::new();
+    let whole = image(&mut memory, Dimension::D2, [37, 9], 5, 0);
+    let view = Image { base_level: 1, levels: 3, base_layer: 2, layers: 2, ..whole };
+    let (uniform, color) =
+        ("uniform sampler2DArray t", "textureSize(t, lane % 3), textureQueryLevels(t)");
+    let found = colors(&format!("layout(binding = 0) {uniform}"), color, vec![view], &mut memory);
+    assert_eq!(found[..3], [[18.0, 4.0, 2.0, 3.0], [9.0, 2.0, 2.0, 3.0], [4.0, 1.0, 2.0, 3.0]]);
+}
+
+#[test]
+fn lanes_of_one_quad_sample_different_images_at_the_quad_s_level() {
+    let mut memory = Memory::new();
+    let images = [(8, 100), (16, 200), (32, 300)];
+    let images = images.map(|(side, first)| image(&mut memory, Dimension::D2, [side; 2], 1, first));
+    let color = "texture(t[nonuniformEXT(lane % 3)], vec2(lane & 1, lane >> 1) / 4)";
+    let found =
+        colors("layout(binding = 0) uniform sampler2D t[3]", color, images.into(), &mut memory);
+    assert_eq!(reds(&found), [101.0, 202.0, 303.0, 101.0]);
+}
+
+#[test]
+fn a_cube_is_sampled_on_its_face_in_its_nearest_layer_by_projected_gradients() {
+    let mut memory = Memory::new();
+    let cubes = image(&mut memory, Dimension::Cube, [16; 2], 12, 0);
+    // Half a unit at a distance of one is a quarter of a face: four texels, which is level 2.
+    let color = "textureGrad(t, vec4(vec3[](vec3(1, 0, 0), vec3(0, -2, 0), vec3(0, 0, -4), vec3(0, 0, 1))[lane],
+        lane * 0.3), vec3[](vec3(0, 0, 0.5), vec3(0.5, 0, 0), vec3(0, 4, 0), vec3(0, 0, 1))[lane], vec3(0))";
+    let found =
+        colors("layout(binding = 0) uniform samplerCubeArray t", color, vec![cubes], &mut memory);
+    assert_eq!(reds(&found), [2.0, 31.0, 113.0, 100.0]);
+}
+
+#[test]
+fn floats_are_added_to_a_texel_one_lane_after_another() {
+    let mut memory = Memory::new();
+    let target = image(&mut memory, Dimension::D2, [8; 2], 1, 5);
+    let (uniform, color) =
+        ("layout(binding = 0, r32f) uniform image2D t", "imageAtomicAdd(t, ivec2(1), 0.5)");
+    let mut found = reds(&colors(uniform, color, vec![target], &mut memory));
+    found.sort_by(f32::total_cmp);
+    assert_eq!(found, [5.0, 5.5, 6.0, 6.5]);
+    assert_eq!(target.load(&memory, Place::at([1, 1, 0])).unwrap().floats()[0], 7.0);
+}
