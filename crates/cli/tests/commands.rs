@@ -167,11 +167,9 @@ fn a_pipeline_is_linked_for_the_state_in_a_file() {
         &format!("{passing} void main() {{ gl_Position = a; b = vec4(a.x, 1, 1, 1); }}"),
     );
     write("a.frag", &format!("{passing} void main() {{ b = a; }}"));
-    write(
-        "state.json",
-        "\u{feff}{\"color_targets\": {\"0\": {\"format\": \"R8G8B8A8_UNORM\"}}, \"vertex_buffers\": [
-            {\"stride\": 4, \"attributes\": [{\"location\": 0, \"offset\": 0, \"format\": \"R8_SNORM\"}]}]}",
-    );
+    let state = r#"{"color_targets": {"0": {"format": "R8G8B8A8_UNORM"}}, "vertex_buffers": [
+        {"stride": 4, "attributes": [{"location": 0, "offset": 0, "format": "R8_SNORM"}]}]}"#;
+    write("state.json", &format!("\u{feff}{state}"));
     assert_eq!(realgar(folder.path(), "compile -S --link --state state.json a.vert a.frag").0, 0);
     let count =
         |name, word| fs::read_to_string(folder.path().join(name)).unwrap().matches(word).count();

@@ -24,7 +24,7 @@ pub fn dispatch(
 ) -> Result<Cost, Error> {
     let (description, mut uploads) = (&object.description, Uploads::new(memory));
     if description.stage != Stage::Compute {
-        return Err(Error::Launch("only a compute shader can be dispatched".into()));
+        return Err(Error::Launch("only the compute stage can be dispatched".into()));
     }
     let grid = Grid::new(groups, description.workgroup_size);
     let mut launch = uploads.launch(

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use realgar_ir::analysis::Liveness;
-use realgar_ir::{Attribute, IoSlot, Op, Properties, Shader, Spaces, SystemValue, Value, VariableId};
+use realgar_ir::{
+    Attribute, IoSlot, Op, Properties, Shader, Spaces, SystemValue, Value, VariableId,
+};
 
 pub const MAX_PUSH_CONSTANTS: u32 = 1 << 12;
 

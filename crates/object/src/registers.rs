@@ -1,5 +1,5 @@
 //! The settings that the hardware starts a wave with: `COMPUTE_PGM_RSRC1` to `3`; or
-//! `SPI_SHADER_PGM_RSRC1` and `2` of a primitive or a pixel shader, which have many of their fields.
+//! `SPI_SHADER_PGM_RSRC1` and `2` of a primitive or a pixel shader, which share many fields.
 
 use serde::{Deserialize, Serialize};
 

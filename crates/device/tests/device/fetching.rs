@@ -42,8 +42,10 @@ fn fetched(
         call: Call { first_instance: 1, ..Call::new(0, 0) },
     };
     let vertices = vec![Vertex { index, instance, ..Vertex::default() }];
-    let (mut engine, mut wave) =
-        (program.engine(&draw, 100).unwrap(), VertexWave { vertices, ..Default::default() });
+    let (mut engine, mut wave) = (
+        program.engine(&draw, &mut memory, 100).unwrap(),
+        VertexWave { vertices, ..Default::default() },
+    );
     let outputs = &engine.vertices(&mut wave, &mut memory).unwrap().outputs[0];
     [0, 1, 2, 3].map(|component| outputs[Location::Numbered(location).slot(component)])
 }

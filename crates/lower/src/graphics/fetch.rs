@@ -154,7 +154,7 @@ impl Plan {
                 format!("the attribute at location {location} is not aligned to {least} bytes");
             return Err(Error::Mismatch(why));
         }
-        // Bounds are checked by element, so only a descriptor of its own guards an attribute exactly.
+        // Bounds are checked by element, so an exact check takes a descriptor for each extent.
         let extent = attribute.offset + size(attribute.format);
         let serves =
             |it: &VertexDescriptor| it.binding == binding && (!robust || it.extent == extent);

@@ -38,7 +38,8 @@ fn compile(reads: &[Read], buffers: Vec<VertexBuffer>, robust: bool) -> Compiled
         }
     }
     let text = format!(
-        "realgar-ir 1\nshader \"main\" stage=vertex subgroup=32\n{head}%f = block\n{body}exit to=%f\nend"
+        "realgar-ir 1\nshader \"main\" stage=vertex subgroup=32
+        {head}%f = block\n{body}exit to=%f\nend"
     );
     let (mut options, mut state) = (options(32, Abi::Vulkan), PipelineState::default());
     (options.robust, state.vertex_buffers) = (robust, Some(buffers));

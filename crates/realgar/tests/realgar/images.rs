@@ -77,8 +77,9 @@ fn a_cube_is_sampled_on_its_face_in_its_nearest_layer_by_projected_gradients() {
     let mut memory = Memory::new();
     let cubes = image(&mut memory, Dimension::Cube, [16; 2], 12, 0);
     // Half a unit at a distance of one is a quarter of a face: four texels, which is level 2.
-    let color = "textureGrad(t, vec4(vec3[](vec3(1, 0, 0), vec3(0, -2, 0), vec3(0, 0, -4), vec3(0, 0, 1))[lane],
-        lane * 0.3), vec3[](vec3(0, 0, 0.5), vec3(0.5, 0, 0), vec3(0, 4, 0), vec3(0, 0, 1))[lane], vec3(0))";
+    let color = "textureGrad(t, vec4(vec3[](vec3(1, 0, 0), vec3(0, -2, 0), vec3(0, 0, -4),
+        vec3(0, 0, 1))[lane], lane * 0.3),
+        vec3[](vec3(0, 0, 0.5), vec3(0.5, 0, 0), vec3(0, 4, 0), vec3(0, 0, 1))[lane], vec3(0))";
     let found =
         colors("layout(binding = 0) uniform samplerCubeArray t", color, vec![cubes], &mut memory);
     assert_eq!(reds(&found), [2.0, 31.0, 113.0, 100.0]);

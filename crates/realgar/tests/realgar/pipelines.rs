@@ -110,7 +110,8 @@ fn a_colour_is_exported_in_the_form_that_its_target_takes() {
         ("R8G8B8A8_SINT", Off, "ivec4", mixed, Sint16, signed([-7, 127, -128, 5])),
     ] {
         let code = format!(
-            "layout(location = 0) flat in {ty} a; layout(location = 0) out {ty} b; void main() {{ b = a; }}"
+            "layout(location = 0) flat in {ty} a; layout(location = 0) out {ty} b;
+            void main() {{ b = a; }}"
         );
         let compiled = compile(&[("frag", &code)], &with_target(format, blend)).unwrap().remove(0);
         let (mut inputs, slots) =
@@ -125,8 +126,8 @@ fn a_colour_is_exported_in_the_form_that_its_target_takes() {
 
 #[test]
 fn two_sources_depth_and_the_sample_mask_reach_each_lane() {
-    let code =
-        "layout(location = 0, index = 0) out vec4 a; layout(location = 0, index = 1) out vec4 b;
+    let code = "layout(location = 0, index = 0) out vec4 a;
+        layout(location = 0, index = 1) out vec4 b;
         void main() { float x = gl_FragCoord.x; a = x + vec4(0, 4, 8, 12); b = -a - 1;
             gl_FragDepth = x / 4; gl_SampleMask[0] = int(x) + 1; }";
     for format in ["R8G8B8A8_UNORM", "R32G32B32A32_SFLOAT"] {
@@ -143,10 +144,11 @@ fn two_sources_depth_and_the_sample_mask_reach_each_lane() {
 
 #[test]
 fn linking_leaves_only_the_varyings_that_vary_and_are_read() {
-    let first = "layout(location = 1) out vec4 a; layout(location = 5) out vec4 b; layout(location = 7) out vec4 c;
-        void main() { float n = gl_VertexIndex; a = vec4(n, 7, n, n * n); b = vec4(n + 1); c = sin(a); }";
-    let second = "layout(location = 1) in vec4 a; layout(location = 5) in vec4 b; layout(location = 0) out vec4 o;
-        void main() { o = vec4(a.xy, a.z + a.w, b.y); }";
+    let first = "layout(location = 1) out vec4 a; layout(location = 5) out vec4 b;
+        layout(location = 7) out vec4 c; void main() { float n = gl_VertexIndex;
+        a = vec4(n, 7, n, n * n); b = vec4(n + 1); c = sin(a); }";
+    let second = "layout(location = 1) in vec4 a; layout(location = 5) in vec4 b;
+        layout(location = 0) out vec4 o; void main() { o = vec4(a.xy, a.z + a.w, b.y); }";
     let both = compile(&[("vert", first), ("frag", second)], &PipelineState::default()).unwrap();
     let vulkan::Stage::Vertex(note) = object(&both[0]).description.stage else { panic!() };
     assert_eq!(note.parameters.iter().map(|row| row.mask).collect::<Vec<_>>(), [0b111]);
@@ -229,7 +231,8 @@ fn a_state_that_does_not_fit_is_refused_by_name() {
 
 #[test]
 fn lowered_text_gives_the_same_object() {
-    let first = "layout(location = 0) in vec4 p; layout(location = 0) out vec4 o; void main() { o = gl_Position = p; }";
+    let first = "layout(location = 0) in vec4 p; layout(location = 0) out vec4 o;
+        void main() { o = gl_Position = p; }";
     for (name, code) in [("a.vert", first), ("a.frag", TEXTURED)] {
         let module = Glsl::new(name).to_spirv(format!("#version 460\n{code}").as_bytes()).unwrap();
         let (options, mut text) = (options(32, Abi::Vulkan), String::new());
