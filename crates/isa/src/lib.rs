@@ -25,7 +25,7 @@ pub use descriptor::{
     BoundsCheck, BufferDescriptor, BufferFields, ChannelSelect, DescriptorField, ImageDescriptor,
     ImageFields, SamplerDescriptor,
 };
-pub use encoding::{DecodeError, can_pair, decode, encode, is_short};
+pub use encoding::{DecodeError, VGPR_BANKS, can_pair, decode, encode, is_short};
 pub use format::{FormatNumbering, NumberFormat, TexelFormat, VertexFormat};
 pub use image::{AddressDword, ImageKind, Part};
 pub use immediate::{

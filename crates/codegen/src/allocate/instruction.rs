@@ -14,6 +14,9 @@ use crate::mir::{Arg, Bank, Demand, Inst, Liveness, Program, Temp};
 /// How far past the demand a temp may go to keep out of a register that another is planned for.
 const COMFORT: Demand = Demand([16, 6]);
 
+/// How many free registers are looked through for one in a good bank.
+const PAIRABLE_CHOICES: usize = 8;
+
 /// An operand or a result in a whole-wave VGPR, whose number is known only at the end.
 struct Patch {
     block: usize,
@@ -95,13 +98,24 @@ impl<'a> Allocator<'a> {
         self.allowed[bank as usize] = RegSet::first(bank, self.budget[bank]);
     }
 
-    /// The lowest free registers, and for choice those that nothing is planned for.
-    fn find_free(&self, bank: Bank, size: usize) -> Option<usize> {
-        let unwanted = self.comfortable[bank as usize]
+    /// The free registers that nothing is planned for.
+    fn unwanted(&self, bank: Bank) -> RegSet {
+        self.comfortable[bank as usize]
             .without(&self.file.occupied)
             .without(&self.locked)
-            .without(&self.reserved);
-        unwanted.windows(size).next().or_else(|| self.free(bank).windows(size).next())
+            .without(&self.reserved)
+    }
+
+    /// The lowest free registers, and for choice unwanted ones.
+    fn find_free(&self, bank: Bank, size: usize) -> Option<usize> {
+        self.unwanted(bank).windows(size).next().or_else(|| self.free(bank).windows(size).next())
+    }
+
+    /// The lowest free register in the bank that suits a temp's pairs best, if any suits worse.
+    fn find_pairable(&self, temp: Temp) -> Option<usize> {
+        let clashes = Some(self.affinities.clashes(temp)).filter(|all| *all != [0; 4])?;
+        let unwanted = self.unwanted(Bank::Vector).iter().take(PAIRABLE_CHOICES);
+        unwanted.min_by_key(|place| clashes[place % clashes.len()])
     }
 
     fn single(&mut self, bank: Bank) -> usize {
@@ -301,7 +315,9 @@ impl<'a> Allocator<'a> {
         let found = found
             .or_else(|| self.planned_window(results, free))
             .or(addend.filter(|&place| free.contains(place)));
-        let found = found.or_else(|| self.find_free(bank, size));
+        let found = found
+            .or_else(|| results[0].filter(|_| size == 1).and_then(|temp| self.find_pairable(temp)))
+            .or_else(|| self.find_free(bank, size));
         self.locked = held;
         let start = found.unwrap_or_else(|| {
             self.cheapest_window(bank, &SmallVec::<[_; 16]>::from_elem(None, size))

@@ -59,7 +59,7 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
         program,
         liveness,
         File::new(program.temp_count),
-        Affinities::new(program),
+        Affinities::new(program, liveness),
         budget,
     );
     let mut walk = Walk {

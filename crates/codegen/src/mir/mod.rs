@@ -129,6 +129,8 @@ pub struct Inst {
     pub is_glued: bool,
     /// The instruction before it has turned off lanes whose values still matter.
     pub is_masked: bool,
+    /// It could issue together with the instruction before it.
+    pub is_paired: bool,
     first: u32,
     /// Where each group ends, from `first`. An operand that is off is empty.
     ends: [u8; GROUPS],
@@ -180,6 +182,10 @@ impl Inst {
             && info.operands.get(index).is_some_and(|slot| slot.ty == Type::Place);
         let listed = if is_list { target.address_list_length(args.len() as u32) - 1 } else { 0 };
         [args.start..args.start + listed as usize, args.start + listed as usize..args.end]
+    }
+
+    pub fn paired(self) -> Self {
+        Self { is_paired: true, ..self }
     }
 
     pub fn is_branch(&self) -> bool {
@@ -275,8 +281,8 @@ impl Program {
         // Its place among the args is its identity.
         self.args.resize(self.args.len().max(first + 1), Arg::Undefined);
         let order = if is_pinned { Order::Barrier } else { Order::Free };
-        let (first, is_glued, is_masked) = (first as u32, false, false);
-        Inst { opcode, modifiers, order, tie: None, is_glued, is_masked, first, ends }
+        let (first, is_glued, is_masked, is_paired) = (first as u32, false, false, false);
+        Inst { opcode, modifiers, order, tie: None, is_glued, is_masked, is_paired, first, ends }
     }
 
     /// Whether an instruction is this program's own, and not one that a later copy has added.

@@ -13,7 +13,8 @@ const X_RESULT: Field = bits(63, 56);
 /// Without its lowest bit, which is the opposite of X's.
 const Y_RESULT: Field = bits(55, 49);
 
-const BANKS: u32 = 4;
+/// A VGPR is in the bank of its number modulo this.
+pub const VGPR_BANKS: u32 = 4;
 const SCALARS: usize = 2;
 
 /// Whether `x` and `y`, as they stand, can be encoded as a pair. It does not ask whether one
@@ -31,7 +32,7 @@ pub fn can_pair(x: &Instruction, y: &Instruction) -> bool {
     x.opcode.is_dual_x()
         && y.opcode.is_dual_y()
         && x.definitions[0].number() % 2 != y.definitions[0].number() % 2
-        && !(clash(0, BANKS) || clash(1, BANKS) || clash(2, 2))
+        && !(clash(0, VGPR_BANKS) || clash(1, VGPR_BANKS) || clash(2, 2))
         && plain(x)
         && plain(y)
         && scalars_fit(x, y)

@@ -9,5 +9,5 @@ mod encode;
 mod layout;
 
 pub use decode::{DecodeError, decode};
-pub use dual::can_pair;
+pub use dual::{VGPR_BANKS, can_pair};
 pub use encode::{encode, is_short};

@@ -57,7 +57,7 @@ struct Scheduler<'a> {
     now: u32,
 }
 
-pub fn schedule(program: &mut Program, liveness: &mut Liveness, limit: Demand) {
+pub fn hoist(program: &mut Program, liveness: &mut Liveness, limit: Demand) {
     let (mut temps, mut nodes, mut now) =
         (vec![TempState::default(); program.temp_count], Vec::new(), 0);
     for id in 0..program.blocks.len() {
