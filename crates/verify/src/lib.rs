@@ -9,15 +9,13 @@ pub mod random;
 mod trial;
 
 use realgar::{Compiler, ErrorKind, Options};
-use realgar_device::Program;
-
 use realgar_ir::{Mode, Shader};
 
 pub use self::compare::{Tolerance, difference};
 use self::inputs::Shapes;
 pub use self::inputs::{Inputs, Wave};
 use self::trial::WROTE_NOTHING;
-pub use self::trial::{Buffers, Trial};
+pub use self::trial::{Buffers, Trial, compile, emulate};
 
 /// The sets of inputs that are tried, and how many of them must be conclusive.
 const ATTEMPTS: u64 = 24;
@@ -42,15 +40,9 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
         let reference = compiler.read(input, &options, Mode::Plain)?;
         let [inexact, exact] = [false, true].map(|exact| {
             options.exact = exact;
-            compiler.compile(input, &options)
+            compile(&reference, input, &options)
         });
-        let load = |compiled: realgar::Compiled| {
-            Program::load(&compiled.object()).expect("realgar loads its own objects")
-        };
-        Ok::<_, realgar::Error>((
-            reference,
-            [(load(exact?), Tolerance::Exact), (load(inexact?), Tolerance::Rounding)],
-        ))
+        Ok::<_, realgar::Error>((reference, [(exact?, Tolerance::Exact), (inexact?, Tolerance::Rounding)]))
     };
     let (reference, programs) = match prepare() {
         Ok(prepared) => prepared,
@@ -60,15 +52,9 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
         Err(error) => return Verdict::Fail(error.to_string()),
     };
     on_made_up_inputs(&reference, seed, |trial| {
-        let emulate = |program: &Program| {
-            let (inputs, mut memory) = (trial.inputs, trial.inputs.memory.clone());
-            let ran =
-                program.dispatch(&inputs.resources, &mut memory, inputs.groups, EMULATOR_STEPS);
-            ran.map(|_| inputs.contents(&memory)).map_err(|error| error.to_string())
-        };
-        let mut verdicts = programs
-            .iter()
-            .map(|(program, tolerance)| trial.judge(emulate(program), |_| *tolerance));
+        let mut verdicts = programs.iter().map(|(compiled, tolerance)| {
+            trial.judge(emulate(&reference, compiled, trial.inputs), |_| *tolerance)
+        });
         verdicts.find(|verdict| *verdict != Verdict::Pass).unwrap_or(Verdict::Pass)
     })
 }

@@ -1,10 +1,14 @@
 //! One set of inputs, and what the reference makes of them.
 
+use realgar::{Compiled, Compiler, Options};
+use realgar_device::Program;
+use realgar_device::draw::{Emulator, Engine};
 use realgar_interp::{Error, Freedom, Report, WaveRunner, dispatch};
 use realgar_ir::Shader;
 
 use crate::compare::difference;
-use crate::{INTERPRETER_STEPS, Inputs, Tolerance, Verdict, Wave};
+use crate::inputs::pipeline;
+use crate::{EMULATOR_STEPS, INTERPRETER_STEPS, Inputs, Tolerance, Verdict, Wave};
 
 pub(crate) const WROTE_NOTHING: &str = "the shader wrote nothing";
 /// How often the reference is given the chance to disagree with itself, before another is blamed.
@@ -48,6 +52,38 @@ pub(crate) fn interpret(
         }
         (buffers, _) => Ok(buffers),
     }
+}
+
+/// Compiles `input`, which reads as `reference`, for the pipeline that its waves are run in.
+pub fn compile(reference: &Shader, input: &[u8], options: &Options) -> Result<Compiled, realgar::Error> {
+    let all = Compiler::new().compile_pipeline(&[(input, options)], &pipeline::state(reference))?;
+    Ok(all.into_iter().next().expect("each shader has its code"))
+}
+
+/// What the emulator makes of the code of `reference`.
+pub fn emulate(
+    reference: &Shader,
+    compiled: &Compiled,
+    inputs: &Inputs,
+) -> Result<Buffers, String> {
+    let run = || {
+        let (program, mut memory) = (Program::load(&compiled.object())?, inputs.memory.clone());
+        let (Some(wave), Program::Vulkan(object)) = (&inputs.wave, &program) else {
+            program.dispatch(&inputs.resources, &mut memory, inputs.groups, EMULATOR_STEPS)?;
+            return Ok(inputs.contents(&memory));
+        };
+        let buffers = match wave {
+            Wave::Vertices(wave) => pipeline::vertex_buffers(reference, wave, &mut memory).into(),
+            Wave::Fragments(_) => Vec::new(),
+        };
+        let mut engine = Emulator::new(object, &inputs.resources, &buffers, &mut memory, EMULATOR_STEPS)?;
+        let shaded = match wave {
+            Wave::Vertices(wave) => engine.vertices(&mut wave.clone(), &mut memory)?,
+            Wave::Fragments(wave) => engine.fragments(wave, &mut memory)?,
+        };
+        Ok(inputs.results(reference, &memory, &pipeline::as_declared(reference, shaded.clone())))
+    };
+    run().map_err(|error: realgar_device::Error| error.to_string())
 }
 
 pub struct Trial<'a> {

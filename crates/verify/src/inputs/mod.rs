@@ -2,6 +2,7 @@
 //! floats, and pointers that point somewhere.
 
 mod images;
+pub(crate) mod pipeline;
 mod waves;
 
 use std::collections::BTreeMap;
@@ -13,9 +14,9 @@ use realgar_interp::Shaded;
 use realgar_ir::{Attribute, Binding, Builder, Number, Op, Shader, Slot, Spaces, Type, Value};
 use realgar_memory::Memory;
 
-use self::images::Images;
-pub use self::waves::Wave;
-use self::waves::{Stream, output_bytes};
+pub use self::images::Images;
+use self::waves::output_bytes;
+pub use self::waves::{Stream, Wave};
 
 const BUFFER_BYTES: usize = 1 << 17;
 const POINTED_BYTES: usize = 1 << 20;

@@ -8,9 +8,11 @@ use realgar_ir::{
     Attribute, FragmentModes, IoDeclaration, IoSlot, Number, Op, Shader, Stage, Type, float,
 };
 
+use super::pipeline::attributes;
+
 /// A wave is never full, so that what is done with its idle lanes shows.
-const LANES: u32 = 28;
-const SAMPLE_POSITIONS: [[f32; 2]; 4] =
+const IDLE_LANES: u32 = 4;
+pub const SAMPLE_POSITIONS: [[f32; 2]; 4] =
     [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
 
 pub enum Wave {
@@ -21,6 +23,7 @@ pub enum Wave {
 /// What a vertex or a fragment shader takes in.
 pub struct Stream {
     stage: Stage,
+    lanes: u32,
     is_per_sample: bool,
     inputs: Vec<IoDeclaration>,
 }
@@ -30,6 +33,7 @@ impl Stream {
     pub fn of(shader: &Shader) -> Option<Self> {
         (shader.stage != Stage::Compute).then(|| Self {
             stage: shader.stage,
+            lanes: shader.subgroup_size - IDLE_LANES,
             is_per_sample: shader.fragment_modes.contains(FragmentModes::PER_SAMPLE),
             inputs: shader.inputs.clone(),
         })
@@ -39,12 +43,16 @@ impl Stream {
         if self.stage == Stage::Vertex {
             let (base_vertex, base_instance) = (random.u32(..2), random.u32(..3));
             // Shaders often index a table of corners with the vertex.
-            let vertex = |lane: u32| Vertex {
-                index: base_vertex + lane % 3,
-                instance: base_instance + lane / 3,
-                attributes: self.slots(random),
+            let elements: Vec<Slots> = (0..self.lanes).map(|_| self.slots(random)).collect();
+            let vertex = |lane: u32| {
+                let (corner, instance) = (lane % 3, lane / 3);
+                let mut own = elements[corner as usize].clone();
+                for slot in attributes(&self.inputs, 1).flat_map(|(_, row)| row.slots()) {
+                    own[slot] = elements[instance as usize][slot];
+                }
+                Vertex { index: base_vertex + corner, instance: base_instance + instance, attributes: own }
             };
-            let vertices = (0..LANES).map(vertex).collect();
+            let vertices = (0..self.lanes).map(vertex).collect();
             let (draw_index, view) = (random.u32(..2), random.u32(..2));
             return Wave::Vertices(VertexWave {
                 base_vertex,
@@ -59,7 +67,7 @@ impl Stream {
             is_front_facing: random.bool(),
             vertices: from_fn(|_| self.slots(random)),
             sample_positions: SAMPLE_POSITIONS.into(),
-            fragments: (0..LANES).map(|lane| self.fragment(lane, random)).collect(),
+            fragments: (0..self.lanes).map(|lane| self.fragment(lane, random)).collect(),
         }))
     }
 

@@ -67,7 +67,7 @@ impl Generator<'_> {
         if depth == 0 || self.random.u8(..6) == 0 {
             return self.leaf(ty, is_uniform);
         }
-        if self.random.u8(..12) == 0 {
+        if self.random.u8(..12) == 0 && self.looks_across {
             return self.across_lanes(ty, depth - 1);
         }
         loop {
@@ -149,7 +149,8 @@ impl Generator<'_> {
                 let bits = interesting(&mut self.random, ty);
                 return self.b.int(ty, bits);
             }
-            3 if is_uniform => self.b.system_value(SystemValue::WorkgroupId, 0),
+            3 if is_uniform => self.id(true),
+            3 | 6 if self.texture.is_some() && !is_uniform => self.varying(),
             3 => self.b.system_value(SystemValue::LocalInvocationId, self.random.u8(..2)),
             4 => self.load_input(ty.max(Type::B8), is_uniform),
             5 if !self.counters.is_empty() => {

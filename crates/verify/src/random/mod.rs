@@ -4,22 +4,22 @@
 //! chooses the wave size, the ABI and the other options.
 
 mod expressions;
+mod fragments;
 mod statements;
 
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use realgar::{Abi, Compiler, Options};
-use realgar_device::{BufferRange, Program, Resources};
+use realgar::{Abi, Options};
+use realgar_device::{BufferRange, Resources};
 use realgar_interp::Freedom;
 use realgar_ir::{Shader, Type};
 use realgar_memory::Memory;
 
 pub use self::expressions::interesting;
 use self::statements::{BUFFER_BYTES, Generator, PUSH_BYTES};
-use crate::EMULATOR_STEPS;
-use crate::inputs::Inputs;
-use crate::trial::interpret;
+use crate::inputs::{Images, Inputs, Stream};
+use crate::trial::{compile, emulate, interpret};
 
 /// A program on which the engines differ, cut down as far as it would go.
 #[derive(Debug)]
@@ -29,9 +29,13 @@ pub struct Failure {
     pub text: String,
 }
 
+fn is_fragment(seed: u64) -> bool {
+    seed % 4 == 3
+}
+
 /// The text of the program of one seed.
 pub fn program(seed: u64, subgroup_size: u32) -> String {
-    Generator::program(seed, subgroup_size, &BTreeSet::new()).0.to_string()
+    Generator::program(seed, subgroup_size, is_fragment(seed), &BTreeSet::new()).0.to_string()
 }
 
 /// Runs the program of one seed.
@@ -39,12 +43,12 @@ pub fn check(seed: u64) -> Result<(), Box<Failure>> {
     let mut random = Rng::with_seed(seed);
     let mut options = Options::default();
     options.wave_size = Some(if random.bool() { 32 } else { 64 });
-    options.abi = (random.u8(..4) == 0).then_some(Abi::Hsa);
+    options.abi = (random.u8(..4) == 0 && !is_fragment(seed)).then_some(Abi::Hsa);
     (options.optimize, options.stress, options.self_check) =
         (random.u8(..8) != 0, random.u8(..3) == 0, true);
     let attempt = |left_out: &BTreeSet<u64>| {
         let (shader, statements) =
-            Generator::program(seed, options.wave_size.unwrap_or(32), left_out);
+            Generator::program(seed, options.wave_size.unwrap_or(32), is_fragment(seed), left_out);
         let outcome = std::panic::catch_unwind(|| difference(&shader, &options, seed));
         (outcome.unwrap_or_else(|_| Some("the compiler panicked".into())), shader, statements)
     };
@@ -60,7 +64,7 @@ pub fn check(seed: u64) -> Result<(), Box<Failure>> {
     Err(Box::new(Failure { problem, options, text: shader.to_string() }))
 }
 
-fn inputs(seed: u64) -> Inputs {
+fn inputs(shader: &Shader, seed: u64) -> Inputs {
     let mut random = Rng::with_seed(seed);
     let mut fill = |size: usize| -> Vec<u8> {
         (0..size / 4)
@@ -72,27 +76,27 @@ fn inputs(seed: u64) -> Inputs {
         Resources { push_constants: fill(PUSH_BYTES as usize), ..Resources::default() },
     );
     let addresses: Vec<u64> =
-        (0..3).map(|_| memory.allocate(fill(BUFFER_BYTES as usize))).collect();
+        (0..4).map(|_| memory.allocate(fill(BUFFER_BYTES as usize))).collect();
     let bound = addresses.iter().zip(0..).map(|(&address, binding)| {
         ((0, binding), vec![BufferRange { address, size: BUFFER_BYTES.into() }])
     });
     resources.buffers.extend(bound);
-    Inputs { memory, resources, groups: [2, 1, 1], wave: None, addresses }
+    let wave = Stream::of(shader).map(|stream| stream.wave(&mut random));
+    let mut inputs = Inputs { memory, resources, groups: [2, 1, 1], wave, addresses };
+    Images::of(shader).bind(&mut inputs, &mut random);
+    inputs
 }
 
 fn difference(shader: &Shader, options: &Options, seed: u64) -> Option<String> {
-    let inputs = inputs(seed);
+    let inputs = inputs(shader, seed);
     let run = || {
         let expected = interpret(shader, &inputs, Freedom::default())?;
-        let compiled = Compiler::new()
-            .compile(shader.to_string().as_bytes(), options)
+        let compiled = compile(shader, shader.to_string().as_bytes(), options)
             .map_err(|error| error.to_string())?;
-        let mut memory = inputs.memory.clone();
-        let ran = Program::load(&compiled.object()).and_then(|program| {
-            program.dispatch(&inputs.resources, &mut memory, inputs.groups, EMULATOR_STEPS)
-        });
-        ran.map_err(|error| error.to_string())?;
-        let found = inputs.contents(&memory);
+        let found = emulate(shader, &compiled, &inputs)?;
+        if !expected.iter().map(Vec::len).eq(found.iter().map(Vec::len)) {
+            return Err("other lanes survive".into());
+        }
         let differs =
             expected.iter().zip(&found).enumerate().filter(|(_, (a, b))| a != b).find_map(
                 |(buffer, (a, b))| Some((buffer, (0..a.len()).find(|&at| a[at] != b[at])?)),

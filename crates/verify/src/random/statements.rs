@@ -25,6 +25,10 @@ pub struct Generator<'a> {
     /// The counters of the open loops.
     pub counters: Vec<Value>,
     pub raw_floats: BTreeMap<Value, Value>,
+    /// Only a fragment shader has one.
+    pub texture: Option<VariableId>,
+    /// Whether lanes may still look at each other. A fragment shader has helpers until then.
+    pub looks_across: bool,
     /// Each scalar variable, its type, and whether it starts uniform.
     variables: Vec<(VariableId, Type, bool)>,
     arrays: Vec<(VariableId, Type, u32)>,
@@ -41,6 +45,7 @@ impl<'a> Generator<'a> {
     pub fn program(
         seed: u64,
         subgroup_size: u32,
+        is_fragment: bool,
         left_out: &'a BTreeSet<u64>,
     ) -> (Shader, Vec<u64>) {
         let (mut shader, mut random) = (Shader::new("main", subgroup_size), Rng::with_seed(!seed));
@@ -50,6 +55,8 @@ impl<'a> Generator<'a> {
             ..Variable::new(Spaces::STORAGE, 0, 4)
         };
         let shared = Variable::new(Spaces::SHARED, shader.invocations() * OWN_SHARED_BYTES, 16);
+        let texture = is_fragment.then(|| super::fragments::declare(&mut shader));
+        let shared = if is_fragment { buffer(3) } else { shared };
         let memories =
             [buffer(0), buffer(1), buffer(2), Variable::new(Spaces::PUSH, PUSH_BYTES, 4), shared]
                 .map(|each| shader.variables.push(each));
@@ -61,6 +68,8 @@ impl<'a> Generator<'a> {
             random,
             counters,
             raw_floats,
+            texture,
+            looks_across: true,
             variables,
             arrays,
             memories,
@@ -103,8 +112,14 @@ impl<'a> Generator<'a> {
             (self.own(self.memories[4]), [self.b.u32(0); OWN_SHARED_BYTES as usize / 4]);
         self.store(place, &zeros);
         for _ in 0..self.random.u8(1..4) {
+            self.looks_across &= self.texture.is_none() || self.random.u8(..3) > 0;
+            if self.texture.is_some() {
+                self.sequence(4);
+            }
             self.labelled(|this| this.sequence(6));
-            self.optional(Self::exchange_through_shared_memory);
+            if self.texture.is_none() {
+                self.optional(Self::exchange_through_shared_memory);
+            }
         }
         for (index, (variable, ty, _)) in self.variables.clone().into_iter().enumerate() {
             self.optional(|this| {
@@ -114,6 +129,9 @@ impl<'a> Generator<'a> {
                 let value = this.convert(value, ty.max(Type::B8));
                 this.store(place, &[value]);
             });
+        }
+        if self.texture.is_some() {
+            self.store_color();
         }
     }
 
@@ -140,12 +158,15 @@ impl<'a> Generator<'a> {
         self.b.end();
     }
 
-    fn value(&mut self, ty: Type) -> Value {
+    pub fn value(&mut self, ty: Type) -> Value {
         let (depth, is_uniform) = (self.random.u32(..4), self.random.u8(..3) == 0);
         self.expression(ty, depth, is_uniform)
     }
 
     fn statement(&mut self) {
+        if let Some(texture) = self.texture && self.random.u8(..5) == 0 {
+            return self.fragment_statement(texture);
+        }
         match self.random.u8(..if self.open.len() < MAX_DEPTH { 16 } else { 10 }) {
             0..=4 => {
                 let (variable, ty, is_uniform) =
@@ -160,7 +181,7 @@ impl<'a> Generator<'a> {
             }
             6 | 7 => self.access_own_memory(),
             8 => self.atomic(),
-            9 => {
+            9 if !self.open.is_empty() => {
                 let (condition, target) =
                     (self.value(Type::B1), self.open[self.random.usize(..self.open.len())]);
                 let region = self.b.begin_if(condition, Hint::None);
@@ -211,7 +232,7 @@ impl<'a> Generator<'a> {
         self.b.end();
     }
 
-    fn root(&mut self, variable: VariableId) -> Value {
+    pub fn root(&mut self, variable: VariableId) -> Value {
         let (own, zero) = (&self.shader.variables[variable], self.b.u32(0));
         let attribute = Attribute::Root { variable, space: own.space };
         match own.binding {
@@ -229,17 +250,23 @@ impl<'a> Generator<'a> {
         )
     }
 
+    /// The number of the workgroup, or of the invocation in it.
+    pub fn id(&mut self, is_uniform: bool) -> Value {
+        match (self.texture, is_uniform) {
+            (None, true) => self.b.system_value(SystemValue::WorkgroupId, 0),
+            (None, false) => self.b.system_value(SystemValue::LocalInvocationIndex, 0),
+            (Some(_), true) => self.b.u32(1),
+            (Some(_), false) => self.pixel(),
+        }
+    }
+
     /// This invocation's part of a buffer or of shared memory.
     fn own(&mut self, memory: VariableId) -> Value {
-        let (whole, local) =
-            (self.root(memory), self.b.system_value(SystemValue::LocalInvocationIndex, 0));
+        let (whole, local) = (self.root(memory), self.id(false));
         if memory == self.memories[4] {
             return self.index(whole, local, OWN_SHARED_BYTES, 0);
         }
-        let (part, group) = (
-            self.index(whole, local, OWN_BYTES, 0),
-            self.b.system_value(SystemValue::WorkgroupId, 0),
-        );
+        let (part, group) = (self.index(whole, local, OWN_BYTES, 0), self.id(true));
         self.index(part, group, BUFFER_BYTES / 2, 0)
     }
 
@@ -274,14 +301,7 @@ impl<'a> Generator<'a> {
         let (mut place, size) =
             (self.root(self.memories[if is_pushed { 3 } else { 0 }]), ty.bytes());
         if !is_uniform || self.random.u8(..4) == 0 {
-            let index = self.b.system_value(
-                if is_uniform {
-                    SystemValue::WorkgroupId
-                } else {
-                    SystemValue::LocalInvocationIndex
-                },
-                0,
-            );
+            let index = self.id(is_uniform);
             let stride = size * self.random.u32(1..3);
             place = self.index(place, index, stride, 0);
         }
@@ -336,7 +356,7 @@ impl<'a> Generator<'a> {
         self.b.deref_member(place, self.random.u32(..choices) * ty.bytes())
     }
 
-    fn assign(&mut self, value: Value) {
+    pub fn assign(&mut self, value: Value) {
         let (variable, ty, _) = self.variables[self.random.usize(..self.variables.len())];
         let (value, place) = (self.convert(value, ty), self.root(variable));
         self.store(place, &[value]);
@@ -350,9 +370,10 @@ impl<'a> Generator<'a> {
                 let values: List = (0..count).map(|_| self.value(ty)).collect();
                 self.store(place, &values);
             } else {
-                self.load(place, ty, count as usize)
-                    .into_iter()
-                    .for_each(|value| self.assign(value));
+                for value in self.load(place, ty, count as usize) {
+                    let value = self.unless_helper(value);
+                    self.assign(value);
+                }
             }
         }
     }
@@ -374,6 +395,7 @@ impl<'a> Generator<'a> {
             _ => self.b.emit(Op::deref_atomic, ty, &operands[..2], attribute),
         };
         if self.random.bool() {
+            let old = self.unless_helper(old);
             self.assign(old);
         }
     }

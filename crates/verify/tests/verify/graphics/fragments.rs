@@ -19,7 +19,7 @@ fn each_pixel(value: impl Fn(f32, f32) -> f32) -> Vec<f32> {
 #[track_caller]
 fn check(globals: &str, body: &str, expected: impl Fn(f32, f32) -> f32) {
     let mut wave = pixel_quads();
-    wave.sample_positions = vec![[0.5, 0.5], [0.75, 0.25]];
+    wave.sample_positions = vec![[0.375, 0.125], [0.875, 0.375]];
     for (vertex, value) in wave.vertices.iter_mut().zip([1f32, 9.0, 17.0]) {
         vertex[at(1, 0)] = value.to_bits();
     }
@@ -54,7 +54,7 @@ fn an_input_is_interpolated_where_the_shader_says_even_in_lanes_that_have_parted
     let input = "Capability InterpolationFunction; %in = Variable *Input%float Input @Location=1
         %offset = ConstantComposite %vec2 0.25f 0.5f";
     for (call, change) in
-        [("76 %in", 8.0), ("77 %in 1i", 0.25 - 1.0), ("78 %in %offset", 0.25 + 2.0)]
+        [("76 %in", 8.0), ("77 %in 1i", 0.375 - 0.5), ("78 %in %offset", 0.25 + 2.0)]
     {
         let body = format!(
             "%low = FOrdGreaterThan %bool %y 0.5f; SelectionMerge %merge 0

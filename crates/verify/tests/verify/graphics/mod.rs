@@ -1,15 +1,17 @@
-//! Images, and vertex and fragment shaders: read, optimised, and run on the interpreter.
+//! Images, and vertex and fragment shaders: read, optimised, and run on both engines.
 
 mod assemble;
+mod code;
 mod fragments;
 mod images;
 mod passes;
 mod vertices;
 
-use realgar::{Compiler, Options};
+use realgar::{Compiled, Compiler, Options};
 use realgar_interp::{Fragment, FragmentWave, Freedom, Resources, Shaded, Slots, WaveRunner};
 use realgar_ir::{Builder, IoSlot, Location, Mode, Op, Shader, text};
 use realgar_memory::Memory;
+use realgar_verify::{Inputs, Tolerance, Wave, compile, difference, emulate};
 
 fn at(location: u8, component: u8) -> IoSlot {
     Location::Numbered(location).slot(component)
@@ -71,6 +73,14 @@ fn pixel_quads() -> FragmentWave {
 }
 
 #[track_caller]
+fn compiled(shader: &Shader, wave_size: u32) -> Compiled {
+    let mut options = Options::default();
+    (options.wave_size, options.self_check) = (Some(wave_size), true);
+    compile(shader, shader.to_string().as_bytes(), &options).unwrap()
+}
+
+/// Runs a wave on the interpreter, and checks that machine code does the same.
+#[track_caller]
 fn shade(
     shader: &Shader,
     wave: &FragmentWave,
@@ -79,7 +89,24 @@ fn shade(
 ) -> Shaded {
     let freedom = Freedom { junk: 0x5555_5555_5555_5555, ..Freedom::default() };
     let mut runner = WaveRunner::new(shader, resources, 100_000, freedom).unwrap();
+    let buffers = resources.buffers.values().flatten().map(|buffer| buffer.address);
+    let images = resources.images.values().flatten().map(|image| image.address);
+    let texels = resources.texel_buffers.values().flatten().map(|buffer| buffer.address);
+    let inputs = Inputs {
+        memory: memory.clone(),
+        resources: resources.clone(),
+        wave: Some(Wave::Fragments(Box::new(wave.clone()))),
+        addresses: buffers.chain(images).chain(texels).collect(),
+        ..Inputs::default()
+    };
     let shaded = runner.fragments(wave, memory).unwrap().clone();
+    for wave_size in [32, 64] {
+        let compiled = compiled(shader, wave_size);
+        let found = emulate(shader, &compiled, &inputs).unwrap();
+        let expected = inputs.results(shader, memory, &shaded);
+        let problem = difference(&expected, &found, |_| Tolerance::Exact);
+        assert_eq!(problem, None, "{}", compiled.assembly());
+    }
     assert!(!runner.report().read_inactive_lanes && !runner.report().did_undefined);
     shaded
 }
