@@ -42,7 +42,10 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
             options.exact = exact;
             compile(&reference, input, &options)
         });
-        Ok::<_, realgar::Error>((reference, [(exact?, Tolerance::Exact), (inexact?, Tolerance::Rounding)]))
+        Ok::<_, realgar::Error>((
+            reference,
+            [(exact?, Tolerance::Exact), (inexact?, Tolerance::Rounding)],
+        ))
     };
     let (reference, programs) = match prepare() {
         Ok(prepared) => prepared,

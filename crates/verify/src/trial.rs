@@ -55,7 +55,11 @@ pub(crate) fn interpret(
 }
 
 /// Compiles `input`, which reads as `reference`, for the pipeline that its waves are run in.
-pub fn compile(reference: &Shader, input: &[u8], options: &Options) -> Result<Compiled, realgar::Error> {
+pub fn compile(
+    reference: &Shader,
+    input: &[u8],
+    options: &Options,
+) -> Result<Compiled, realgar::Error> {
     let all = Compiler::new().compile_pipeline(&[(input, options)], &pipeline::state(reference))?;
     Ok(all.into_iter().next().expect("each shader has its code"))
 }
@@ -76,7 +80,8 @@ pub fn emulate(
             Wave::Vertices(wave) => pipeline::vertex_buffers(reference, wave, &mut memory).into(),
             Wave::Fragments(_) => Vec::new(),
         };
-        let mut engine = Emulator::new(object, &inputs.resources, &buffers, &mut memory, EMULATOR_STEPS)?;
+        let mut engine =
+            Emulator::new(object, &inputs.resources, &buffers, &mut memory, EMULATOR_STEPS)?;
         let shaded = match wave {
             Wave::Vertices(wave) => engine.vertices(&mut wave.clone(), &mut memory)?,
             Wave::Fragments(wave) => engine.fragments(wave, &mut memory)?,

@@ -20,7 +20,7 @@ struct Rival {
     next: u32,
 }
 
-/// The first operand group that a web is part of.
+/// The first group that a web is part of.
 #[derive(Clone, Copy)]
 pub struct Membership {
     first_arg: u32,
@@ -73,26 +73,30 @@ impl Affinities {
         let code = || program.blocks.iter().flat_map(|block| &block.code);
         for inst in code() {
             let sum = accumulator(program, liveness, inst).filter(|sum| !is_taken[sum.index()]);
-            sum.zip(program.temps(inst.definitions()).next()).into_iter().for_each(|(a, b)| join(a, b));
+            sum.zip(program.temps(inst.definitions()).next())
+                .into_iter()
+                .for_each(|(a, b)| join(a, b));
         }
         let mut groups = vec![None; count];
-        for inst in code() {
-            let grouped = |index| inst.listed_and_grouped(index, program.target)[1].clone();
-            for args in (0..4)
-                .filter(|&index| inst.operand(index).len() > 1)
-                .map(grouped)
-                .filter(|args| args.len() > 1)
-            {
-                for (position, temp) in (0..)
-                    .zip(&program.args[args.clone()])
-                    .filter_map(|(at, arg)| Some((at, arg.temp()?)))
-                {
-                    groups[root(&mut webs, temp.index())].get_or_insert(Membership {
-                        first_arg: args.start as u32,
-                        position,
-                        size: args.len() as u8,
-                    });
+        let mut note = |args: Range<usize>| {
+            let (first_arg, size) = (args.start as u32, args.len() as u8);
+            for (position, arg) in (0..).zip(&program.args[args]).filter(|_| size > 1) {
+                if let Some(temp) = arg.temp() {
+                    let membership = Membership { first_arg, position, size };
+                    groups[root(&mut webs, temp.index())].get_or_insert(membership);
                 }
+            }
+        };
+        // A copy from a load to a phi would wait for the load, so those come first.
+        for inst in code().filter(|inst| inst.opcode.format().is_vector_memory()) {
+            if program.temps(inst.definition(0)).any(|temp| is_taken[temp.index()]) {
+                note(inst.definition(0));
+            }
+        }
+        for inst in code() {
+            for index in (0..4).filter(|&index| inst.operand(index).len() > 1) {
+                let [_, grouped] = inst.listed_and_grouped(index, program.target);
+                note(grouped);
             }
         }
         (0..count).for_each(|index| webs[index] = root(&mut webs, index) as u32);
@@ -111,7 +115,9 @@ impl Affinities {
         }
         let [x, y] = pair.map(|inst| program.temps(inst.definitions()).next());
         let banks = VGPR_BANKS as u8;
-        for (a, b, modulus) in [(x, y, 2), (first[0], second[0], banks), (first[1], second[1], banks)] {
+        for (a, b, modulus) in
+            [(x, y, 2), (first[0], second[0], banks), (first[1], second[1], banks)]
+        {
             for (own, temp) in a.zip(b).into_iter().chain(b.zip(a)) {
                 let first = &mut self.first_rivals[self.webs[own.index()] as usize];
                 self.rivals.push(Rival { temp, modulus, next: *first });

@@ -29,6 +29,7 @@ pub(super) fn run(code: &[Instruction], target: Target) -> Vec<Item> {
             compared.filter(|compare| !clobbers(compare))
         };
         match items.last_mut() {
+            Some(last) if has_tested(&last.instruction, instruction) => {}
             Some(last) if let Some(both) = joined(&last.instruction, instruction) => {
                 last.instruction = both
             }
@@ -36,6 +37,13 @@ pub(super) fn run(code: &[Instruction], target: Target) -> Vec<Item> {
         }
     }
     items
+}
+
+/// Whether `first` leaves in SCC what `second` would: that its result is not zero.
+fn has_tested(first: &Instruction, second: &Instruction) -> bool {
+    matches!(first.opcode, s_and_b32 | s_or_b32 | s_xor_b32 | s_bfe_u32 | s_lshr_b32)
+        && second.opcode == s_cmp_lg_u32
+        && second.operands[..2] == [first.definitions[0].into(), Operand::u32(0)]
 }
 
 /// One move for two halves of a pair.

@@ -5,7 +5,9 @@
 use realgar::{PipelineState, VertexAttribute, VertexBuffer};
 use realgar_device::BufferRange;
 use realgar_interp::{Shaded, VertexWave};
-use realgar_ir::{Attribute, IoDeclaration, Location, Number, Shader, Stage, SystemValue, Type, float};
+use realgar_ir::{
+    Attribute, IoDeclaration, Location, Number, Shader, Stage, SystemValue, Type, float,
+};
 use realgar_memory::Memory;
 
 use super::waves::SAMPLE_POSITIONS;
@@ -14,7 +16,10 @@ const ATTRIBUTE_BYTES: u32 = 16;
 const STRIDE: u32 = ATTRIBUTE_BYTES * Location::NUMBERED as u32;
 
 /// The inputs in one of the two buffers, each with its location.
-pub fn attributes(rows: &[IoDeclaration], binding: u8) -> impl Iterator<Item = (u32, &IoDeclaration)> {
+pub fn attributes(
+    rows: &[IoDeclaration],
+    binding: u8,
+) -> impl Iterator<Item = (u32, &IoDeclaration)> {
     rows.iter().filter_map(move |row| match row.first.location {
         Location::Numbered(location) if location % 2 == binding => Some((location.into(), row)),
         _ => None,
@@ -50,7 +55,11 @@ pub fn state(shader: &Shader) -> PipelineState {
 }
 
 /// Lays out the attributes of a wave, and gives each buffer with its stride.
-pub fn vertex_buffers(shader: &Shader, wave: &VertexWave, memory: &mut Memory) -> [(BufferRange, u32); 2] {
+pub fn vertex_buffers(
+    shader: &Shader,
+    wave: &VertexWave,
+    memory: &mut Memory,
+) -> [(BufferRange, u32); 2] {
     [0, 1].map(|binding| {
         let mut bytes = Vec::new();
         for vertex in &wave.vertices {
@@ -59,8 +68,10 @@ pub fn vertex_buffers(shader: &Shader, wave: &VertexWave, memory: &mut Memory) -
             for (location, row) in attributes(&shader.inputs, binding) {
                 let size = row.width.min(Type::B32).bytes() as usize;
                 for slot in row.slots() {
-                    let at = (ATTRIBUTE_BYTES * location) as usize + size * usize::from(slot.component);
-                    bytes[start + at..][..size].copy_from_slice(&vertex.attributes[slot].to_le_bytes()[..size]);
+                    let at =
+                        (ATTRIBUTE_BYTES * location) as usize + size * usize::from(slot.component);
+                    bytes[start + at..][..size]
+                        .copy_from_slice(&vertex.attributes[slot].to_le_bytes()[..size]);
                 }
             }
         }

@@ -50,7 +50,11 @@ impl Stream {
                 for slot in attributes(&self.inputs, 1).flat_map(|(_, row)| row.slots()) {
                     own[slot] = elements[instance as usize][slot];
                 }
-                Vertex { index: base_vertex + corner, instance: base_instance + instance, attributes: own }
+                Vertex {
+                    index: base_vertex + corner,
+                    instance: base_instance + instance,
+                    attributes: own,
+                }
             };
             let vertices = (0..self.lanes).map(vertex).collect();
             let (draw_index, view) = (random.u32(..2), random.u32(..2));

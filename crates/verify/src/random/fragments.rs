@@ -54,7 +54,8 @@ impl Generator<'_> {
             0 => self.is_helper(),
             1 => self.b.emit(Op::load_input, Type::B32, &[], io(FLAT)),
             _ => {
-                let weights = [0, 1].map(|at| self.b.system_value(SystemValue::PerspectiveCenter, at));
+                let weights =
+                    [0, 1].map(|at| self.b.system_value(SystemValue::PerspectiveCenter, at));
                 self.b.emit(Op::interpolate, Type::B32, &weights, io(BLENDED))
             }
         }
@@ -85,7 +86,7 @@ impl Generator<'_> {
         let condition = self.b.ieq(some, zero);
         if self.random.u8(..3) > 0 {
             self.b.emit(Op::demote, Type::Void, &[condition], Attribute::None);
- return;
+            return;
         }
         self.b.if_then(condition, |b| {
             let always = b.bool(true);
@@ -114,7 +115,8 @@ impl Generator<'_> {
             Some(&op) => self.b.emit(op, Type::B32, &place[..1], Attribute::None),
             None => {
                 let (mask, access) = (1 << self.random.u8(..COMPONENTS), Access::UNCHANGING);
-                let image = Attribute::Image(ImageAccess { mask, access, ..ImageAccess::default() });
+                let image =
+                    Attribute::Image(ImageAccess { mask, access, ..ImageAccess::default() });
                 let root = self.root(texture);
                 self.b.emit(Op::image_sample, Type::B32, &[root, root, place[0], place[1]], image)
             }

@@ -164,7 +164,9 @@ impl<'a> Generator<'a> {
     }
 
     fn statement(&mut self) {
-        if let Some(texture) = self.texture && self.random.u8(..5) == 0 {
+        if let Some(texture) = self.texture
+            && self.random.u8(..5) == 0
+        {
             return self.fragment_statement(texture);
         }
         match self.random.u8(..if self.open.len() < MAX_DEPTH { 16 } else { 10 }) {

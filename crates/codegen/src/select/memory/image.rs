@@ -7,7 +7,7 @@ use realgar_isa::{Control, Flags, ImageKind, ImageShape, Modifiers};
 use smallvec::SmallVec;
 
 use super::{cache_control, order_of};
-use crate::mir::{Arg, Bank, Memory};
+use crate::mir::{Arg, Bank};
 use crate::select::Selector;
 use crate::select::emit::{Args, sources};
 
@@ -104,7 +104,7 @@ impl Selector<'_> {
         let mut modifiers = Modifiers::from_immediate(shape.pack()).with(control);
         let address = self.image_address(opcode, modifiers, place);
         let descriptor = self.scalar_base(&operands[layout.image]);
-        let order = order_of(image.access, Memory::DEVICE, writes);
+        let order = order_of(image.access, self.class_of(image.access, operands[0]), writes);
 
         if writes {
             let returns = image.atomic.is_some() && self.liveness.is_used(value);

@@ -176,6 +176,15 @@ impl Selector<'_> {
         }
     }
 
+    /// The class of the device memory whose descriptor or address starts with `first`.
+    fn class_of(&mut self, access: Access, first: Value) -> Memory {
+        if access & (Access::RESTRICT | Access::VOLATILE) != Access::RESTRICT {
+            return Memory::DEVICE;
+        }
+        let next = self.buffers.len();
+        Memory::buffer(*self.buffers.entry(first).or_insert(next))
+    }
+
     fn address(
         &mut self,
         kind: Kind,
@@ -188,13 +197,7 @@ impl Selector<'_> {
         let class = match kind {
             Kind::Shared => Memory::SHARED,
             Kind::Scratch => Memory::PRIVATE,
-            _ if memory.access & (Access::RESTRICT | Access::VOLATILE) != Access::RESTRICT => {
-                Memory::DEVICE
-            }
-            _ => {
-                let next = self.buffers.len();
-                Memory::buffer(*self.buffers.entry(base[0]).or_insert(next))
-            }
+            _ => self.class_of(memory.access, base[0]),
         };
         let order = order_of(memory.access, class, writes);
         let mut modifiers = Modifiers::from_offset(memory.offset as i32);

@@ -6,7 +6,7 @@ use realgar_isa::{Control, Modifiers};
 
 use super::opcodes::{FORMAT_LOADS, FORMAT_STORES, LOADS, STORES, TYPED_LOADS};
 use super::{Address, Kind, cache_control, order_of};
-use crate::mir::{Arg, Bank, Memory};
+use crate::mir::{Arg, Bank};
 use crate::select::Selector;
 use crate::select::emit::Args;
 
@@ -26,7 +26,7 @@ impl Selector<'_> {
             scalar: self.scalar_base(descriptor),
             scalar_offset: Arg::Constant(0),
             modifiers: Modifiers::default().with(cache_control(access, writes) | Control::IDXEN),
-            order: order_of(access, Memory::DEVICE, writes),
+            order: order_of(access, self.class_of(access, descriptor[0]), writes),
         }
     }
 
