@@ -208,6 +208,10 @@ impl<'a> Layout<'a> {
         self.offsets.get(&variable).copied().unwrap_or(0)
     }
 
+    pub fn is_array(&self, variable: VariableId) -> bool {
+        self.interface.bindings[self.rows[&variable].0].count != 1
+    }
+
     /// What may be assumed of an access to a buffer, given what the whole shader writes.
     pub fn refine(&self, variable: Option<VariableId>, mut access: Access) -> Access {
         let Some(row) = variable.map(|id| self.interface.bindings[self.rows[&id].0]) else {

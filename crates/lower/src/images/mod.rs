@@ -15,7 +15,7 @@ use crate::{Lowering, atomics, waterfall};
 /// The dwords of descriptors come to more than a [`List`] holds.
 type Operands = SmallVec<[Value; 24]>;
 
-pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, access: ImageAccess) {
+pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, mut access: ImageAccess) {
     let (source, layout) = (c.source, lowering.layout);
     let (op, ty, count) = (source[value].op, source[value].ty, source.results(value).len());
     let (derefs, rest) = source.operands(value).split_at(1 + usize::from(op.takes_sampler()));
@@ -32,6 +32,10 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, access: ImageAcc
         (variable, index)
     };
     let (image, sampler) = (resource(&derefs[0]), derefs.get(1).map(resource));
+    // Two elements of an array may be one image.
+    if layout.is_array(image.0) {
+        access.access.remove(realgar_ir::Access::RESTRICT);
+    }
     let rest: Operands = rest.iter().map(|&each| c.get(each)).collect();
     let (access, rest) = match op.lowered() {
         Some(_) => address(lowering, c.b, op, access, &rest),
