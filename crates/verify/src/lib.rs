@@ -9,7 +9,7 @@ pub mod random;
 mod trial;
 
 use realgar::{Compiler, ErrorKind, Options};
-use realgar_ir::{Mode, Shader};
+use realgar_ir::{Attribute, Dimension, Mode, Shader};
 
 pub use self::compare::{Tolerance, difference};
 use self::inputs::Shapes;
@@ -54,6 +54,15 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
         }
         Err(error) => return Verdict::Fail(error.to_string()),
     };
+    // A direction is projected on a cube's face by arithmetic that may round in any way.
+    let samples_cube = reference.body.values().any(|value| {
+        let instruction = &reference.body[value];
+        instruction.op.takes_sampler()
+            && matches!(instruction.attribute, Attribute::Image(it) if it.dimension == Dimension::Cube)
+    });
+    let programs = programs.map(|(compiled, tolerance)| {
+        (compiled, if samples_cube { Tolerance::Rounding } else { tolerance })
+    });
     on_made_up_inputs(&reference, seed, |trial| {
         let mut verdicts = programs.iter().map(|(compiled, tolerance)| {
             trial.judge(emulate(&reference, compiled, trial.inputs), |_| *tolerance)

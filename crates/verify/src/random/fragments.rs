@@ -4,7 +4,7 @@
 use realgar_ir::abi::DescriptorKind;
 use realgar_ir::{
     Access, Attribute, Binding, ImageAccess, Interpolation, IoDeclaration, Location, Number, Op,
-    Region, Shader, Spaces, Stage, SystemValue, Type, Value, Variable, VariableId,
+    Shader, Spaces, Stage, SystemValue, Type, Value, Variable, VariableId,
 };
 
 use super::statements::Generator;
@@ -84,14 +84,15 @@ impl Generator<'_> {
         let (bits, zero) = (self.random.u64(..64) | 1 << self.random.u8(..4), self.b.u32(0));
         let some = self.b.with_constant(Op::iand, mixed, bits);
         let condition = self.b.ieq(some, zero);
-        if self.random.u8(..3) > 0 {
+        if self.open.is_empty() || self.random.u8(..3) > 0 {
             self.b.emit(Op::demote, Type::Void, &[condition], Attribute::None);
             return;
         }
+        let shader = self.open[0];
         self.b.if_then(condition, |b| {
             let always = b.bool(true);
             b.emit(Op::demote, Type::Void, &[always], Attribute::None);
-            b.exit(Region::FUNCTION, &[]);
+            b.exit(shader, &[]);
         });
     }
 

@@ -35,7 +35,7 @@ pub struct Generator<'a> {
     /// Read-only, scratch and final buffers; push constants; shared memory.
     memories: [VariableId; 5],
     /// The regions that can be exited.
-    open: Vec<Region>,
+    pub open: Vec<Region>,
     left_out: &'a BTreeSet<u64>,
     statements: Vec<u64>,
 }
@@ -113,8 +113,8 @@ impl<'a> Generator<'a> {
         self.store(place, &zeros);
         for _ in 0..self.random.u8(1..4) {
             self.looks_across &= self.texture.is_none() || self.random.u8(..3) > 0;
-            if self.texture.is_some() {
-                self.sequence(4);
+            if let Some(texture) = self.texture {
+                self.optional(|this| this.fragment_statement(texture));
             }
             self.labelled(|this| this.sequence(6));
             if self.texture.is_none() {
@@ -183,7 +183,7 @@ impl<'a> Generator<'a> {
             }
             6 | 7 => self.access_own_memory(),
             8 => self.atomic(),
-            9 if !self.open.is_empty() => {
+            9 => {
                 let (condition, target) =
                     (self.value(Type::B1), self.open[self.random.usize(..self.open.len())]);
                 let region = self.b.begin_if(condition, Hint::None);

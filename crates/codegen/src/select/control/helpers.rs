@@ -136,9 +136,7 @@ impl Control<'_, '_> {
         self.graph.branch(&mut self.s.e, branch, &mut self.helpers.early_end);
         self.graph.fall_through(&mut self.s.e);
         self.exec = None;
-        let (f, next) = (self.s.f, value.plus(1));
-        let leaves = f[next].op == Op::exit && f.target(next) == Region::FUNCTION;
-        if !is_exact && !leaves {
+        if !is_exact {
             self.drop_stopped_lanes();
             if self.is_parted() {
                 self.skip_if_no_lanes();
