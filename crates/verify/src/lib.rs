@@ -56,9 +56,8 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
     };
     // A direction is projected on a cube's face by arithmetic that may round in any way.
     let samples_cube = reference.body.values().any(|value| {
-        let instruction = &reference.body[value];
-        instruction.op.takes_sampler()
-            && matches!(instruction.attribute, Attribute::Image(it) if it.dimension == Dimension::Cube)
+        let Attribute::Image(image) = reference.body[value].attribute else { return false };
+        reference.body[value].op.takes_sampler() && image.dimension == Dimension::Cube
     });
     let programs = programs.map(|(compiled, tolerance)| {
         (compiled, if samples_cube { Tolerance::Rounding } else { tolerance })

@@ -40,7 +40,7 @@ impl Helpers {
                 && s.liveness.is_live(value)
         };
         let is_fragment = s.shader.stage == Stage::Fragment;
-        let needed_until = is_fragment.then(|| s.f.values().filter(looks_across).last()).flatten();
+        let needed_until = is_fragment.then(|| s.f.values().rfind(looks_across)).flatten();
         Self { needed_until, ..Self::default() }
     }
 }
