@@ -81,6 +81,9 @@ pub fn lower(
         outputs: Slots::new(),
         stores_in_region: false,
     };
+    if shader.stage == Stage::Fragment {
+        fragment::preload(&lowering, b);
+    }
     source.copy(b, restructure, &mut lowering);
     refuse_if(lowering.stores_in_region, || "leaving a shader before its outputs".into())?;
 
@@ -141,7 +144,10 @@ impl Rewrite for Lowering<'_> {
             Attribute::Io { slot, .. } if self.shader.stage == Stage::Vertex => {
                 self.attributes[&slot]
             }
-            Attribute::Io { .. } => fragment::input(self, c, value),
+            Attribute::Io { .. } => {
+                let weights = c.operands(value);
+                fragment::input(self, c.b, value, &weights)
+            }
             _ if op == Op::sample_position => {
                 let sample = c.operands(value)[0];
                 let position = fragment::sample_position(c.b, self.state.samples, sample);

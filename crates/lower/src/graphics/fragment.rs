@@ -1,18 +1,18 @@
 //! A fragment shader's arguments, system values and interpolation.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use realgar_ir::abi::{Content, Packing, PixelInput, RegisterFile, Transfer};
 use realgar_ir::{
-    Attribute, Builder, FragmentModes, Interpolation, IoSlot, Location, Op, Shader, SystemValue,
-    Type, Value,
+    Attribute, Builder, FragmentModes, Interpolation, IoSlot, List, Location, Op, Shader,
+    SystemValue, Type, Value,
 };
-use realgar_opt::copy::Copier;
+use smallvec::SmallVec;
 
 use super::{group_of, slot_of};
 use crate::layout::Layout;
 use crate::needs::Needs;
-use crate::{Error, Lowering, State, refuse_if};
+use crate::{Error, Lowering, State, refuse_if, system_values};
 
 const MAX_PARAMETERS: usize = 32;
 /// Fields of the ancillary input.
@@ -144,11 +144,31 @@ pub fn sample_position(b: &mut Builder, samples: u32, sample: Value) -> [Value; 
     })
 }
 
-/// What stands for a `load_input` or an `interpolate`.
-pub fn input(lowering: &Lowering, c: &mut Copier, value: Value) -> Value {
-    let (layout, ty, (slot, vertex)) =
-        (lowering.layout, c.source[value].ty, slot_of(c.source, value));
-    let (weights, b) = (c.operands(value), &mut *c.b);
+/// Reads at the start each input that several branches read. They find it by numbering.
+pub fn preload(lowering: &Lowering, b: &mut Builder) {
+    let function = &lowering.shader.body;
+    let mut seen = HashSet::new();
+    for &value in &lowering.needs.inputs {
+        let system = |&weight: &Value| match function[weight].attribute {
+            Attribute::System(system, axis) => Some((system, axis)),
+            _ => None,
+        };
+        let weights: Option<SmallVec<[_; 2]>> =
+            function.operands(value).iter().map(system).collect();
+        if let Some(weights) = weights
+            && !seen.insert((slot_of(function, value), weights.clone()))
+        {
+            let read = |(system, axis)| system_values::lower(lowering, b, system, axis);
+            let weights: List = weights.into_iter().map(read).collect();
+            input(lowering, b, value, &weights);
+        }
+    }
+}
+
+/// What stands for a `load_input`, or an `interpolate` by `weights`.
+pub fn input(lowering: &Lowering, b: &mut Builder, value: Value, weights: &[Value]) -> Value {
+    let (layout, function) = (lowering.layout, &lowering.shader.body);
+    let (ty, (slot, vertex)) = (function[value].ty, slot_of(function, value));
     if is_layer(slot) {
         return ancillary(b, layout, LAYER);
     }

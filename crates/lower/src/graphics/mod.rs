@@ -1,7 +1,7 @@
 //! How vertex and fragment shaders get their inputs and give their outputs.
 //!
-//! Attributes are fetched at the start, and interpolated where they are read. Outputs are gathered
-//! as the shader is copied, and sent together at the end.
+//! Attributes are fetched at the start, and mostly interpolated where they are read. Outputs are
+//! gathered as the shader is copied, and sent together at the end.
 
 pub mod colors;
 pub mod fetch;
