@@ -45,7 +45,7 @@ pub fn fold(op: Op, operands: &[Number], result: Numeric) -> Option<Scalars> {
         ShiftRightLogical | ShiftRightArithmetic => each.whole(|i| a.whole(i) >> shift(i)),
         BitCount => each.whole(|i| a.bits(i).count_ones()),
         BitReverse => each.whole(|i| a.bits(i).reverse_bits() >> (64 - width)),
-        BitFieldUExtract => each.whole(|i| a.whole(i) >> shift(0) & field(c)),
+        BitFieldUExtract => each.whole(|i| i128::from(a.bits(i)) >> shift(0) & field(c)),
         BitFieldSExtract => each.whole(|i| {
             let sign = (field(c) + 1) >> 1;
             ((a.whole(i) >> shift(0) & field(c)) ^ sign) - sign

@@ -64,14 +64,18 @@ pub fn fold(op: Op, operands: &[Number], result: Numeric) -> Option<Scalars> {
 
         SAbs => each.whole(|i| a.whole(i).abs()),
         SSign => each.whole(|i| a.whole(i).signum()),
-        SMin | UMin => each.whole(|i| a.whole(i).min(b.whole(i))),
-        SMax | UMax => each.whole(|i| a.whole(i).max(b.whole(i))),
-        SClamp | UClamp => each.whole(|i| a.whole(i).max(b.whole(i)).min(c.whole(i))),
+        SMin => each.whole(|i| a.signed(i).min(b.signed(i))),
+        SMax => each.whole(|i| a.signed(i).max(b.signed(i))),
+        SClamp => each.whole(|i| a.signed(i).max(b.signed(i)).min(c.signed(i))),
+        UMin => each.whole(|i| a.bits(i).min(b.bits(i))),
+        UMax => each.whole(|i| a.bits(i).max(b.bits(i))),
+        UClamp => each.whole(|i| a.bits(i).max(b.bits(i)).min(c.bits(i))),
         FindILsb => {
             each.whole(|i| if a.bits(i) == 0 { -1 } else { a.bits(i).trailing_zeros() as i32 })
         }
-        FindSMsb | FindUMsb => {
-            each.whole(|i| a.whole(i).max(!a.whole(i)).checked_ilog2().map_or(-1, i64::from))
+        FindUMsb => each.whole(|i| a.bits(i).checked_ilog2().map_or(-1, i64::from)),
+        FindSMsb => {
+            each.whole(|i| a.signed(i).max(!a.signed(i)).checked_ilog2().map_or(-1, i64::from))
         }
 
         Length => each.real(|_| a.dot(a).sqrt()),

@@ -118,6 +118,11 @@ impl Number<'_> {
         self.shape.scalar.to_whole(self.bits(index))
     }
 
+    /// As an instruction that is for signed numbers takes it, whatever its type.
+    fn signed(self, index: usize) -> i128 {
+        self.shape.scalar.with_class(Class::Signed).to_whole(self.bits(index))
+    }
+
     fn at(self, column: usize, row: usize) -> f64 {
         self.real(column * usize::from(self.shape.rows) + row)
     }

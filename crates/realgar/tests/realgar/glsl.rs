@@ -131,6 +131,7 @@ fn constants_fold_to_what_the_code_computes() {
         ("uint(int(3e10 + Z)) + uint(Z - 5.0)", 0x7fff_ffff),
         ("uint(bitCount(int16_t(Z - 3)) + bitfieldReverse(uint8_t(Z + 1)))", 15 + 128),
         ("packUnorm4x8(vec4(0.1 + Z, 0.3, 0, 0))", 0x4c1a),
+        ("uint(findMSB(Z + 0x80000000ul))", 31),
         ("packSnorm4x8(vec4(-2, 1, Z, 0.25))", 0x2000_7f81),
         ("packHalf2x16(vec2(1 + Z, -2))", 0xc000_3c00),
         ("floatBitsToUint(16777216.0 + Z + 1.0 + 1.0)", float(16_777_216.0)),
@@ -168,5 +169,5 @@ fn lines_reach_the_ir_only_if_they_are_asked_for() {
         let module = glsl.to_spirv(text).unwrap().bytes;
         Compiler::new().read(&module, &Options::default(), Mode::Plain).unwrap().to_string()
     });
-    assert_eq!((count(&without, "line=0:5"), with.contains("line=0:5")), (0, true), "{with}");
+    assert_eq!((count(&without, "line=0,5"), with.contains("line=0,5")), (0, true), "{with}");
 }
