@@ -142,7 +142,7 @@ impl Subject {
     }
 }
 
-pub fn check(inputs: &[PathBuf], every: usize) -> Result<()> {
+pub fn check(inputs: &[PathBuf], every: usize, exceptions: usize) -> Result<()> {
     let subjects: Vec<Subject> = gather(inputs)?.into_iter().step_by(every).collect();
     let outcomes: Vec<_> = subjects.par_iter().map(Subject::check).collect();
     let ([mut exact, mut rounded, mut inconclusive, mut failed], mut ratios) = ([0; 4], Vec::new());
@@ -177,7 +177,7 @@ pub fn check(inputs: &[PathBuf], every: usize) -> Result<()> {
          {inconclusive} inconclusive; code size {mean:.4} of theirs",
         ratios.len()
     );
-    ensure!(failed == 0, "the front end failed");
+    ensure!(failed <= exceptions, "the front end failed");
     Ok(())
 }
 

@@ -50,6 +50,9 @@ enum Task {
         /// Takes every Nth file only
         #[arg(long, default_value = "1")]
         every: std::num::NonZeroUsize,
+        /// How many files may fail
+        #[arg(long, default_value_t = 0)]
+        exceptions: usize,
     },
     /// Times the GLSL front end, on one thread
     GlslSpeed { inputs: Vec<PathBuf> },
@@ -83,7 +86,7 @@ fn main() -> anyhow::Result<()> {
         Task::Graphics => llvm::graphics::check(),
         Task::Aco(suite) => suite.check(foreign::aco::compile_script),
         Task::AcoImages { inputs } => foreign::images::check(&inputs),
-        Task::Glsl { inputs, every } => glsl::check(&inputs, every.get()),
+        Task::Glsl { inputs, every, exceptions } => glsl::check(&inputs, every.get(), exceptions),
         Task::GlslSpeed { inputs } => glsl::time(&inputs),
         Task::Random { count, first_seed } => random::check(first_seed..first_seed + count),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),
