@@ -144,7 +144,7 @@ impl Recent {
         }
     }
 
-    /// The wait that must follow an instruction which overwrites a mask that may still be being read.
+    /// The wait that must follow an instruction which overwrites a mask that may still be in use.
     /// Mesa takes a later read of any SGPR to end the danger, but LLVM does not, so nor does this.
     fn lane_masks(&mut self, instruction: &Instruction, target: Target) -> Option<Instruction> {
         let (info, written) = (instruction.info(), scalar_set(instruction.writes(target)));

@@ -322,7 +322,7 @@ impl Emitter {
             false => Bank::Scalar,
         };
         let has_literal = scalars.iter().any(|other| other[0].constant().is_some());
-        // Assemblers take the operands of a mixed multiply-add for halves, and cannot write a single.
+        // Assemblers take a mixed multiply-add's operands for halves, and cannot write a single.
         let takes_literals = takes_constants && !info.has(Flags::MIX);
         let stays_literal = bits.is_some_and(|bits| {
             takes_literals

@@ -169,7 +169,7 @@ impl Selector<'_> {
         Some(fused.map_or(MultiplyAdd { factors, is_negated: false, addend }, |(_, parts)| parts))
     }
 
-    /// The factors of a short sum of nothing but products, the last first, if only one sum needs it.
+    /// The factors of a short sum of only products, the last first, if just one sum needs it.
     fn products(&self, mut sum: Value) -> Option<SmallVec<[MultiplyAdd; 4]>> {
         let mut products = SmallVec::new();
         while products.len() < LONGEST_DOT
