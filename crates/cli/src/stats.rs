@@ -79,6 +79,7 @@ macro_rules! record {
                 let limited_by = Some(match statistics.limited_by {
                     Limit::Vgprs => "vgprs",
                     Limit::Lds => "lds",
+Limit::Sgprs => "sgprs",
                     _ => "wave_slots",
                 });
                 Self { ok: true, limited_by, $($count: Some(statistics.$count),)* ..self }

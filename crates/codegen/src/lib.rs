@@ -76,8 +76,12 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     let selected = snapshot(&program);
     let mut liveness = Liveness::new(&program);
 
-    let usage =
-        Usage { vgprs: 0, lds: shader.interface.shared_size, workgroup_size: shader.invocations() };
+    let usage = Usage {
+        sgprs: 0,
+        vgprs: 0,
+        lds: shader.interface.shared_size,
+        workgroup_size: shader.invocations(),
+    };
     let all = Demand([
         target.limits().sgprs as i32,
         target.vgprs_for_waves(target.min_waves(usage.workgroup_size)) as i32,

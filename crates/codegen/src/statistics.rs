@@ -73,7 +73,7 @@ impl Tally {
             let counter = match format {
                 Format::Ldsdir => Counter::Export,
                 _ if format.is_vector_memory() => Counter::VectorLoad,
-                _ => Counter::LdsAndScalar,
+                _ => Counter::Lds,
             };
             self.in_flight[counter as usize].push(counts.latency + latency);
         }

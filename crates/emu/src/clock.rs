@@ -37,7 +37,7 @@ impl Clock {
             let counter = match format {
                 Format::Ldsdir => Counter::Export,
                 _ if format.is_vector_memory() => Counter::VectorLoad,
-                _ => Counter::LdsAndScalar,
+                _ => Counter::Lds,
             };
             self.drain(counter, target.counter_max(counter));
             self.in_flight[counter as usize].push_back(self.now + u64::from(latency));

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Control, Flags, ImageShape, Modifiers, Opcode};
+use crate::{Control, Feature, Flags, ImageShape, Modifiers, Opcode, Target};
 
 /// The dimensions of an image, in an instruction or a descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -137,7 +137,11 @@ pub fn result_dwords(opcode: Opcode, modifiers: Modifiers) -> u32 {
     data + u32::from(modifiers.has(Control::TFE))
 }
 
-pub(crate) fn check(opcode: Opcode, modifiers: Modifiers) -> Result<(), &'static str> {
+pub(crate) fn check(
+    opcode: Opcode,
+    modifiers: Modifiers,
+    target: Target,
+) -> Result<(), &'static str> {
     let ImageShape { kind, components } = ImageShape::unpack(modifiers.immediate());
     let components_fit = match opcode {
         Opcode::image_atomic_cmpswap => matches!(components, 0b11 | 0b1111),
@@ -149,6 +153,7 @@ pub(crate) fn check(opcode: Opcode, modifiers: Modifiers) -> Result<(), &'static
     let converts = opcode.info().flags.intersects(Flags::LOAD | Flags::STORE)
         && !(opcode.has(Flags::GATHER) && modifiers.has(Control::TFE));
     let kind_fits = match opcode {
+        _ if !target.has(Feature::IMAGE_DIMENSIONS) => true,
         Opcode::image_msaa_load => kind.is_multisampled(),
         _ if opcode.has(Flags::GATHER) => kind.axes() == 2 && !kind.is_multisampled(),
         Opcode::image_get_resinfo => true,

@@ -22,7 +22,7 @@ pub struct Form {
 /// |---|---|---|
 /// | Scalar ALU | result | sources |
 /// | Vector ALU | result, carry out | sources, carry in or condition |
-/// | Comparison | lane mask (none for `v_cmpx`) | sources |
+/// | Comparison | lane mask (for `v_cmpx`, null on most GPUs) | sources |
 /// | Scalar memory | data | base, offset register or off |
 /// | LDS | data | address, data, second data |
 /// | Buffer | data | data, address or off, descriptor, scalar offset |
@@ -83,9 +83,14 @@ impl Instruction {
     #[inline]
     pub fn definitions(&self) -> &[Reg] {
         let info = self.info();
-        let discards = info.has(Flags::ATOMIC)
-            && info.format.is_vector_memory()
-            && !self.modifiers.has(Control::GLC);
+        let discards = match info.format {
+            Format::Vopc => info.has(Flags::WRITES_EXEC) && self.definitions[0] == Reg::NULL,
+            format => {
+                info.has(Flags::ATOMIC)
+                    && format.is_vector_memory()
+                    && !self.modifiers.has(Control::GLC)
+            }
+        };
         &self.definitions[..if discards { 0 } else { info.definitions.len() }]
     }
 

@@ -13,7 +13,9 @@ impl Bundle {
     /// Whether it is legal in a wave that has `vgprs` VGPRs.
     pub fn check(&self, target: Target, vgprs: u32) -> Result<(), &'static str> {
         self.iter().try_for_each(|each| check(each, target, vgprs))?;
-        let is_bad_pair = |second| target.is_wave64() || !can_pair(&self.first, second);
+        let is_bad_pair = |second| {
+            !target.has(crate::Feature::DUAL_ISSUE) || !can_pair(&self.first, second, target)
+        };
         refuse_if(self.second.as_ref().is_some_and(is_bad_pair), "these two cannot issue together")
     }
 }
@@ -25,7 +27,7 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Result<(), &'
             "a VGPR is beyond those that the wave has",
         )?;
         let is_tuple = reg.index() < Reg::SCALAR_COUNT && dwords > 1;
-        let fits = reg.number().is_multiple_of(dwords.min(4))
+        let fits = reg.number().is_multiple_of(dwords.next_power_of_two().min(4))
             && reg.index() + dwords as usize <= Reg::SCALAR_COUNT;
         refuse_if(is_tuple && !fits, "a tuple of SGPRs is misaligned")?;
     }
@@ -34,7 +36,7 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Result<(), &'
 
     let info = instruction.info();
     if info.format == Format::Mimg {
-        image::check(instruction.opcode, instruction.modifiers)?;
+        image::check(instruction.opcode, instruction.modifiers, target)?;
         let returns_elsewhere = |&result: &Reg| instruction.operands[0] != result.into();
         refuse_if(
             info.has(Flags::ATOMIC) && instruction.definitions().iter().any(returns_elsewhere),
@@ -49,7 +51,8 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Result<(), &'
             _ if let Operand::List(list) = operand => {
                 let dwords = || image::address(instruction.opcode, instruction.modifiers).len();
                 slot.ty == Type::Place
-                    && list.count() == target.address_list_length(dwords() as u32)
+                    && list.count()
+                        == target.address_list_length(instruction.opcode, dwords() as u32)
                     && list.count() > 1
             }
             Class::Vgpr => operand.is_vgpr(),

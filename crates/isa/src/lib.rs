@@ -30,12 +30,13 @@ pub use format::{FormatNumbering, NumberFormat, TexelFormat, VertexFormat};
 pub use image::{AddressDword, ImageKind, Part};
 pub use immediate::{
     AluDelay, Counter, Delay, DepCounters, ExportTarget, HardwareField, ImageShape, Message,
-    ParameterLoad, WaitCounts,
+    ParameterLoad, Piece, Rest, SubDword, WaitCounts,
 };
 pub use instruction::{Bundle, Form, Instruction};
 pub use modifiers::{Control, Dpp, DppPattern, Modifiers, OutputScale};
 pub use opcode::{Class, Flags, Format, Info, Opcode, Predicate, Slot, Type};
 pub use operand::{Operand, Reg, VgprList};
 pub use target::{
-    Family, Feature, Gpu, Hazard, Limits, Occupancy, Resource, Target, TargetError, Usage, WaveSize,
+    Family, Feature, Gpu, Hazard, Limits, Occupancy, Resource, SgprPool, Target, TargetError,
+    Usage, WaveSize,
 };

@@ -1,14 +1,16 @@
 //! Everything in an instruction besides its opcode and its operands.
 
-use crate::{Flags, Format, Opcode};
+use crate::{Flags, Format, Opcode, SubDword};
 
 bitflags::bitflags! {
     /// The one-bit switches of an instruction.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Control: u16 {
+    pub struct Control: u32 {
         /// Keeps a float result within 0 and 1, and saturates an integer one.
         const CLAMP = 1 << 0;
-        /// A load bypasses the nearest cache. An atomic returns the old value.
+        /// A load bypasses the nearest cache. An atomic returns the old value. With
+        /// [`Feature::CACHE_SCOPES`](crate::Feature::CACHE_SCOPES), this and the next two are the
+        /// bits of the temporal hint instead, the lowest of which still makes an atomic return.
         const GLC = 1 << 1;
         const SLC = 1 << 2;
         const DLC = 1 << 3;
@@ -31,6 +33,16 @@ bitflags::bitflags! {
         const TFE = 1 << 11;
         /// The last export of its kind.
         const DONE = 1 << 12;
+        /// An export's first two operands hold two halves each.
+        const COMPRESSED = 1 << 13;
+        /// EXEC tells which pixels are alive.
+        const VALID_MASK = 1 << 14;
+        /// The operands and the result are parts of dwords, as a [`SubDword`] says.
+        const SDWA = 1 << 15;
+        /// Who must see an access, beyond the compute unit.
+        const SCOPE_ENGINE = 1 << 16;
+        const SCOPE_DEVICE = 1 << 17;
+        const SCOPE_SYSTEM = Self::SCOPE_ENGINE.bits() | Self::SCOPE_DEVICE.bits();
     }
 }
 
@@ -61,6 +73,30 @@ pub enum DppPattern {
     RowShare(u8),
     /// Lane `i` reads lane `i ^ n` of its row.
     RowXmask(u8),
+    /// Lane `i` reads lane `i + 1` of the wave.
+    WaveShl,
+    WaveRol,
+    /// Lane `i` reads lane `i - 1` of the wave.
+    WaveShr,
+    WaveRor,
+    /// Every lane reads the last lane of the row below.
+    RowBcast15,
+    /// Every lane of the upper two rows reads lane 31.
+    RowBcast31,
+}
+
+impl DppPattern {
+    /// What a GPU must have for it.
+    pub fn needs(self) -> crate::Feature {
+        use DppPattern::*;
+        match self {
+            RowShare(_) | RowXmask(_) => crate::Feature::DPP_ROW_SHARE,
+            WaveShl | WaveRol | WaveShr | WaveRor | RowBcast15 | RowBcast31 => {
+                crate::Feature::DPP_ACROSS_ROWS
+            }
+            _ => crate::Feature::empty(),
+        }
+    }
 }
 
 /// Data-parallel primitives: the first operand comes from another lane.
@@ -100,7 +136,8 @@ impl Dpp {
 pub struct Modifiers {
     /// The byte offset of a memory instruction, or an immediate: that of a scalar instruction, an
     /// [`ImageShape`](crate::ImageShape), an [`ExportTarget`](crate::ExportTarget), a
-    /// [`ParameterLoad`](crate::ParameterLoad), or the `expcnt` that an interpolation waits for.
+    /// [`ParameterLoad`](crate::ParameterLoad), a [`SubDword`], or the `expcnt` that an
+    /// interpolation waits for.
     pub offset: i32,
     pub control: Control,
     pub dpp: Dpp,
@@ -120,7 +157,7 @@ pub struct Modifiers {
     pub format: u8,
 }
 
-const _: () = assert!(size_of::<Modifiers>() == 16);
+const _: () = assert!(size_of::<Modifiers>() == 20);
 
 impl Modifiers {
     /// The bit of `opsel` that puts a 16-bit result, and the operand tied to it, in the high half.
@@ -161,6 +198,14 @@ impl Modifiers {
         self.offset as u16
     }
 
+    pub fn sub_dword(self) -> Option<SubDword> {
+        self.has(Control::SDWA).then(|| SubDword::unpack(self.immediate()))
+    }
+
+    pub fn with_sub_dword(self, parts: SubDword) -> Self {
+        Self { offset: parts.pack().into(), ..self.with(Control::SDWA) }
+    }
+
     pub fn offset_pair(self) -> [u8; 2] {
         self.immediate().to_le_bytes()
     }
@@ -179,6 +224,10 @@ impl Modifiers {
         for mask in [&mut self.neg, &mut self.abs, &mut self.opsel, &mut self.opsel_hi] {
             let differ = (*mask >> a ^ *mask >> b) & 1;
             *mask ^= differ << a | differ << b;
+        }
+        if let Some(mut parts) = self.sub_dword() {
+            parts.sources.swap(a, b);
+            *self = self.with_sub_dword(parts);
         }
     }
 }

@@ -10,6 +10,8 @@ use std::fmt;
 pub struct Reg(u16);
 
 impl Reg {
+    /// The base of scratch memory, on the GPUs that have no SGPRs of these numbers.
+    pub const FLAT_SCRATCH: Self = Self(102);
     pub const VCC: Self = Self(106);
     pub const VCC_HI: Self = Self(107);
     /// The first of the trap handler's sixteen registers.

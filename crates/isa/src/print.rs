@@ -3,10 +3,11 @@
 use std::fmt::{self, Formatter, Write};
 
 use crate::constant::inline_code;
+use crate::encoding::compares_first;
 use crate::{
-    AluDelay, Bundle, Class, Control, Counter, Delay, Dpp, DppPattern, ExportTarget, Flags, Format,
-    ImageShape, Instruction, Modifiers, Opcode, Operand, OutputScale, ParameterLoad, Reg, Target,
-    Type, WaitCounts, is_inline, is_short,
+    AluDelay, Bundle, Class, Control, Counter, Delay, Dpp, DppPattern, ExportTarget, Family,
+    Feature, Flags, Format, ImageShape, Instruction, Modifiers, Opcode, Operand, OutputScale,
+    ParameterLoad, Reg, SubDword, Target, Type, WaitCounts, is_inline, is_short,
 };
 
 const CACHE_SWITCHES: &[(Control, &str)] =
@@ -39,10 +40,12 @@ impl Printer<'_, '_> {
     fn print(&mut self, dual: bool) -> fmt::Result {
         let instruction = self.instruction;
         let (info, modifiers) = (instruction.info(), instruction.modifiers);
+        let family = self.target.gpu().family;
+        let name = instruction.opcode.mnemonic(family);
         if dual {
-            write!(self.out, "v_dual_{}", &info.name["v_".len()..])?;
+            write!(self.out, "v_dual_{}", &name["v_".len()..])?;
         } else {
-            write!(self.out, "{}{}", info.name, self.suffix())?;
+            write!(self.out, "{name}{}", self.suffix())?;
         }
         let immediate_first = info.name.starts_with("s_setreg");
         if immediate_first {
@@ -63,15 +66,31 @@ impl Printer<'_, '_> {
             let class = info.operands[index].class;
             info.has(Flags::SWAP) || class == Class::Vcc || (dual && class == Class::Sgpr)
         };
+        if instruction.opcode == Opcode::v_vintrp_mov_f32 {
+            let select = ParameterLoad::unpack(modifiers.immediate()).select;
+            write!(self.out, ", {}", ["p10", "p20", "p0", "invalid"][usize::from(select)])?;
+        }
         for index in (0..info.sources().len()).filter(|&index| !implied(index)) {
+            if info.format == Format::Vintrp && index == 1 {
+                self.attribute()?;
+            }
             self.next()?;
-            self.operand(index)?;
+            self.operand(match index {
+                1.. if compares_first(instruction.opcode, family) => 3 - index,
+                _ if modifiers.has(Control::COMPRESSED) => index / 2,
+                _ => index,
+            })?;
         }
         match info.format {
             _ if dual || immediate_first => Ok(()),
             Format::Sopk | Format::Sopp if !info.has(Flags::NO_IMMEDIATE) => self.immediate(),
             Format::Sop1 if info.has(Flags::MESSAGE) => self.immediate(),
-            Format::Exp => self.switches(&[(Control::DONE, "done")]),
+            Format::Exp => self.switches(&[
+                (Control::DONE, "done"),
+                (Control::COMPRESSED, "compr"),
+                (Control::VALID_MASK, "vm"),
+            ]),
+            Format::Vintrp => self.interpolation(),
             Format::Ldsdir => self.parameter(),
             Format::Mimg => self.image_modifiers(),
             Format::Vinterp => {
@@ -86,8 +105,9 @@ impl Printer<'_, '_> {
 
     fn suffix(&self) -> &'static str {
         let info = self.instruction.info();
-        let has_two_forms = matches!(info.format, Format::Vop1 | Format::Vop2 | Format::Vopc);
-        match (self.instruction.modifiers.dpp, is_short(self.instruction)) {
+        let has_two_forms = self.target.format(self.instruction.opcode).is_short_valu();
+        match (self.instruction.modifiers.dpp, is_short(self.instruction, self.target)) {
+            _ if self.instruction.modifiers.has(Control::SDWA) => "_sdwa",
             (Dpp::None, _) if !has_two_forms || info.has(Flags::SHORT_ONLY) => "",
             (Dpp::None, true) => "_e32",
             (Dpp::None, false) => "_e64",
@@ -102,10 +122,21 @@ impl Printer<'_, '_> {
 
     fn register(&mut self, reg: Reg, ty: Type, high: bool) -> fmt::Result {
         let (file, first) = reg.file_and_number();
-        let has_halves = reg.is_vgpr() && self.instruction.info().format != Format::Vop3p;
+        let is_past_sgprs = reg.is_sgpr() && first >= self.target.limits().sgprs;
+        let has_halves = reg.is_vgpr()
+            && self.target.has(Feature::TRUE16)
+            && self.instruction.info().format != Format::Vop3p;
         match (reg, ty.dwords()) {
             (_, 1) if ty.is_16_bit() && has_halves => {
                 write!(self.out, "{reg}.{}", if high { 'h' } else { 'l' })
+            }
+            (Reg::FLAT_SCRATCH, 2) if is_past_sgprs => self.out.write_str("flat_scratch"),
+            _ if is_past_sgprs => {
+                write!(
+                    self.out,
+                    "flat_scratch_{}",
+                    if reg == Reg::FLAT_SCRATCH { "lo" } else { "hi" }
+                )
             }
             (Reg::VCC, 2) => self.out.write_str("vcc"),
             (Reg::EXEC, 2) => self.out.write_str("exec"),
@@ -125,23 +156,44 @@ impl Printer<'_, '_> {
             (true, _) => ("-", ""),
         };
         let bar = if has(modifiers.abs) { "|" } else { "" };
+        let is_extended =
+            modifiers.sub_dword().is_some_and(|parts| index < 2 && parts.sources[index].1);
+        let (minus, close) = if is_extended { ("sext(", ")") } else { (minus, close) };
         write!(self.out, "{minus}{bar}")?;
         let ty = self.instruction.operand_type(index, self.target);
         match operand {
+            Operand::Off if self.offset_is_operand() => write!(self.out, "{}", modifiers.offset)?,
             Operand::Off if info.format == Format::Smem => self.out.write_str("null")?,
             Operand::Off => self.out.write_str("off")?,
-            Operand::Reg(reg) => self.register(reg, ty, has(modifiers.opsel))?,
+            Operand::Reg(reg) if !self.is_always_listed(index, ty) => {
+                self.register(reg, ty, has(modifiers.opsel))?
+            }
             Operand::Constant(value) => self.constant(value, ty, index)?,
-            Operand::List(list) => {
-                for at in 0..list.count() {
-                    let (reg, dwords) = list.run(at, ty.dwords());
+            Operand::Reg(_) | Operand::List(_) => {
+                let count = self.target.address_list_length(self.instruction.opcode, ty.dwords());
+                for at in 0..count {
+                    let reg = operand.dword(at).expect("an address is in VGPRs");
+                    let dwords = if at + 1 == count { ty.dwords() - at } else { 1 };
                     self.out.write_str(if at == 0 { "[" } else { ", " })?;
-                    self.register(reg, Type::of_dwords(dwords.max(1)), false)?;
+                    self.register(reg, Type::of_dwords(dwords), false)?;
                 }
                 self.out.write_char(']')?;
             }
         }
         write!(self.out, "{bar}{close}")
+    }
+
+    /// With no null register, a scalar load's constant offset stands where its register would.
+    fn offset_is_operand(&self) -> bool {
+        self.instruction.opcode.format() == Format::Smem
+            && self.instruction.operands[1] == Operand::Off
+            && !self.target.has(Feature::NULL_REGISTER)
+    }
+
+    fn is_always_listed(&self, index: usize, ty: Type) -> bool {
+        self.instruction.info().operands[index].ty == Type::Place
+            && self.target.gpu().family >= Family::Gfx12
+            && ty.dwords() > 1
     }
 
     fn constant(&mut self, value: u64, ty: Type, index: usize) -> fmt::Result {
@@ -228,6 +280,7 @@ impl Printer<'_, '_> {
         let is_scalar_half = |index: usize| {
             modifiers.opsel >> index & 1 != 0 && !self.instruction.operands[index].is_vgpr()
         };
+        let names_halves = self.target.has(Feature::TRUE16);
         if info.format == Format::Vop3p {
             self.mask("op_sel", modifiers.opsel, 0, count)?;
             let usual = Modifiers::plain(self.instruction.opcode).opsel_hi;
@@ -238,7 +291,7 @@ impl Printer<'_, '_> {
             }
         } else if info.has(Flags::PERMUTE) {
             self.mask("op_sel", u8::from(fetches) | u8::from(bounded) << 1, 0, 2)?;
-        } else if (0..count).any(is_scalar_half) {
+        } else if (0..count).any(is_scalar_half) || (modifiers.opsel != 0 && !names_halves) {
             let result = (info.format != Format::Vopc).then_some(3);
             let tied = info.has(Flags::TIED).then_some(3);
             self.list(
@@ -254,7 +307,7 @@ impl Printer<'_, '_> {
             OutputScale::Half => " div:2",
         })?;
         match modifiers.dpp {
-            Dpp::None => return Ok(()),
+            Dpp::None => return modifiers.sub_dword().map_or(Ok(()), |parts| self.pieces(parts)),
             Dpp::Octets(lanes) => self.list("dpp8", Dpp::octet_sources(lanes))?,
             Dpp::Rows { pattern, row_mask, bank_mask } => {
                 self.pattern(pattern)?;
@@ -265,6 +318,24 @@ impl Printer<'_, '_> {
         self.out.write_str(if fetches { " fi:1" } else { "" })
     }
 
+    fn pieces(&mut self, parts: SubDword) -> fmt::Result {
+        const PIECES: [&str; 7] =
+            ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
+        let info = self.instruction.info();
+        if info.format != Format::Vopc {
+            let rest = ["PAD", "SEXT", "PRESERVE"][parts.rest as usize];
+            write!(
+                self.out,
+                " dst_sel:{} dst_unused:UNUSED_{rest}",
+                PIECES[parts.result as usize]
+            )?;
+        }
+        let mut sources = parts.sources.iter().take(info.sources().len()).enumerate();
+        sources.try_for_each(|(at, source)| {
+            write!(self.out, " src{at}_sel:{}", PIECES[source.0 as usize])
+        })
+    }
+
     fn pattern(&mut self, pattern: DppPattern) -> fmt::Result {
         match pattern {
             DppPattern::QuadPerm(lanes) => {
@@ -273,6 +344,12 @@ impl Printer<'_, '_> {
             DppPattern::RowShl(count) => write!(self.out, " row_shl:{count}"),
             DppPattern::RowShr(count) => write!(self.out, " row_shr:{count}"),
             DppPattern::RowRor(count) => write!(self.out, " row_ror:{count}"),
+            DppPattern::WaveShl => self.out.write_str(" wave_shl:1"),
+            DppPattern::WaveRol => self.out.write_str(" wave_rol:1"),
+            DppPattern::WaveShr => self.out.write_str(" wave_shr:1"),
+            DppPattern::WaveRor => self.out.write_str(" wave_ror:1"),
+            DppPattern::RowBcast15 => self.out.write_str(" row_bcast:15"),
+            DppPattern::RowBcast31 => self.out.write_str(" row_bcast:31"),
             DppPattern::RowMirror => self.out.write_str(" row_mirror"),
             DppPattern::RowHalfMirror => self.out.write_str(" row_half_mirror"),
             DppPattern::RowShare(lane) => write!(self.out, " row_share:{lane}"),
@@ -289,12 +366,13 @@ impl Printer<'_, '_> {
         let [first, second] = modifiers.offset_pair().map(i32::from);
         let offsets: &[_] = match info.has(Flags::TWO_OFFSETS) {
             true => &[("offset0", first), ("offset1", second)],
+            false if self.offset_is_operand() => &[],
             false => &[("offset", modifiers.offset)],
         };
         for (name, offset) in offsets.iter().filter(|(_, offset)| *offset != 0) {
             write!(self.out, " {name}:{offset}")?;
         }
-        self.switches(CACHE_SWITCHES)?;
+        self.cache_policy()?;
         self.switches(&[(Control::TFE, "tfe")])
     }
 
@@ -303,16 +381,49 @@ impl Printer<'_, '_> {
             ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
         let shape = ImageShape::unpack(self.instruction.modifiers.immediate());
         let kind = KINDS[shape.kind as usize];
-        write!(self.out, " dmask:{:#x} dim:SQ_RSRC_IMG_{kind}", shape.components)?;
+        write!(self.out, " dmask:{:#x}", shape.components)?;
+        let has_dimensions = self.target.has(Feature::IMAGE_DIMENSIONS);
+        if has_dimensions {
+            write!(self.out, " dim:SQ_RSRC_IMG_{kind}")?;
+        }
         self.switches(&[(Control::UNORM, "unorm")])?;
-        self.switches(CACHE_SWITCHES)?;
-        self.switches(&[(Control::A16, "a16"), (Control::TFE, "tfe"), (Control::D16, "d16")])
+        self.cache_policy()?;
+        self.switches(&[(Control::A16, "a16"), (Control::TFE, "tfe")])?;
+        self.out.write_str(if !has_dimensions && shape.kind.has_layer() { " da" } else { "" })?;
+        self.switches(&[(Control::D16, "d16")])
+    }
+
+    fn cache_policy(&mut self) -> fmt::Result {
+        const MOVES: [&str; 8] = ["", "NT", "HT", "", "NT_RT", "RT_NT", "NT_HT", "NT_WB"];
+        const ATOMICS: [&str; 8] =
+            ["", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""];
+        if !self.target.has(Feature::CACHE_SCOPES) {
+            return self.switches(CACHE_SWITCHES);
+        }
+        let (info, modifiers) = (self.instruction.info(), self.instruction.modifiers);
+        let number = |bits: &[Control]| {
+            bits.iter().rfold(0, |number, &bit| number << 1 | usize::from(modifiers.has(bit)))
+        };
+        let hint = number(&[Control::GLC, Control::SLC, Control::DLC]);
+        let kind = if info.has(Flags::STORE) { "STORE" } else { "LOAD" };
+        match hint {
+            0 => {}
+            _ if info.has(Flags::ATOMIC) => write!(self.out, " th:TH_ATOMIC_{}", ATOMICS[hint])?,
+            3 if modifiers.has(Control::SCOPE_SYSTEM) => write!(self.out, " th:TH_{kind}_BYPASS")?,
+            3 if info.has(Flags::STORE) => self.out.write_str(" th:TH_STORE_WB")?,
+            3 => self.out.write_str(" th:TH_LOAD_LU")?,
+            _ => write!(self.out, " th:TH_{kind}_{}", MOVES[hint])?,
+        }
+        let scopes = ["", " scope:SCOPE_SE", " scope:SCOPE_DEV", " scope:SCOPE_SYS"];
+        self.out.write_str(scopes[number(&[Control::SCOPE_ENGINE, Control::SCOPE_DEVICE])])
     }
 
     fn export_target(&mut self) -> fmt::Result {
         let immediate = self.instruction.modifiers.immediate();
         match ExportTarget::unpack(immediate) {
             Some(ExportTarget::Color(index)) => write!(self.out, " mrt{index}"),
+            Some(ExportTarget::Null) => self.out.write_str(" null"),
+            Some(ExportTarget::Parameter(index)) => write!(self.out, " param{index}"),
             Some(ExportTarget::Depth) => self.out.write_str(" mrtz"),
             Some(ExportTarget::Position(index)) => write!(self.out, " pos{index}"),
             Some(ExportTarget::Primitive) => self.out.write_str(" prim"),
@@ -321,10 +432,36 @@ impl Printer<'_, '_> {
         }
     }
 
-    fn parameter(&mut self) -> fmt::Result {
+    fn attribute(&mut self) -> fmt::Result {
         let load = ParameterLoad::unpack(self.instruction.modifiers.immediate());
         let channel = ['x', 'y', 'z', 'w'][usize::from(load.channel)];
-        write!(self.out, ", attr{}.{channel} wait_vdst:{}", load.attribute, load.va_vdst)
+        write!(self.out, ", attr{}.{channel}", load.attribute)
+    }
+
+    fn parameter(&mut self) -> fmt::Result {
+        self.attribute()?;
+        let ParameterLoad { va_vdst, overtakes_memory, .. } =
+            ParameterLoad::unpack(self.instruction.modifiers.immediate());
+        match self.target.gpu().family {
+            Family::Gfx12 => {
+                write!(
+                    self.out,
+                    " wait_va_vdst:{va_vdst} wait_vm_vsrc:{}",
+                    u8::from(overtakes_memory)
+                )
+            }
+            _ => write!(self.out, " wait_vdst:{va_vdst}"),
+        }
+    }
+
+    fn interpolation(&mut self) -> fmt::Result {
+        if self.instruction.info().sources().len() < 2 {
+            self.attribute()?;
+        }
+        let is_high = self.target.format(self.instruction.opcode) == Format::Vop3
+            && ParameterLoad::unpack(self.instruction.modifiers.immediate()).select != 0;
+        self.out.write_str(if is_high { " high" } else { "" })?;
+        self.switches(&[(Control::CLAMP, "clamp")])
     }
 
     fn switches(&mut self, names: &[(Control, &str)]) -> fmt::Result {

@@ -26,6 +26,8 @@ pub enum Limit {
     Vgprs,
     /// The shared memory.
     Lds,
+    /// The scalar registers.
+    Sgprs,
 }
 
 /// What a shader costs. These are counts and a model, not measurements on a GPU.
@@ -128,6 +130,7 @@ impl Compiled {
                 Resource::WaveSlots => Limit::WaveSlots,
                 Resource::Vgprs => Limit::Vgprs,
                 Resource::Lds => Limit::Lds,
+                Resource::Sgprs => Limit::Sgprs,
             },
             valu: all.counts.valu,
             salu: all.counts.salu,

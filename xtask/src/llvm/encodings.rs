@@ -62,7 +62,7 @@ impl Maker {
             let opcode = opcodes[self.random.usize(..opcodes.len())];
             self.instruction(opcode)
         });
-        can_pair(&x, &y).then(|| Bundle::dual(x, y))
+        can_pair(&x, &y, self.target).then(|| Bundle::dual(x, y))
     }
 
     fn instruction(&mut self, opcode: Opcode) -> Instruction {
@@ -94,7 +94,10 @@ impl Maker {
             Format::Exp => self.export(&mut made),
             Format::Ldsdir => {
                 let [attribute, channel, va_vdst] = [33, 4, 16].map(|end| self.random.u8(..end));
-                made.modifiers.offset = ParameterLoad { attribute, channel, va_vdst }.pack().into();
+                made.modifiers.offset =
+                    ParameterLoad { attribute, channel, va_vdst, ..ParameterLoad::default() }
+                        .pack()
+                        .into();
             }
             Format::Vinterp => {
                 self.vector_modifiers(&mut made);
@@ -214,7 +217,7 @@ impl Maker {
         loop {
             let kind = ImageKind::ALL[self.random.usize(..ImageKind::ALL.len())];
             let shape = ImageShape { kind, components: self.random.u8(1..16) };
-            let control = allowed & C::from_bits_truncate(self.random.u16(..));
+            let control = allowed & C::from_bits_truncate(self.random.u16(..).into());
             made.modifiers = Modifiers::from_immediate(shape.pack()).with(control);
             if Bundle::from(*made).check(self.target, self.target.limits().vgprs).is_ok() {
                 break;
@@ -222,7 +225,7 @@ impl Maker {
         }
         let dwords = image::address(made.opcode, made.modifiers).len() as u32;
         if dwords > 1 && self.random.bool() {
-            let count = self.target.address_list_length(dwords);
+            let count = self.target.address_list_length(made.opcode, dwords);
             let list = VgprList::new((0..count).map(|_| Reg::vgpr(self.random.u32(..240))));
             made.operands[usize::from(has_data)] = Operand::List(list);
         }
@@ -239,7 +242,7 @@ impl Maker {
         };
         allowed.set(Control::OFFEN | Control::IDXEN, is_buffer);
         allowed.set(Control::TFE, info.format == Format::Mubuf && info.has(Flags::LOAD));
-        made.modifiers.control = allowed & Control::from_bits_truncate(self.random.u16(..));
+        made.modifiers.control = allowed & Control::from_bits_truncate(self.random.u16(..).into());
         if info.name.contains("csub") {
             made.modifiers.control |= Control::GLC;
         }

@@ -62,7 +62,7 @@ impl Code {
         for (shown, bundle) in shown.split("<MCInst #").skip(1).zip(bundles) {
             let (opcode, label) =
                 (bundle.first.opcode, shown.lines().find_map(|line| line.strip_suffix(':')));
-            let mut text = instruction(shown, bundle).with_context(|| shown.to_owned())?;
+            let mut text = instruction(shown, bundle, target).with_context(|| shown.to_owned())?;
             if target.is_wave64() {
                 // A carry that nobody wants is as wide as any other.
                 text = text.replace(", $sgpr_null =", ", $sgpr_null64 =");
@@ -191,7 +191,7 @@ fn waits_before_each<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<(Vec<&'a s
 }
 
 /// From what `llvm-mc -show-inst` says of one instruction.
-fn instruction(shown: &str, bundle: &Bundle) -> Option<String> {
+fn instruction(shown: &str, bundle: &Bundle, target: Target) -> Option<String> {
     let mut parts = shown.split("<MCOperand ");
     let mut name = parts.next()?.split_whitespace().nth(1)?.trim_end_matches('>').to_owned();
     // Pairs and image instructions have no name but their encoding's.
@@ -222,10 +222,11 @@ fn instruction(shown: &str, bundle: &Bundle) -> Option<String> {
     if info.format == Format::Sopk {
         *operands.last_mut()? = (first.modifiers.immediate() as i16).to_string();
     }
-    let results =
-        bundle.iter().map(|each| each.definitions().len() - usize::from(implies_vcc(each, true)));
+    let results = bundle
+        .iter()
+        .map(|each| each.definitions().len() - usize::from(implies_vcc(each, true, target)));
     let results: Vec<String> = operands.drain(..results.sum::<usize>()).collect();
-    operands.extend(bundle.iter().flat_map(implicit_operands).map(Into::into));
+    operands.extend(bundle.iter().flat_map(|each| implicit_operands(each, target)).map(Into::into));
     let equals = if results.is_empty() { "" } else { " = " };
     let access = match info.format {
         Format::Mimg if info.has(Flags::ATOMIC) => " :: (load store (s32), addrspace 8)",
@@ -237,16 +238,19 @@ fn instruction(shown: &str, bundle: &Bundle) -> Option<String> {
 }
 
 /// Whether the encoding leaves out a lane mask that is written, or else one that is read.
-fn implies_vcc(instruction: &Instruction, is_written: bool) -> bool {
+fn implies_vcc(instruction: &Instruction, is_written: bool, target: Target) -> bool {
     let info = instruction.info();
     let slots = if is_written { info.definitions } else { info.operands };
-    let is_implied =
-        is_short(instruction) || slots.iter().any(|slot| slot.class == realgar_isa::Class::Vcc);
+    let is_implied = is_short(instruction, target)
+        || slots.iter().any(|slot| slot.class == realgar_isa::Class::Vcc);
     info.format.is_valu() && is_implied && slots.iter().any(|slot| slot.ty == Type::Mask)
 }
 
 /// LLVM's parser insists on all that its table has, and does not mind more.
-fn implicit_operands(instruction: &Instruction) -> impl Iterator<Item = &'static str> {
+fn implicit_operands(
+    instruction: &Instruction,
+    target: Target,
+) -> impl Iterator<Item = &'static str> {
     let info = instruction.info();
     let sets_mode = matches!(instruction.opcode, Opcode::s_round_mode | Opcode::s_denorm_mode);
     let watches_exec = matches!(
@@ -254,12 +258,12 @@ fn implicit_operands(instruction: &Instruction) -> impl Iterator<Item = &'static
         Opcode::s_cbranch_execz | Opcode::s_cbranch_execnz | Opcode::s_sendmsg
     );
     let all = [
-        (implies_vcc(instruction, true), "implicit-def $vcc"),
+        (implies_vcc(instruction, true, target), "implicit-def $vcc"),
         (info.has(Flags::WRITES_EXEC), "implicit-def $exec"),
         (info.has(Flags::WRITES_SCC), "implicit-def $scc"),
         (sets_mode, "implicit-def $mode"),
         (info.format.is_valu() || sets_mode, "implicit $mode"),
-        (implies_vcc(instruction, false), "implicit $vcc"),
+        (implies_vcc(instruction, false, target), "implicit $vcc"),
         (info.format.is_valu() || info.has(Flags::READS_EXEC) || watches_exec, "implicit $exec"),
         (info.has(Flags::READS_SCC), "implicit $scc"),
         (

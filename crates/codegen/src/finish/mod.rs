@@ -72,6 +72,7 @@ pub fn finish(allocated: Allocated, shader: &Shader, spilled: Demand, options: O
     counts.sgprs = counts.sgprs.max(shader.interface.registers(RegisterFile::Scalar));
     counts.vgprs = counts.vgprs.max(shader.interface.registers(RegisterFile::Vector)).max(1);
     let usage = Usage {
+        sgprs: counts.sgprs + target.extra_sgprs(scratch_size > 0),
         vgprs: counts.vgprs,
         lds: shader.interface.shared_size,
         workgroup_size: shader.invocations(),

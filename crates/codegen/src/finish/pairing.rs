@@ -36,22 +36,25 @@ impl Touched {
             is_barrier: info.format == Format::Sopp
                 || info.has(Flags::WRITES_EXEC)
                 || instruction.definitions[0] == Reg::EXEC,
-            can_be_paired: instruction.opcode.is_dual_y() && is_short(instruction),
+            can_be_paired: instruction.opcode.is_dual_y() && is_short(instruction, target),
         }
     }
 }
 
 /// The two as a pair, in whichever order and with whichever operands exchanged.
-fn as_pair(a: &Instruction, b: &Instruction) -> Option<[Instruction; 2]> {
+fn as_pair(a: &Instruction, b: &Instruction, target: Target) -> Option<[Instruction; 2]> {
     if a.definitions[0].number() % 2 == b.definitions[0].number() % 2 {
         return None;
     }
     let (x, y) = if a.opcode.is_dual_x() { (a, b) } else { (b, a) };
-    if can_pair(x, y) {
+    if can_pair(x, y, target) {
         return Some([*x, *y]);
     }
-    let turned_x = x.swapped().filter(|turned| can_pair(turned, y)).map(|turned| [turned, *y]);
-    turned_x.or_else(|| y.swapped().filter(|turned| can_pair(x, turned)).map(|turned| [*x, turned]))
+    let turned_x =
+        x.swapped().filter(|turned| can_pair(turned, y, target)).map(|turned| [turned, *y]);
+    turned_x.or_else(|| {
+        y.swapped().filter(|turned| can_pair(x, turned, target)).map(|turned| [*x, turned])
+    })
 }
 
 pub(super) fn pair(code: &mut [Item], target: Target) {
@@ -59,7 +62,7 @@ pub(super) fn pair(code: &mut [Item], target: Target) {
         code.iter().map(|item| Touched::of(&item.instruction, target)).collect();
     let mut index = 0;
     while index < code.len() {
-        if let Some((partner, both)) = find_partner(code, &touched, index) {
+        if let Some((partner, both)) = find_partner(code, &touched, index, target) {
             code[index + 1..=partner].rotate_right(1);
             touched[index + 1..=partner].rotate_right(1);
             code[index] = Item { instruction: both[0], is_paired: true };
@@ -74,6 +77,7 @@ fn find_partner(
     code: &[Item],
     touched: &[Touched],
     index: usize,
+    target: Target,
 ) -> Option<(usize, [Instruction; 2])> {
     if !touched[index].can_be_paired {
         return None;
@@ -91,8 +95,9 @@ fn find_partner(
             && !meet(own.reads, writes)
             && !meet(own.writes, writes)
             && !meet(own.writes, reads);
-        if let Some(both) =
-            is_free.then(|| as_pair(&code[index].instruction, &code[other].instruction)).flatten()
+        if let Some(both) = is_free
+            .then(|| as_pair(&code[index].instruction, &code[other].instruction, target))
+            .flatten()
         {
             return Some((other, both));
         }

@@ -29,7 +29,7 @@ impl Queue {
     fn counter(self) -> Counter {
         match self {
             Self::Vector | Self::Sample => Counter::VectorLoad,
-            Self::Lds | Self::Scalar => Counter::LdsAndScalar,
+            Self::Lds | Self::Scalar => Counter::Lds,
             Self::Parameter | Self::Export => Counter::Export,
             Self::Store => Counter::VectorStore,
         }

@@ -180,7 +180,11 @@ impl Inst {
         let (args, info) = (self.operand(index), self.opcode.info());
         let is_list = info.format == Format::Mimg
             && info.operands.get(index).is_some_and(|slot| slot.ty == Type::Place);
-        let listed = if is_list { target.address_list_length(args.len() as u32) - 1 } else { 0 };
+        let listed = if is_list {
+            target.address_list_length(self.opcode, args.len() as u32) - 1
+        } else {
+            0
+        };
         [args.start..args.start + listed as usize, args.start + listed as usize..args.end]
     }
 

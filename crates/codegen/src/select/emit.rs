@@ -287,6 +287,11 @@ impl Emitter {
         slot.ty.resolve(self.target).dwords() as usize
     }
 
+    fn definitions(&self, opcode: Opcode) -> &'static [Slot] {
+        let is_cmpx = opcode.format() == Format::Vopc && opcode.has(Flags::WRITES_EXEC);
+        if is_cmpx { &[] } else { opcode.info().definitions }
+    }
+
     /// Makes a source fit its slot. `scalars` has the SGPRs and the literal that are taken so far.
     fn legalize(
         &mut self,
@@ -381,7 +386,8 @@ impl Emitter {
         }
         let size =
             |slots: &[Slot], index: usize| slots.get(index).map_or(0, |slot| self.dwords(slot));
-        let definitions = [0, 1].map(|index| &results[index][..size(info.definitions, index)]);
+        let definitions =
+            [0, 1].map(|index| &results[index][..size(self.definitions(opcode), index)]);
         let operands = [0, 1, 2, 3]
             .map(|index| &own[index].args[..size(&info.operands[..sources.len()], index)]);
         let inst = self.push(opcode, &definitions, &operands, modifiers);
@@ -397,7 +403,7 @@ impl Emitter {
         modifiers: Modifiers,
     ) -> [Pair; 2] {
         let mut results = [UNDEFINED; 2];
-        for (result, slot) in results.iter_mut().zip(opcode.info().definitions) {
+        for (result, slot) in results.iter_mut().zip(self.definitions(opcode)) {
             let bank = if slot.class == Class::Vgpr { Bank::Vector } else { Bank::Scalar };
             *result = self.temps(bank, self.dwords(slot));
         }

@@ -53,7 +53,7 @@ impl ParameterHazards {
             }
             (format, _) if format.is_vector_memory() || format == Format::Ds => {
                 let counter = match format {
-                    Format::Ds => Counter::LdsAndScalar,
+                    Format::Ds => Counter::Lds,
                     _ if footprint.writes.is_empty() => Counter::VectorStore,
                     _ => Counter::VectorLoad,
                 };

@@ -21,7 +21,7 @@ impl Queue {
     fn counter(self) -> Counter {
         match self {
             Self::Vector => Counter::VectorLoad,
-            Self::Lds | Self::Scalar => Counter::LdsAndScalar,
+            Self::Lds | Self::Scalar => Counter::Lds,
             Self::Parameter => Counter::Export,
         }
     }

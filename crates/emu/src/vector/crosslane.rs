@@ -65,9 +65,11 @@ fn source_in_row(pattern: DppPattern, lane: usize) -> Option<usize> {
         DppPattern::RowShr(count) => lane.checked_sub(count.into())?,
         DppPattern::RowRor(count) => (lane + ROW - usize::from(count)) % ROW,
         DppPattern::RowMirror => lane ^ 15,
+
         DppPattern::RowHalfMirror => lane ^ 7,
         DppPattern::RowShare(from) => from.into(),
         DppPattern::RowXmask(mask) => lane ^ usize::from(mask),
+        _ => unreachable!("the pattern stays within a row"),
     })
 }
 

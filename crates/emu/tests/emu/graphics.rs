@@ -36,7 +36,7 @@ fn run(code: &[Instruction]) -> Result<WaveOutput, Stop> {
 }
 
 fn parameter(to: u32, va_vdst: u8) -> Instruction {
-    let load = ParameterLoad { attribute: 0, channel: 1, va_vdst };
+    let load = ParameterLoad { attribute: 0, channel: 1, va_vdst, ..ParameterLoad::default() };
     op(lds_param_load, &[v(to)], &[]).with(Modifiers::from_immediate(load.pack()))
 }
 

@@ -24,7 +24,7 @@ fn a_packed_accumulation_repeats_an_inline_constant() {
 #[test]
 fn appending_counts_the_active_lanes() {
     let clear = [set(v(3), 0), op(ds_store_b32, &[], &[v(3), v(3)]), op(s_barrier, &[], &[])];
-    let append = [op(ds_append, &[v(2)], &[]), wait(Counter::LdsAndScalar, 0)];
+    let append = [op(ds_append, &[v(2)], &[]), wait(Counter::Lds, 0)];
     let (before, _) = run(32, &[&clear[..], &append].concat()).unwrap();
     assert_eq!([before[0], before[31], before[32], before[127]], [0, 0, 32, 96]);
 }
@@ -33,7 +33,7 @@ fn appending_counts_the_active_lanes() {
 fn addtid_reaches_the_dword_of_the_lane() {
     let store = op(ds_store_addtid_b32, &[], &[v(0)]).with(Modifiers::from_offset(8));
     let load = op(ds_load_addtid_b32, &[v(2)], &[]);
-    let code = [set(Reg::M0, 4), store, set(Reg::M0, 16), load, wait(Counter::LdsAndScalar, 0)];
+    let code = [set(Reg::M0, 4), store, set(Reg::M0, 16), load, wait(Counter::Lds, 0)];
     assert_eq!(run(64, &code).unwrap().0[..3], [1, 2, 3]);
 }
 

@@ -25,7 +25,7 @@ fn load(to: u32) -> Instruction {
 fn a_load_must_be_waited_for_before_it_is_read_or_overwritten() {
     needs(32, &[load(2)], wait(Counter::VectorLoad, 0), &[], "v2 is used before");
     needs(32, &[load(3)], wait(Counter::VectorLoad, 0), &[set(v(3), 0)], "v3 is used before");
-    needs(64, &[op(ds_load_b32, &[v(2)], &[v(1)])], wait(Counter::LdsAndScalar, 0), &[], "v2");
+    needs(64, &[op(ds_load_b32, &[v(2)], &[v(1)])], wait(Counter::Lds, 0), &[], "v2");
 }
 
 #[test]
@@ -38,8 +38,8 @@ fn vector_loads_finish_in_order() {
 #[test]
 fn scalar_loads_finish_in_any_order() {
     let [first, second] = [4, 5].map(|to| op(s_load_b32, &[s(to)], &[s(0)]));
-    let before = [first, second, wait(Counter::LdsAndScalar, 1)];
-    needs(32, &before, wait(Counter::LdsAndScalar, 0), &[op(v_mov_b32, &[v(2)], &[s(4)])], "s4");
+    let before = [first, second, wait(Counter::Lds, 1)];
+    needs(32, &before, wait(Counter::Lds, 0), &[op(v_mov_b32, &[v(2)], &[s(4)])], "s4");
 }
 
 #[test]

@@ -66,6 +66,7 @@ impl BufferFields {
         };
         match target.gpu().family {
             Family::Gfx11 => &GFX11,
+            _ => &GFX11,
         }
     }
 }

@@ -61,6 +61,7 @@ impl ImageFields {
         };
         match target.gpu().family {
             Family::Gfx11 => &GFX11,
+            _ => &GFX11,
         }
     }
 }

@@ -1,92 +1,98 @@
 //! From words to instructions.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
-use super::layout::{self, Place, dpp};
+use smallvec::SmallVec;
+
+use super::frames::{self, Frame};
+use super::layout::{self, Place, dpp, sdwa};
 use super::{dual, is_short};
 use crate::constant::{inline_code, inline_value, literal_value};
 use crate::{
-    Bundle, Class, Control, Dpp, ExportTarget, Family, Flags, Format, ImageKind, ImageShape,
-    Instruction, Modifiers, Opcode, Operand, OutputScale, Reg, Target, Type, VgprList,
+    Bundle, Class, Control, Dpp, ExportTarget, Family, Feature, Flags, Format, ImageKind,
+    ImageShape, Instruction, Modifiers, Opcode, Operand, OutputScale, ParameterLoad, Piece, Reg,
+    Rest, SubDword, Target, Type, VgprList,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the word {0:#010x} starts no instruction that realgar knows")]
 pub struct DecodeError(pub u32);
 
-/// Formats with longer marks come before those whose marks they extend.
-const FORMATS: [Format; Format::COUNT] = {
-    use Format::*;
-    [
-        Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop1, Vopc, Vop2, Vop3, Vop3p, Vinterp, Ldsdir, Exp,
-        Ds, Mubuf, Mtbuf, Mimg, Flat, Global, Scratch,
-    ]
-};
+const SCALES: [OutputScale; 4] =
+    [OutputScale::None, OutputScale::Times2, OutputScale::Times4, OutputScale::Half];
 
-fn find_opcode(family: Family, format: Format, number: u32) -> Option<Opcode> {
-    type Row = ((u8, u8, u32), Opcode);
-    static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-        let mut rows = Vec::new();
-        for (family, &opcode) in Family::ALL
-            .into_iter()
-            .flat_map(|family| Opcode::ALL.iter().map(move |opcode| (family, opcode)))
-        {
-            let Some(number) = opcode.info().number(family).map(u32::from) else { continue };
-            let format = opcode.format();
-            rows.push(((family as u8, format as u8, number), opcode));
-            if matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc) {
-                let long = number + layout::long_base(format);
-                rows.push(((family as u8, Format::Vop3 as u8, long), opcode));
+/// What the decoder searches, for one family.
+struct Index {
+    frames: Vec<&'static Frame>,
+    /// Sorted by format and number.
+    opcodes: Vec<((u8, u32), Opcode)>,
+}
+
+impl Index {
+    fn of(family: Family) -> &'static Self {
+        static INDICES: [OnceLock<Index>; Family::COUNT] = [const { OnceLock::new() }; _];
+        INDICES[family as usize].get_or_init(|| {
+            let mut opcodes = Vec::new();
+            for &opcode in Opcode::ALL {
+                let Some(number) = opcode.info().number(family) else { continue };
+                let format = opcode.info().format_in(family);
+                opcodes.push(((format as u8, (number - format.long_base(family)).into()), opcode));
+                if format.is_short_valu() {
+                    opcodes.push(((Format::Vop3 as u8, number.into()), opcode));
+                }
             }
-        }
-        rows.sort_unstable();
-        rows
-    });
-    let found = ROWS.binary_search_by_key(&(family as u8, format as u8, number), |row| row.0);
-    Some(ROWS[found.ok()?].1)
+            opcodes.sort_unstable();
+            Self { frames: frames::in_use(family), opcodes }
+        })
+    }
+
+    fn opcode(&self, frame: &Frame, bits: u128, target: Target) -> Option<Opcode> {
+        let [low, high] = frame.opcode;
+        let key = (frame.format as u8, low.get(bits) | high.get(bits) << low.bits);
+        let from = &self.opcodes[self.opcodes.partition_point(|row| row.0 < key)..];
+        from.iter().take_while(|row| row.0 == key).map(|row| row.1).find(|&each| target.has(each))
+    }
 }
 
 /// The bundle that `words` start with, and how many of them it takes.
 ///
 /// What an [`Instruction`] cannot express is an error.
 pub fn decode(words: &[u32], target: Target) -> Result<(Bundle, usize), DecodeError> {
-    let word = |index| u64::from(words.get(index).copied().unwrap_or(0));
-    let bits = word(0) | word(1) << 32;
-    let mut decoder = Decoder { target, words, bits, base_words: 2, has_extra: false };
-    let bundle = match dual::MARK.0.get(bits) == dual::MARK.1 {
+    let bits = words.iter().take(3).rfold(0, |bits, &word| bits << 32 | u128::from(word));
+    let family = target.gpu().family;
+    let mut decoder = Decoder { target, family, words, bits, base_words: 2, extra_words: 0 };
+    let bundle = match family >= Family::Gfx11 && dual::MARK.0.get(bits) == dual::MARK.1 {
         true => dual::decode(&mut decoder),
         false => decoder.instruction().map(Bundle::from),
     };
-    let length = decoder.base_words + usize::from(decoder.has_extra);
+    let length = decoder.base_words + decoder.extra_words;
     let whole = bundle.filter(|_| length <= words.len());
     Ok((whole.ok_or(DecodeError(bits as u32))?, length))
 }
 
 pub(super) struct Decoder<'a> {
     target: Target,
+    pub family: Family,
     words: &'a [u32],
-    pub bits: u64,
+    pub bits: u128,
     base_words: usize,
-    has_extra: bool,
+    extra_words: usize,
 }
 
 impl Decoder<'_> {
     fn instruction(&mut self) -> Option<Instruction> {
-        let bits = self.bits;
-        let format = FORMATS.into_iter().find(|&format| {
-            let (field, mark) = layout::frame(format).mark;
-            field.get(bits) == mark
-                && layout::segment(format).is_none_or(|each| each == layout::SEGMENT.get(bits))
-        })?;
-        let frame = layout::frame(format);
-        let opcode = find_opcode(self.target.gpu().family, format, frame.opcode.get(bits))?;
-        let info = opcode.info();
-        if layout::reserved(format).iter().any(|field| field.get(bits) != 0) {
+        let (bits, index) = (self.bits, Index::of(self.family));
+        let frame =
+            *index.frames.iter().find(|frame| bits as u32 & frame.mark.0 == frame.mark.1)?;
+        let opcode = index.opcode(frame, bits, self.target)?;
+        let (info, format) = (opcode.info(), frame.format);
+        if bits & frame.reserved != 0 || frames::frame(self.family, format, info).mark != frame.mark
+        {
             return None;
         }
         self.base_words = frame.words;
         let mut instruction = Instruction::new(opcode, &[], &[]);
-        instruction.modifiers = self.modifiers(opcode, format);
+        instruction.modifiers = self.modifiers(opcode, frame);
         let modifiers = instruction.modifiers;
         let returns_status = info.has(Flags::LOAD) || !modifiers.has(Control::TFE);
         if !returns_status
@@ -95,26 +101,95 @@ impl Decoder<'_> {
             return None;
         }
 
-        for index in 0..instruction.definitions().len() {
-            instruction.definitions[index] = match layout::definition_place(info, format, index) {
-                Place::Code(field) => Reg::from_index(field.get(bits) as usize),
+        let is_cmpx = info.format == Format::Vopc && info.has(Flags::WRITES_EXEC);
+        let has_mask = is_cmpx && self.target.has(Feature::CMPX_WRITES_MASK);
+        for index in 0..instruction.definitions().len() + usize::from(has_mask) {
+            instruction.definitions[index] = match layout::definition_place(info, frame, index) {
+                Place::Code(field) => self.register(field.get(bits)),
                 Place::Vgpr(field) => Reg::vgpr(field.get(bits)),
                 _ => Reg::VCC,
             };
         }
-        for index in 0..info.operands.len() {
-            let place = layout::operand_place(info, format, index);
-            instruction.operands[index] = self.operand(&mut instruction, index, place)?;
+        for (index, slot) in info.operands.iter().enumerate() {
+            let place = layout::operand_place(info, frame, index);
+            instruction.operands[index] = match slot.class {
+                Class::VgprOrOff if self.is_off(&instruction, index, frame) => Operand::Off,
+                Class::SgprOrOff => self.scalar_address(&mut instruction.modifiers, frame),
+                _ if slot.ty == Type::Place => self.address(&instruction, index, frame)?,
+                _ => self.operand(&mut instruction, index, place)?,
+            };
         }
-        if format.is_valu() && frame.words == 1 {
+        if layout::compares_first(opcode, self.family) {
+            instruction.operands.swap(1, 2);
+        }
+        if format.is_short_valu() && self.target.has(Feature::TRUE16) {
             split_halves(&mut instruction);
         }
-        instruction.form.long = format != info.format && is_short(&instruction);
+        instruction.form.long = format == Format::Vop3 && is_short(&instruction, self.target);
         Some(instruction)
     }
 
-    fn modifiers(&self, opcode: Opcode, format: Format) -> Modifiers {
-        let (info, frame) = (opcode.info(), layout::frame(format));
+    fn register(&self, code: u32) -> Reg {
+        Reg::from_index(layout::renumbered(code, self.family) as usize)
+    }
+
+    /// Whether a vector address, or a channel of an export, is left out.
+    fn is_off(&self, instruction: &Instruction, index: usize, frame: &Frame) -> bool {
+        let (channels, scalar) =
+            (layout::EXPORT_CHANNELS.get(self.bits), frame.scalar.get(self.bits));
+        match frame.format {
+            Format::Scratch if frame.kind.bits > 0 => frame.kind.get(self.bits) == 0,
+            Format::Scratch if self.family < Family::Gfx10 => scalar != layout::NO_SCALAR_ADDRESS,
+            Format::Scratch => self.register(scalar) != Reg::NULL,
+            Format::Global | Format::Flat => false,
+            Format::Exp if instruction.modifiers.has(Control::COMPRESSED) => {
+                channels >> (2 * index) & 0b11 == 0
+            }
+            Format::Exp => channels >> index & 1 == 0,
+            _ => !instruction.modifiers.control.intersects(Control::OFFEN | Control::IDXEN),
+        }
+    }
+
+    fn scalar_address(&self, modifiers: &mut Modifiers, frame: &Frame) -> Operand {
+        let mut code = frame.scalar.get(self.bits);
+        if frame.format == Format::Smem && self.family < Family::Gfx10 {
+            let has_constant = layout::SCALAR_HAS_CONSTANT.get(self.bits) != 0;
+            let named = (!has_constant).then(|| std::mem::take(&mut modifiers.offset) as u32 % 128);
+            if layout::SCALAR_HAS_BOTH.get(self.bits) == 0 {
+                let Some(named) = named else { return Operand::Off };
+                code = named;
+            }
+        }
+        let is_off = frame.format != Format::Smem && code == layout::NO_SCALAR_ADDRESS;
+        let reg = Some(self.register(code)).filter(|&reg| reg != Reg::NULL && !is_off);
+        reg.map_or(Operand::Off, Operand::Reg)
+    }
+
+    fn address(
+        &mut self,
+        instruction: &Instruction,
+        index: usize,
+        frame: &Frame,
+    ) -> Option<Operand> {
+        let dwords = instruction.operand_type(index, self.target).dwords();
+        let count = self.target.address_list_length(instruction.opcode, dwords) as usize;
+        self.extra_words = frame.list_words.get(self.bits) as usize;
+        let after = self.words.get(frame.words..frame.words + self.extra_words)?;
+        let mut numbers = SmallVec::<[u32; 16]>::from_slice(&[frame.address.get(self.bits)]);
+        numbers.extend(frame.list.iter().map(|field| field.get(self.bits)));
+        numbers.extend(after.iter().flat_map(|word| word.to_le_bytes().map(u32::from)));
+        let is_run = numbers.len() == 1
+            || after.is_empty() && numbers[..count].is_sorted_by(|a, b| a + 1 == *b);
+        Some(match is_run {
+            true => Operand::vgpr(numbers[0]),
+            false => {
+                Operand::List(VgprList::new(numbers.get(..count)?.iter().copied().map(Reg::vgpr)))
+            }
+        })
+    }
+
+    fn modifiers(&self, opcode: Opcode, frame: &Frame) -> Modifiers {
+        let (info, format) = (opcode.info(), frame.format);
         let get = |field: layout::Field| field.get(self.bits) as u8;
         let mut modifiers = Modifiers::plain(opcode);
         let permutes = format == Format::Vop3 && info.has(Flags::PERMUTE);
@@ -122,16 +197,31 @@ impl Decoder<'_> {
         for &(control, field) in controls {
             modifiers.control.set(control, get(field) != 0);
         }
-        modifiers.offset = frame.offset.map_or(0, |field| match format {
-            Format::Smem | Format::Global | Format::Scratch => field.get_signed(self.bits),
-            _ => field.get(self.bits) as i32,
-        });
+        let is_signed = self.target.offset_range(opcode).start < 0;
+        modifiers.offset = match is_signed {
+            true => frame.offset.get_signed(self.bits),
+            false => frame.offset.get(self.bits) as i32,
+        };
+        let parameter = ParameterLoad::unpack(modifiers.immediate());
         let sources = (1 << info.sources().len().min(3)) - 1;
         match format {
+            Format::Vop3 if info.format == Format::Vintrp => {
+                let [attribute, channel, select] = layout::LONG_PARAMETER.map(get);
+                modifiers.offset =
+                    ParameterLoad { attribute, channel, select, ..parameter }.pack().into();
+                (modifiers.neg, modifiers.abs) = (get(layout::NEG) >> 1, get(layout::ABS) >> 1);
+            }
+            Format::Vintrp if info.operands.is_empty() => {
+                let select = get(layout::PARAMETER_SELECT);
+                modifiers.offset = ParameterLoad { select, ..parameter }.pack().into();
+            }
+            Format::Ldsdir => {
+                let overtakes_memory = get(layout::PARAMETER_OVERTAKES) != 0;
+                modifiers.offset = ParameterLoad { overtakes_memory, ..parameter }.pack().into();
+            }
             Format::Vop3 if !permutes => {
-                use OutputScale::*;
                 modifiers.neg = get(layout::NEG);
-                modifiers.scale = [None, Times2, Times4, Half][usize::from(get(layout::SCALE))];
+                modifiers.scale = SCALES[usize::from(get(layout::SCALE))];
                 if info.definitions.len() < 2 {
                     modifiers.abs = get(layout::ABS);
                     modifiers.opsel = get(layout::OPSEL) & (sources | Modifiers::DEFINITION_HIGH);
@@ -150,18 +240,21 @@ impl Decoder<'_> {
                 (modifiers.neg, modifiers.opsel) = (get(layout::NEG), get(layout::OPSEL));
             }
             Format::Mimg => {
-                let kind = ImageKind::ALL[usize::from(get(layout::IMAGE_KIND))];
-                let shape = ImageShape { kind, components: get(layout::IMAGE_COMPONENTS) };
+                let kind = match (frame.kind.bits, get(frame.kind)) {
+                    (1, 1) => ImageKind::D1Array,
+                    (_, number) => ImageKind::ALL[usize::from(number)],
+                };
+                let shape = ImageShape { kind, components: get(frame.components) };
                 modifiers.offset = shape.pack().into();
             }
-            Format::Mtbuf => modifiers.format = get(layout::BUFFER_FORMAT),
+            Format::Mtbuf => modifiers.format = get(frame.kind),
             _ => {}
         }
         modifiers
     }
 
     fn extra(&mut self) -> Option<u32> {
-        self.has_extra = true;
+        self.extra_words = 1;
         self.words.get(self.base_words).copied()
     }
 
@@ -174,32 +267,24 @@ impl Decoder<'_> {
         let info = instruction.info();
         let class = info.operands[index].class;
         let ty = instruction.operand_type(index, self.target);
-        let is_off = class == Class::VgprOrOff
-            && match info.format {
-                Format::Scratch => layout::SCRATCH_HAS_VGPR.get(self.bits) == 0,
-                Format::Global | Format::Flat => false,
-                Format::Exp => layout::EXPORT_CHANNELS.get(self.bits) >> index & 1 == 0,
-                _ => !instruction.modifiers.control.intersects(Control::OFFEN | Control::IDXEN),
-            };
         let code = match place {
-            _ if is_off => return Some(Operand::Off),
             Place::Vgpr(field)
-                if info.operands[index].ty == Type::Place
-                    && layout::IMAGE_HAS_LIST.get(self.bits) != 0 =>
+                if instruction.modifiers.has(Control::SDWA)
+                    && sdwa::SCALAR[1].get(self.extra()?.into()) != 0 =>
             {
-                let rest = self.extra()?.to_le_bytes().map(u32::from);
-                let numbers = [field.get(self.bits)].into_iter().chain(rest);
-                let count = self.target.address_list_length(ty.dwords()) as usize;
-                return Some(Operand::List(VgprList::new(numbers.take(count).map(Reg::vgpr))));
+                field.get(self.bits)
             }
             Place::Vgpr(field) => return Some(Operand::vgpr(field.get(self.bits))),
             Place::Implied(reg) => return Some(reg.into()),
             Place::Definition(index) => return Some(instruction.definitions[index].into()),
             Place::Tuple(field, dropped) => field.get(self.bits) << dropped,
+            Place::Code(field) if index == 0 && field.get(self.bits) == layout::SDWA_CODE => {
+                self.sdwa(instruction)?
+            }
             Place::Code(field) => field.get(self.bits),
             Place::Literal => layout::LITERAL_CODE,
         };
-        let reg = Reg::from_index(code as usize);
+        let reg = self.register(code);
         if code == layout::LITERAL_CODE {
             let word = self.extra()?;
             let narrow = ty.is_16_bit() && !info.has(Flags::MIX);
@@ -207,23 +292,51 @@ impl Decoder<'_> {
             let could_inline = class != Class::Literal && inline_code(value, ty).is_some();
             instruction.form.literals |= u8::from(could_inline) << index;
             Some(Operand::Constant(value))
-        } else if reg == Reg::NULL && class == Class::SgprOrOff {
-            Some(Operand::Off)
         } else if reg.is_vgpr() || reg.index() < Reg::SCALAR_COUNT || reg.special_name().is_some() {
             Some(reg.into())
         } else if let Some(value) = inline_value(code, ty) {
             Some(Operand::Constant(value))
         } else {
-            let allowed = index == 0 && info.has(Flags::DPP);
+            let allowed = index == 0 && self.target.has_dpp(instruction.opcode);
             self.dpp(&mut instruction.modifiers, code).filter(|_| allowed)
         }
     }
 
+    /// Reads the SDWA word, and gives the code of the first operand.
+    fn sdwa(&mut self, instruction: &mut Instruction) -> Option<u32> {
+        if self.base_words > 1 || !self.target.has_sdwa(instruction.opcode) {
+            return None;
+        }
+        let (word, info) = (u128::from(self.extra()?), instruction.info());
+        let get = |field: layout::Field| field.get(word) as u8;
+        let piece = |field| Piece::ALL.get(usize::from(get(field))).copied();
+        let (mut parts, modifiers) = (SubDword::default(), &mut instruction.modifiers);
+        for at in 0..info.sources().len().min(2) {
+            parts.sources[at] = (piece(sdwa::PIECES[at])?, get(sdwa::SIGNED[at]) != 0);
+            modifiers.neg |= get(sdwa::NEG[at]) << at;
+            modifiers.abs |= get(sdwa::ABS[at]) << at;
+        }
+        if info.format != Format::Vopc {
+            parts.result = piece(sdwa::RESULT)?;
+            parts.rest = *Rest::ALL.get(usize::from(get(sdwa::REST)))?;
+            modifiers.scale = SCALES[usize::from(get(sdwa::SCALE))];
+        }
+        if info.format != Format::Vopc || !self.target.has(Feature::SDWA_SCALARS) {
+            modifiers.control.set(Control::CLAMP, get(sdwa::CLAMP) != 0);
+        } else if get(sdwa::HAS_MASK) != 0 && instruction.definitions[0] != Reg::NULL {
+            instruction.definitions[0] = self.register(sdwa::MASK.get(word));
+        }
+        *modifiers = modifiers.with_sub_dword(parts);
+        let number = sdwa::SOURCE.get(word);
+        Some(if get(sdwa::SCALAR[0]) != 0 { number } else { Reg::vgpr(number).index() as u32 })
+    }
+
     fn dpp(&mut self, modifiers: &mut Modifiers, code: u32) -> Option<Operand> {
-        let word = u64::from(self.extra()?);
+        let word = u128::from(self.extra()?);
         let get = |field: layout::Field| field.get(word) as u8;
         let fetches = if code == layout::DPP16_CODE {
-            let pattern = layout::pattern_of(dpp::PATTERN.get(word))?;
+            let pattern = layout::pattern_of(dpp::PATTERN.get(word))
+                .filter(|pattern| self.target.has(pattern.needs()))?;
             let (row_mask, bank_mask) = (get(dpp::ROW_MASK), get(dpp::BANK_MASK));
             modifiers.dpp = Dpp::Rows { pattern, row_mask, bank_mask };
             modifiers.control.set(Control::BOUND_CTRL, get(dpp::BOUND_CTRL) != 0);

@@ -2,8 +2,12 @@
 
 use super::decode::Decoder;
 use super::encode::Encoder;
+use super::frames::frame;
 use super::layout::{Field, Place, bits, operand_place};
-use crate::{Bundle, Class, Dpp, Format, Instruction, Opcode, Operand, Reg, is_inline, is_short};
+use crate::{
+    Bundle, Class, Dpp, Feature, Format, Instruction, Opcode, Operand, Reg, Target, is_inline,
+    is_short,
+};
 
 pub(super) const MARK: (Field, u32) = (bits(31, 26), 0b11_0010);
 const OPCODES: [Field; 2] = [bits(25, 22), bits(21, 17)];
@@ -19,13 +23,14 @@ const SCALARS: usize = 2;
 
 /// Whether `x` and `y`, as they stand, can be encoded as a pair. It does not ask whether one
 /// depends on the other.
-pub fn can_pair(x: &Instruction, y: &Instruction) -> bool {
-    let plain = |each: &Instruction| each.modifiers.dpp == Dpp::None && is_short(each);
+pub fn can_pair(x: &Instruction, y: &Instruction, target: Target) -> bool {
+    let plain = |each: &Instruction| each.modifiers.dpp == Dpp::None && is_short(each, target);
     // `v_fmamk` reads its addend through the third port, as `v_fmac` does.
     let port = |each: &Instruction, index: usize| {
         each.operands[index].reg().filter(|reg| reg.is_vgpr()).map(Reg::number)
     };
     let clash = |index, banks| match (port(x, index), port(y, index)) {
+        (Some(a), Some(b)) if a == b && target.has(Feature::DUAL_SHARED_SOURCE) => false,
         (Some(a), Some(b)) => a % banks == b % banks,
         _ => false,
     };
@@ -57,7 +62,7 @@ fn scalars_fit(x: &Instruction, y: &Instruction) -> bool {
     count <= SCALARS && !matches!(scalars, [Operand::Constant(_), Operand::Constant(_), ..])
 }
 
-pub(super) fn encode(encoder: &mut Encoder, x: &Instruction, y: &Instruction) -> u64 {
+pub(super) fn encode(encoder: &mut Encoder, x: &Instruction, y: &Instruction) -> u128 {
     let mut bits = MARK.0.put(MARK.1)
         | X_RESULT.put(x.definitions[0].number())
         | Y_RESULT.put(y.definitions[0].number() >> 1);
@@ -65,7 +70,8 @@ pub(super) fn encode(encoder: &mut Encoder, x: &Instruction, y: &Instruction) ->
         bits |= OPCODES[side].put(each.opcode.dual_number().expect("the opcode can be paired"));
         for index in 0..each.operands().len() {
             let code = encoder.code(each, index);
-            bits |= match operand_place(each.info(), Format::Vop2, index) {
+            let short = frame(encoder.family, Format::Vop2, each.info());
+            bits |= match operand_place(each.info(), short, index) {
                 Place::Code(_) => FIRST_SOURCES[side].put(code),
                 Place::Vgpr(_) => SECOND_SOURCES[side].put(code),
                 _ => 0,
@@ -83,7 +89,8 @@ pub(super) fn decode(decoder: &mut Decoder) -> Option<Bundle> {
         let opcode = *Opcode::ALL.iter().find(|opcode| opcode.dual_number() == number)?;
         let mut each = Instruction::new(opcode, &[Reg::vgpr(results[side])], &[]);
         for index in 0..opcode.info().operands.len() {
-            let place = match operand_place(opcode.info(), Format::Vop2, index) {
+            let short = frame(decoder.family, Format::Vop2, opcode.info());
+            let place = match operand_place(opcode.info(), short, index) {
                 Place::Code(_) => Place::Code(FIRST_SOURCES[side]),
                 Place::Vgpr(_) => Place::Vgpr(SECOND_SOURCES[side]),
                 other => other,
@@ -104,6 +111,7 @@ mod tests {
         let sources = [Reg::sgpr(2).into(), Operand::vgpr(1), Operand::u32(0x1234_5678)];
         let x = Instruction::new(Opcode::v_fmaak_f32, &[Reg::vgpr(0)], &sources);
         let y = Instruction::new(Opcode::v_mov_b32, &[Reg::vgpr(3)], &[Operand::vgpr(6)]);
-        assert!(can_pair(&x, &y) && x.swapped().is_none());
+        let target = Target::by_name("gfx1100", 32).unwrap();
+        assert!(can_pair(&x, &y, target) && x.swapped().is_none());
     }
 }

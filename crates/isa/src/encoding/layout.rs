@@ -1,55 +1,58 @@
-//! The bit layouts of gfx11. An instruction's first two words are taken as one 64-bit number.
+//! Where each operand and modifier lies. An instruction's words are taken as one number.
 
-use crate::{Class, Control, DppPattern, Flags, Format, Info, Reg, Type};
+use super::frames::Frame;
+use crate::{Class, Control, DppPattern, Family, Flags, Format, Info, Opcode, Reg, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Field {
     shift: u8,
-    bits: u8,
+    pub bits: u8,
 }
+
+/// Takes nothing, and gives zero.
+pub(super) const NONE: Field = Field { shift: 0, bits: 0 };
 
 /// Bits `high` down to `low`.
 pub(super) const fn bits(high: u8, low: u8) -> Field {
     Field { shift: low, bits: high - low + 1 }
 }
 
-const fn bit(at: u8) -> Field {
+pub(super) const fn bit(at: u8) -> Field {
     bits(at, at)
 }
 
 impl Field {
     #[inline]
-    pub fn put(self, value: impl Into<u64>) -> u64 {
-        (value.into() & ((1 << self.bits) - 1)) << self.shift
+    pub const fn put_bits(self, value: u32) -> u128 {
+        ((value & ((1 << self.bits) - 1)) as u128) << self.shift
     }
 
     #[inline]
-    pub fn get(self, words: u64) -> u32 {
-        (words >> self.shift & ((1 << self.bits) - 1)) as u32
+    pub fn put(self, value: impl Into<u32>) -> u128 {
+        self.put_bits(value.into())
     }
 
-    pub fn get_signed(self, words: u64) -> i32 {
-        let unused = 32 - self.bits;
-        (self.get(words) << unused) as i32 >> unused
+    #[inline]
+    pub fn get(self, words: u128) -> u32 {
+        (words >> self.shift) as u32 & ((1 << self.bits) - 1)
+    }
+
+    pub fn get_signed(self, words: u128) -> i32 {
+        let unused = 32 - u32::from(self.bits);
+        (self.get(words).unbounded_shl(unused) as i32).unbounded_shr(unused)
     }
 }
 
-/// What is common to the instructions of a format.
-pub(super) struct Frame {
-    /// The bits that mark the format, and their value.
-    pub mark: (Field, u32),
-    pub opcode: Field,
-    pub words: usize,
-    pub offset: Option<Field>,
-    pub controls: &'static [(Control, Field)],
-}
-
-pub(super) const SEGMENT: Field = bits(17, 16);
-pub(super) const SCRATCH_HAS_VGPR: Field = bit(55);
-pub(super) const BUFFER_FORMAT: Field = bits(25, 19);
-pub(super) const IMAGE_HAS_LIST: Field = bit(0);
-pub(super) const IMAGE_KIND: Field = bits(4, 2);
-pub(super) const IMAGE_COMPONENTS: Field = bits(11, 8);
+/// On GCN: a scalar load's offset field holds a constant rather than an SGPR, and it has both.
+pub(super) const SCALAR_HAS_CONSTANT: Field = bit(17);
+pub(super) const SCALAR_HAS_BOTH: Field = bit(14);
+/// Stands for no scalar address where there is no null register. Beside that register, it stands
+/// for no address at all.
+pub(super) const NO_SCALAR_ADDRESS: u32 = 0x7f;
+pub(super) const PARAMETER_OVERTAKES: Field = bit(23);
+pub(super) const PARAMETER_SELECT: Field = bits(7, 0);
+/// A 64-bit interpolation has these in place of a first operand: attribute, channel and half.
+pub(super) const LONG_PARAMETER: [Field; 3] = [bits(37, 32), bits(39, 38), bit(40)];
 pub(super) const EXPORT_CHANNELS: Field = bits(3, 0);
 pub(super) const MESSAGE: Field = bits(7, 0);
 pub(super) const ABS: Field = bits(10, 8);
@@ -60,6 +63,7 @@ pub(super) const SCALE: Field = bits(60, 59);
 pub(super) const NEG: Field = bits(63, 61);
 
 pub(super) const LITERAL_CODE: u32 = 255;
+pub(super) const SDWA_CODE: u32 = 249;
 pub(super) const DPP16_CODE: u32 = 250;
 /// One more means that inactive lanes are fetched.
 pub(super) const DPP8_CODE: u32 = 233;
@@ -81,6 +85,37 @@ pub(super) mod dpp {
     pub const ROW_MASK: Field = bits(31, 28);
 }
 
+/// The fields of an SDWA word.
+pub(super) mod sdwa {
+    use super::{Field, bit, bits};
+
+    pub const SOURCE: Field = bits(7, 0);
+    pub const RESULT: Field = bits(10, 8);
+    pub const REST: Field = bits(12, 11);
+    pub const CLAMP: Field = bit(13);
+    pub const SCALE: Field = bits(15, 14);
+    /// A comparison has these in place of the last four.
+    pub const MASK: Field = bits(14, 8);
+    pub const HAS_MASK: Field = bit(15);
+    pub const PIECES: [Field; 2] = [bits(18, 16), bits(26, 24)];
+    pub const SIGNED: [Field; 2] = [bit(19), bit(27)];
+    pub const NEG: [Field; 2] = [bit(20), bit(28)];
+    pub const ABS: [Field; 2] = [bit(21), bit(29)];
+    pub const SCALAR: [Field; 2] = [bit(23), bit(31)];
+}
+
+/// Turns a register's index into its code, or back: M0 and null traded places in gfx11.
+#[inline]
+pub(super) fn renumbered(index: u32, family: Family) -> u32 {
+    index ^ u32::from(family < Family::Gfx11 && index & !1 == Reg::NULL.index() as u32)
+}
+
+/// Whether assembly text and the encoding have the two data operands in the other order.
+#[inline]
+pub(crate) fn compares_first(opcode: Opcode, family: Family) -> bool {
+    family < Family::Gfx11 && opcode.format() == Format::Ds && opcode.name().starts_with("ds_cmp")
+}
+
 pub(super) fn pattern_code(pattern: DppPattern) -> u32 {
     let (base, low) = match pattern {
         DppPattern::QuadPerm(lanes) => (0, lanes),
@@ -91,6 +126,12 @@ pub(super) fn pattern_code(pattern: DppPattern) -> u32 {
         DppPattern::RowHalfMirror => (0x140, 1),
         DppPattern::RowShare(lane) => (0x150, lane),
         DppPattern::RowXmask(mask) => (0x160, mask),
+        DppPattern::WaveShl => (0x130, 0),
+        DppPattern::WaveRol => (0x130, 4),
+        DppPattern::WaveShr => (0x130, 8),
+        DppPattern::WaveRor => (0x130, 12),
+        DppPattern::RowBcast15 => (0x140, 2),
+        DppPattern::RowBcast31 => (0x140, 3),
     };
     base + u32::from(low)
 }
@@ -101,77 +142,9 @@ pub(super) fn pattern_of(code: u32) -> Option<DppPattern> {
     let [left, right, rotate] = [RowShl(low), RowShr(low), RowRor(low)];
     [QuadPerm(code as u8), left, right, rotate, RowMirror, RowHalfMirror]
         .into_iter()
-        .chain([RowShare(low), RowXmask(low)])
+        .chain([RowShare(low), RowXmask(low), WaveShl, WaveRol, WaveShr, WaveRor])
+        .chain([RowBcast15, RowBcast31])
         .find(|&pattern| pattern_code(pattern) == code)
-}
-
-#[inline]
-pub(super) const fn frame(format: Format) -> Frame {
-    use Control as C;
-    const CLAMP: &[(Control, Field)] = &[(C::CLAMP, bit(15))];
-    const SCALAR: &[(Control, Field)] = &[(C::GLC, bit(14)), (C::DLC, bit(13))];
-    const FLAT: &[(Control, Field)] = &[(C::SLC, bit(15)), (C::GLC, bit(14)), (C::DLC, bit(13))];
-    const BUFFER: &[(Control, Field)] = &[
-        (C::GLC, bit(14)),
-        (C::DLC, bit(13)),
-        (C::SLC, bit(12)),
-        (C::OFFEN, bit(54)),
-        (C::IDXEN, bit(55)),
-        (C::TFE, bit(53)),
-    ];
-    const IMAGE: &[(Control, Field)] = &[
-        (C::UNORM, bit(7)),
-        (C::SLC, bit(12)),
-        (C::DLC, bit(13)),
-        (C::GLC, bit(14)),
-        (C::A16, bit(16)),
-        (C::D16, bit(17)),
-        (C::TFE, bit(53)),
-    ];
-    const EXPORT: &[(Control, Field)] = &[(C::DONE, bit(11))];
-    const NO_OPCODE: Field = Field { shift: 0, bits: 0 };
-    let (low, mark, opcode, words, offset, controls): (_, _, _, _, _, &[_]) = match format {
-        Format::Sop1 => (23, 0b1_0111_1101, bits(15, 8), 1, None, &[]),
-        Format::Sopc => (23, 0b1_0111_1110, bits(22, 16), 1, None, &[]),
-        Format::Sopp => (23, 0b1_0111_1111, bits(22, 16), 1, Some(bits(15, 0)), &[]),
-        Format::Sopk => (28, 0b1011, bits(27, 23), 1, Some(bits(15, 0)), &[]),
-        Format::Sop2 => (30, 0b10, bits(29, 23), 1, None, &[]),
-        Format::Smem => (26, 0b11_1101, bits(25, 18), 2, Some(bits(52, 32)), SCALAR),
-        Format::Vop1 => (25, 0b011_1111, bits(16, 9), 1, None, &[]),
-        Format::Vopc => (25, 0b011_1110, bits(24, 17), 1, None, &[]),
-        Format::Vop2 => (31, 0, bits(30, 25), 1, None, &[]),
-        Format::Vop3 => (26, 0b11_0101, bits(25, 16), 2, None, CLAMP),
-        Format::Vop3p => (24, 0b1100_1100, bits(22, 16), 2, None, CLAMP),
-        Format::Vinterp => (24, 0b1100_1101, bits(22, 16), 2, Some(bits(10, 8)), CLAMP),
-        Format::Ldsdir => (24, 0b1100_1110, bits(21, 20), 1, Some(bits(19, 8)), &[]),
-        Format::Exp => (26, 0b11_1110, NO_OPCODE, 2, Some(bits(9, 4)), EXPORT),
-        Format::Mimg => (26, 0b11_1100, bits(25, 18), 2, None, IMAGE),
-        Format::Ds => (26, 0b11_0110, bits(25, 18), 2, Some(bits(15, 0)), &[]),
-        Format::Mubuf => (26, 0b11_1000, bits(25, 18), 2, Some(bits(11, 0)), BUFFER),
-        Format::Mtbuf => (26, 0b11_1010, bits(18, 15), 2, Some(bits(11, 0)), BUFFER),
-        Format::Flat | Format::Global | Format::Scratch => {
-            (26, 0b11_0111, bits(24, 18), 2, Some(bits(12, 0)), FLAT)
-        }
-    };
-    Frame { mark: (bits(31, low), mark), opcode, words, offset, controls }
-}
-
-pub(super) const fn segment(format: Format) -> Option<u32> {
-    match format {
-        Format::Flat => Some(0),
-        Format::Scratch => Some(1),
-        Format::Global => Some(2),
-        _ => None,
-    }
-}
-
-/// Where the opcodes of a 32-bit vector format start among those of VOP3.
-pub(super) const fn long_base(format: Format) -> u32 {
-    match format {
-        Format::Vop2 => 0x100,
-        Format::Vop1 => 0x180,
-        _ => 0,
-    }
 }
 
 /// Where one definition or operand is in an encoding.
@@ -189,12 +162,12 @@ pub(super) enum Place {
 }
 
 #[inline]
-pub(super) fn definition_place(info: &Info, format: Format, index: usize) -> Place {
+pub(super) fn definition_place(info: &Info, frame: &Frame, index: usize) -> Place {
     let by_class = |field| match info.definitions[index].class {
         Class::Vgpr => Place::Vgpr(field),
         _ => Place::Code(field),
     };
-    match (format, index) {
+    match (frame.format, index) {
         (Format::Vop1, 1) => Place::Code(bits(8, 0)),
         (Format::Vopc, _) | (Format::Vop2, 1) => Place::Implied(Reg::VCC),
         (Format::Vop1 | Format::Vop2, _) => by_class(bits(24, 17)),
@@ -202,57 +175,49 @@ pub(super) fn definition_place(info: &Info, format: Format, index: usize) -> Pla
         (Format::Vop3 | Format::Vop3p | Format::Vinterp | Format::Ldsdir, _) => {
             by_class(bits(7, 0))
         }
+        (Format::Vintrp, _) => Place::Vgpr(bits(25, 18)),
         (Format::Smem, _) => Place::Code(bits(12, 6)),
-        _ if format.has_descriptor() => Place::Vgpr(bits(47, 40)),
-        _ if format.is_memory() => Place::Vgpr(bits(63, 56)),
+        (format, _) if format.is_memory() => Place::Vgpr(frame.result),
         _ => Place::Code(bits(22, 16)),
     }
 }
 
 #[inline]
-pub(super) fn operand_place(info: &Info, format: Format, index: usize) -> Place {
-    let class = info.operands[index].class;
+pub(super) fn operand_place(info: &Info, frame: &Frame, index: usize) -> Place {
+    let slot = info.operands[index];
     let byte = |low| bits(low + 7, low);
     let at = index as u8;
-    match (format, class) {
+    match (frame.format, slot.class) {
         _ if info.tied_operand() == Some(index) => Place::Definition(0),
         _ if info.has(Flags::SWAP) => Place::Definition(index),
         (_, Class::Literal) => Place::Literal,
         (_, Class::Vcc) | (Format::Vop2, Class::Sgpr) => Place::Implied(Reg::VCC),
         (Format::Vop3 | Format::Vop3p | Format::Vinterp, _) => {
+            let at = at + u8::from(info.format == Format::Vintrp);
             Place::Code(bits(40 + 9 * at, 32 + 9 * at))
         }
         (Format::Vop1 | Format::Vop2 | Format::Vopc, _) if index == 0 => Place::Code(bits(8, 0)),
         (Format::Vop1 | Format::Vop2 | Format::Vopc, _) => Place::Vgpr(byte(9)),
+        (Format::Vintrp, _) => Place::Vgpr(byte(0)),
         (Format::Sopk, _) => Place::Code(bits(22, 16)),
-        (Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopp, _) => Place::Code(byte(8 * at)),
+        (Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopp, _) => {
+            Place::Code(byte(8 * at.min(1)))
+        }
         (Format::Smem, Class::Sgpr) => Place::Tuple(bits(5, 0), 1),
-        (Format::Smem, _) => Place::Code(bits(63, 57)),
         // The one store with no address has only data.
         (Format::Ds, _) => Place::Vgpr(byte(32 + 8 * (at + u8::from(info.has(Flags::READS_M0))))),
         (Format::Exp, _) => Place::Vgpr(byte(32 + 8 * at)),
-        (Format::Mimg, _) if info.operands[index].ty == Type::Place => Place::Vgpr(byte(32)),
-        (Format::Mimg, _) if info.operands[index].ty == Type::B128 => Place::Tuple(bits(62, 58), 2),
-        (_, Class::VgprOrOff) => Place::Vgpr(byte(32)),
-        (_, Class::Vgpr) => Place::Vgpr(byte(40)),
-        (_, Class::Sgpr) => Place::Tuple(bits(52, 48), 2),
-        (_, Class::SgprOrOff) => Place::Code(bits(54, 48)),
-        (_, Class::Scalar | Class::Any) => Place::Code(byte(56)),
+        _ if slot.ty == Type::Place => Place::Vgpr(frame.address),
+        (_, Class::VgprOrOff) => Place::Vgpr(frame.address),
+        (_, Class::Vgpr) => Place::Vgpr(frame.data),
+        (format, Class::Sgpr) => {
+            let is_sampler = format == Format::Mimg && slot.ty == Type::B128;
+            Place::Tuple(frame.tuples[usize::from(is_sampler)], frame.dropped)
+        }
+        (_, Class::SgprOrOff | Class::Scalar | Class::Any) => Place::Code(frame.scalar),
     }
 }
 
 /// `v_permlane16` and its like keep two of their switches where others keep `opsel`.
 pub(super) const PERMUTE_CONTROLS: [(Control, Field); 2] =
     [(Control::FETCH_INACTIVE, bit(11)), (Control::BOUND_CTRL, bit(12))];
-
-/// Bits that ask for something that an instruction here cannot express: the global data share, a
-/// short image descriptor, a warning of a low level of detail, or an export by rows.
-pub(super) const fn reserved(format: Format) -> &'static [Field] {
-    match format {
-        Format::Ds => const { &[bit(17)] },
-        Format::Mtbuf => const { &[bit(53)] },
-        Format::Mimg => const { &[bit(15), bit(54)] },
-        Format::Exp => const { &[bit(13)] },
-        _ => &[],
-    }
-}

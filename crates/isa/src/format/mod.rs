@@ -45,7 +45,9 @@ impl FormatNumbering {
 
     pub fn of(target: Target) -> Self {
         match target.gpu().family {
-            Family::Gfx11 => Self::Gfx11,
+            Family::Gfx8 | Family::Gfx9 => Self::SPLIT_BUFFER,
+            Family::Gfx10 => Self::Gfx10,
+            Family::Gfx11 | Family::Gfx12 => Self::Gfx11,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! An opcode has its gfx11 name on every generation. Its row in `table` is all that the encoder,
 //! the decoder, the printer and the code generator know about it.
 
+mod mnemonic;
 mod relations;
 mod slot;
 mod table;
@@ -12,9 +13,10 @@ use std::fmt;
 pub use slot::{Class, Slot, Type};
 pub use table::Opcode;
 
-use crate::Family;
+use crate::{Family, Feature};
 
 /// The shortest encoding of an opcode. `Vop1`, `Vop2` and `Vopc` can also be encoded as `Vop3`.
+/// Which of these an opcode has depends on the GPU: see [`Target::format`](crate::Target::format).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
     Sop1,
@@ -28,6 +30,8 @@ pub enum Format {
     Vopc,
     Vop3,
     Vop3p,
+    /// Interpolation that reads its parameters from LDS.
+    Vintrp,
     Vinterp,
     Ldsdir,
     Exp,
@@ -50,7 +54,22 @@ impl Format {
 
     pub const fn is_valu(self) -> bool {
         use Format::*;
-        matches!(self, Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vinterp)
+        matches!(self, Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vintrp | Vinterp)
+    }
+
+    /// The 32-bit vector encodings that have a 64-bit twin.
+    pub const fn is_short_valu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc)
+    }
+
+    /// Where the opcodes of a 32-bit vector format start among those of VOP3.
+    pub(crate) const fn long_base(self, family: Family) -> u16 {
+        match (self, family) {
+            (Self::Vop2, _) => 0x100,
+            (Self::Vop1, Family::Gfx8 | Family::Gfx9) => 0x140,
+            (Self::Vop1, _) => 0x180,
+            _ => 0,
+        }
     }
 
     /// Memory access through the vector caches. LDS (`Ds`) is not counted.
@@ -149,6 +168,9 @@ bitflags::bitflags! {
         /// The gradients have 16 bits.
         const G16 = 1 << 41;
 
+        /// Has no `opsel`, though the GPU gives it to others of its kind.
+        const NO_OPSEL = 1 << 42;
+
         const SAMPLE = Self::LOAD.bits() | Self::SAMPLER.bits();
         const RELATIVE = Self::READS_M0.bits() | Self::INDEXES_REGISTERS.bits();
         const SAVES_EXEC =
@@ -191,6 +213,8 @@ pub struct Info {
     pub flags: Flags,
     /// What a comparison tests. The type of its first operand says how.
     pub predicate: Option<Predicate>,
+    /// What a GPU must have for it, besides a number.
+    pub(crate) needs: Feature,
     /// The number within its format, for each family.
     numbers: [u16; Family::COUNT],
 }
@@ -213,6 +237,26 @@ impl Info {
         }
     }
 
+    #[inline]
+    pub(crate) const fn format_in(&self, family: Family) -> Format {
+        const VOP1_COUNT: u16 = 0x80;
+        const VOP2_COUNT: u16 = 0x40;
+        let number = self.numbers[family as usize];
+        match self.format {
+            Format::Vop1 | Format::Vop2 | Format::Vop3 => match () {
+                () if number.wrapping_sub(Format::Vop2.long_base(family)) < VOP2_COUNT => {
+                    Format::Vop2
+                }
+                () if number.wrapping_sub(Format::Vop1.long_base(family)) < VOP1_COUNT => {
+                    Format::Vop1
+                }
+                () => Format::Vop3,
+            },
+            Format::Vintrp if number > u8::MAX as u16 => Format::Vop3,
+            format => format,
+        }
+    }
+
     /// The operands without the tied one.
     #[inline]
     pub fn sources(&self) -> &'static [Slot] {
@@ -229,7 +273,9 @@ impl Info {
     /// has a carry out, whose field lies where `abs` would.
     pub fn takes_input_modifiers(&self, operand: usize) -> bool {
         let float = self.sources().get(operand).is_some_and(|slot| slot.ty.is_float());
-        !self.has(Flags::SHORT_ONLY) && (float || self.has(Flags::SIGN_MODS) && operand < 2)
+        self.format.is_valu()
+            && !self.has(Flags::SHORT_ONLY)
+            && (float || self.has(Flags::SIGN_MODS) && operand < 2)
     }
 }
 

@@ -35,6 +35,7 @@ pairs! {
     /// The reverse of [`Self::high_half_twin`].
     pub low_half_twin:
     v_fma_mixlo_f16 v_fma_mixhi_f16,
+    v_mad_mixlo_f16 v_mad_mixhi_f16,
     ds_store_b8 ds_store_b8_d16_hi,
     ds_store_b16 ds_store_b16_d16_hi,
     ds_load_u8_d16 ds_load_u8_d16_hi,
@@ -71,6 +72,8 @@ pairs! {
     pub three_address_twin:
     v_fma_f16 v_fmac_f16,
     v_fma_f32 v_fmac_f32,
+    v_mad_f16 v_mac_f16,
+    v_mad_f32 v_mac_f32,
     v_fma_dx9_zero_f32 v_fmac_dx9_zero_f32,
     v_pk_fma_f16 v_pk_fmac_f16,
     v_dot2_f32_f16 v_dot2acc_f32_f16,

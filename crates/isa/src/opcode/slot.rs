@@ -139,8 +139,9 @@ pub(super) mod names {
         Any: B64 = B64, I64 = I64, F64 = F64;
         Vgpr: V16 = B16, V32 = B32, V64 = B64, V96 = B96, V128 = B128;
         Vgpr: VF16 = F16, VF32 = F32, TEXEL = Texel, PLACE = Place;
-        Scalar: S32 = B32, SI32 = I32, S64 = B64, SI64 = I64;
-        Sgpr: R32 = B32, RI32 = I32, R64 = B64, R128 = B128, R256 = B256, R512 = B512, MASK = Mask;
+        Scalar: S32 = B32, SI32 = I32, S64 = B64, SI64 = I64, SF16 = F16, SF32 = F32;
+        Sgpr: R32 = B32, RI32 = I32, R64 = B64, R96 = B96, R128 = B128, R256 = B256, R512 = B512;
+        Sgpr: MASK = Mask;
         Vcc: VCC = Mask;
         Literal: K16 = F16, K32 = B32;
         VgprOrOff: ADDRESS = Address, CHANNEL = B32;

@@ -4,92 +4,39 @@
 
 mod gpus;
 mod occupancy;
+mod properties;
 
 use std::fmt;
 use std::ops::Range;
 
 pub use occupancy::{Occupancy, Resource, Usage};
+pub use properties::{Feature, Hazard};
 
 use crate::{Counter, Flags, Format, Opcode, Type};
 
 /// GPUs that share opcode numbers and bit layouts. It selects a column of the opcode table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Family {
+    Gfx8,
+    Gfx9,
+    Gfx10,
     Gfx11,
+    Gfx12,
 }
 
 impl Family {
-    pub const COUNT: usize = 1;
-    pub const ALL: [Self; Self::COUNT] = [Self::Gfx11];
+    pub const COUNT: usize = 5;
+    pub const ALL: [Self; Self::COUNT] =
+        [Self::Gfx8, Self::Gfx9, Self::Gfx10, Self::Gfx11, Self::Gfx12];
 }
 
-bitflags::bitflags! {
-    /// What only some GPUs have. For a single instruction, ask whether the target has its opcode.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Feature: u32 {
-        /// Waves of 32 lanes as well as of 64.
-        const WAVE32 = 1 << 0;
-        /// Two vector operations in one instruction (VOPD), in wave32.
-        const DUAL_ISSUE = 1 << 1;
-        /// 16-bit operations name either half of a VGPR and leave the other half alone.
-        const TRUE16 = 1 << 2;
-        /// Arithmetic on pairs of 16-bit values.
-        const PACKED_MATH = 1 << 3;
-        /// The 64-bit vector encodings can carry a literal.
-        const LONG_LITERAL = 1 << 4;
-        /// The 64-bit vector encodings can carry DPP.
-        const LONG_DPP = 1 << 5;
-        const DPP8 = 1 << 6;
-        /// Stores have a wait counter of their own.
-        const STORE_COUNTER = 1 << 7;
-        /// `s_clause`.
-        const CLAUSES = 1 << 8;
-        /// `s_delay_alu`.
-        const DELAY_HINTS = 1 << 9;
-        /// The three work-item ids arrive in one VGPR, ten bits each.
-        const PACKED_WORK_ITEM_IDS = 1 << 10;
-        /// The hardware sets up the base of scratch memory.
-        const ARCHITECTED_SCRATCH = 1 << 11;
-        /// A wave can give up its VGPRs while its last stores are still under way.
-        const EARLY_VGPR_RELEASE = 1 << 12;
-        /// In wave64, `ds_permute` and `ds_bpermute` stay inside each half of the wave.
-        const HALF_WAVE_PERMUTE = 1 << 13;
-        /// Vector loads and stores of device memory take any address. It is a setting of
-        /// `SH_MEM_CONFIG`, which Linux's driver makes.
-        const UNALIGNED_ACCESS = 1 << 14;
-        /// A sampler rounds an array's layer to the nearest, so the code need not. It is a setting
-        /// of `TA_CNTL2`. A cube's layer must still be whole, for it is added to the face.
-        const ROUNDS_LAYER = 1 << 15;
-    }
-}
-
-bitflags::bitflags! {
-    /// Dependencies that the hardware does not track, and its bugs.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Hazard: u32 {
-        /// `v_permlane*` directly after `v_cmpx` sees the old EXEC.
-        const CMPX_PERMLANE = 1 << 0;
-        /// A transcendental result may be read before it is written.
-        const TRANSCENDENTAL_USE = 1 << 1;
-        /// Wave64: forwarding fails for two sources written either side of a change of EXEC.
-        const PARTIAL_FORWARDING = 1 << 2;
-        /// Wave64: an SGPR that was read as a lane mask, and then rewritten, may read stale.
-        const LANE_MASK_WRITE = 1 << 3;
-        /// An LDS parameter or direct load may overwrite a VGPR that is still in use.
-        const LDS_DIRECT_WRITE = 1 << 4;
-        /// The result of a 64-bit multiply-add must not overlap its sources.
-        const WIDE_MAD_OVERLAP = 1 << 5;
-        /// A scratch access goes wrong if its VGPR and SGPR addresses carry out of bit 1.
-        const SCRATCH_ADDRESS_CARRY = 1 << 6;
-        /// A wave32 kernel must start with at least 16 user and system SGPRs.
-        const FEW_INITIAL_SGPRS = 1 << 7;
-        /// The message that releases the VGPRs needs an `s_nop` before it.
-        const VGPR_RELEASE_NOP = 1 << 8;
-        /// A typed fetch must be aligned to its whole size, not just to a channel's.
-        const TYPED_FETCH_ALIGNMENT = 1 << 9;
-        /// `image_msaa_load` disregards the descriptor's choice of channels.
-        const MSAA_LOAD_SWIZZLE = 1 << 10;
-    }
+/// The SGPRs of a SIMD, where they are few enough to limit its waves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SgprPool {
+    pub size: u32,
+    pub step: u32,
+    /// What a wave takes beyond its numbered SGPRs, without and with scratch memory.
+    pub extra: [u32; 2],
 }
 
 /// The sizes and ranges of a GPU. Sizes of memory are in bytes.
@@ -97,6 +44,7 @@ bitflags::bitflags! {
 pub struct Limits {
     /// SGPRs of a wave, without VCC.
     pub sgprs: u32,
+    pub sgpr_pool: Option<SgprPool>,
     pub vgprs: u32,
     pub user_sgprs: u32,
     /// Those of a vertex or a fragment shader.
@@ -121,6 +69,8 @@ pub struct Limits {
     pub clause_length: u32,
     /// The most registers in an image address's [`VgprList`](crate::VgprList).
     pub address_list: u32,
+    /// Likewise, with a sampler.
+    pub sample_address_list: u32,
     /// How far instruction fetch may run past the end of the code.
     pub code_prefetch: u32,
     pub buffer_offset: Range<i32>,
@@ -130,7 +80,7 @@ pub struct Limits {
     pub lds_offset: Range<i32>,
     pub scalar_offset: Range<i32>,
     pub scalar_buffer_offset: Range<i32>,
-    /// The largest value of each [`Counter`].
+    /// The largest value of each [`Counter`], or 0 if another counts for it.
     pub counters: [u8; Counter::COUNT],
 }
 
@@ -241,7 +191,8 @@ impl Property for Hazard {
 impl Property for Opcode {
     #[inline]
     fn holds_for(self, target: Target) -> bool {
-        self.info().number(target.gpu.family).is_some()
+        let info = self.info();
+        info.number(target.gpu.family).is_some() && target.gpu.features.contains(info.needs)
     }
 }
 
@@ -295,8 +246,52 @@ impl Target {
         &self.gpu.limits
     }
 
-    pub fn counter_max(self, counter: Counter) -> u8 {
-        self.limits().counters[counter as usize]
+    /// The counter that counts for `kind`: itself, if the GPU has it.
+    #[inline]
+    pub fn counter(self, kind: Counter) -> Counter {
+        match kind {
+            _ if self.limits().counters[kind as usize] > 0 => kind,
+            Counter::Scalar => Counter::Lds,
+            _ => Counter::VectorLoad,
+        }
+    }
+
+    pub fn counter_max(self, kind: Counter) -> u8 {
+        self.limits().counters[self.counter(kind) as usize]
+    }
+
+    /// The shortest encoding of an opcode that the GPU has.
+    #[inline]
+    pub fn format(self, opcode: Opcode) -> Format {
+        opcode.info().format_in(self.gpu.family)
+    }
+
+    /// Whether the 64-bit encoding of a vector opcode has `opsel` for its 16-bit operands.
+    #[inline]
+    pub fn has_opsel(self, opcode: Opcode) -> bool {
+        self.has(Feature::TRUE16)
+            || self.has(Feature::OPSEL)
+                && matches!(self.format(opcode), Format::Vop3 | Format::Vop3p)
+                && !opcode.has(Flags::NO_OPSEL)
+    }
+
+    /// Whether an opcode can take [`Control::SDWA`](crate::Control::SDWA).
+    #[inline]
+    pub fn has_sdwa(self, opcode: Opcode) -> bool {
+        let info = opcode.info();
+        self.has(Feature::SDWA)
+            && self.format(opcode).is_short_valu()
+            && info.has(Flags::DPP)
+            && !info.flags.intersects(Flags::SHORT_ONLY | Flags::INDEXES_REGISTERS)
+            && !(info.has(Flags::TIED) && self.has(Feature::SDWA_SCALARS))
+    }
+
+    /// Whether an opcode can take [`Dpp`](crate::Dpp), in some encoding.
+    #[inline]
+    pub fn has_dpp(self, opcode: Opcode) -> bool {
+        opcode.has(Flags::DPP)
+            && (self.has(Feature::LONG_DPP)
+                || self.format(opcode).is_short_valu() && opcode.format() != Format::Vopc)
     }
 
     /// How many distinct SGPRs and literals a vector operation can read, lane masks included.
@@ -305,9 +300,15 @@ impl Target {
         if opcode.has(Flags::ONE_SCALAR) { 1 } else { self.limits().constant_bus }
     }
 
-    /// How many registers a [`VgprList`](crate::VgprList) names for an address of `dwords`.
-    pub fn address_list_length(self, dwords: u32) -> u32 {
-        dwords.min(self.limits().address_list)
+    /// How many registers a [`VgprList`](crate::VgprList) names for an address of `dwords`. With
+    /// one, they must all be side by side.
+    pub fn address_list_length(self, opcode: Opcode, dwords: u32) -> u32 {
+        let limits = self.limits();
+        let most = match opcode.has(Flags::SAMPLER) || opcode.has(Flags::GATHER) {
+            true => limits.sample_address_list,
+            false => limits.address_list,
+        };
+        if dwords <= most || self.has(Feature::PARTIAL_ADDRESS_LIST) { dwords.min(most) } else { 1 }
     }
 
     /// The values that [`Modifiers::offset`](crate::Modifiers::offset) can take on a memory

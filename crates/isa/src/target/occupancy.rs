@@ -5,6 +5,8 @@ use super::Target;
 /// What a shader takes of the resources that waves compete for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
+    /// With those of [`Target::extra_sgprs`].
+    pub sgprs: u32,
     pub vgprs: u32,
     /// Bytes of LDS for each workgroup.
     pub lds: u32,
@@ -18,6 +20,7 @@ pub enum Resource {
     WaveSlots,
     Vgprs,
     Lds,
+    Sgprs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,9 +47,10 @@ impl Target {
             (self.limits().waves_per_simd, Resource::WaveSlots),
             (self.vgprs_per_simd() / allocated, Resource::Vgprs),
             (self.waves_by_lds(usage), Resource::Lds),
+            (self.waves_by_sgprs(usage.sgprs), Resource::Sgprs),
         ];
         let (waves, limited_by) =
-            bounds.into_iter().min_by_key(|&(waves, _)| waves).expect("there are three bounds");
+            bounds.into_iter().min_by_key(|&(waves, _)| waves).expect("there are bounds");
         Occupancy { waves, limited_by }
     }
 
@@ -54,6 +58,24 @@ impl Target {
     pub fn vgprs_for_waves(self, waves: u32) -> u32 {
         let share = self.vgprs_per_simd() / waves.max(1);
         (share - share % self.vgpr_step()).min(self.limits().vgprs)
+    }
+
+    /// The SGPRs that a wave takes beyond its numbered ones.
+    pub fn extra_sgprs(self, has_scratch: bool) -> u32 {
+        self.limits().sgpr_pool.as_ref().map_or(0, |pool| pool.extra[usize::from(has_scratch)])
+    }
+
+    /// The most numbered SGPRs that a wave can have if a SIMD is to hold `waves` of them.
+    pub fn sgprs_for_waves(self, waves: u32, has_scratch: bool) -> u32 {
+        let share = self.limits().sgpr_pool.as_ref().map_or(u32::MAX, |pool| {
+            pool.size / waves.max(1) / pool.step * pool.step - self.extra_sgprs(has_scratch)
+        });
+        share.min(self.limits().sgprs)
+    }
+
+    fn waves_by_sgprs(self, sgprs: u32) -> u32 {
+        let pool = self.limits().sgpr_pool.as_ref();
+        pool.map_or(u32::MAX, |pool| pool.size / sgprs.max(1).next_multiple_of(pool.step))
     }
 
     /// The waves that a SIMD must hold for one whole workgroup to be resident. A shader with more

@@ -87,8 +87,10 @@ impl Selector<'_> {
         let Attribute::Parameter { attribute, channel } = self.f[parameter].attribute else {
             unreachable!("a parameter is used as it was loaded")
         };
-        let (result, load) =
-            (self.e.temp(Bank::Vector), ParameterLoad { attribute, channel, va_vdst: 0 });
+        let (result, load) = (
+            self.e.temp(Bank::Vector),
+            ParameterLoad { attribute, channel, ..ParameterLoad::default() },
+        );
         self.e.push(lds_param_load, &[&[result]], &[], Modifiers::from_immediate(load.pack()));
         result
     }

@@ -148,7 +148,7 @@ impl Selector<'_> {
                 _ => self.get(part)[0],
             });
         }
-        let listed = self.e.target.address_list_length(dwords.len() as u32) as usize - 1;
+        let listed = self.e.target.address_list_length(opcode, dwords.len() as u32) as usize - 1;
         let mut address: Args = dwords[..listed].iter().map(|&arg| self.e.vgpr(arg)).collect();
         address.extend(self.e.group(Bank::Vector, &dwords[listed..]));
         address

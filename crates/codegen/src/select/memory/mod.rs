@@ -403,7 +403,7 @@ impl Selector<'_> {
             (orders(Spaces::DEVICE | Spaces::IMAGE), orders(Spaces::SHARED) && !is_one_wave);
         let mut wait = WaitCounts::NONE;
         for (counter, is_ordered) in
-            [(Counter::VectorLoad, orders_device), (Counter::LdsAndScalar, orders_shared)]
+            [(Counter::VectorLoad, orders_device), (Counter::Lds, orders_shared)]
         {
             wait = if is_ordered { wait.with(counter, 0) } else { wait };
         }

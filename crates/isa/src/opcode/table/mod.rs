@@ -1,8 +1,12 @@
 //! The opcodes, one row each:
 //!
 //! ```text
-//! name [number in each family] (definitions) (operands) FLAGS => PREDICATE;
+//! name [number in each family] {FEATURE} (definitions) (operands) FLAGS => PREDICATE;
 //! ```
+//!
+//! A `-` marks a family that lacks the opcode, and a feature is named where only some GPUs of a
+//! family have it. A vector operation has the number of its 64-bit encoding, from which that of a
+//! shorter one follows.
 //!
 //! `F32` and the like take any operand, `V` only a VGPR, `S` a scalar register or a constant, `R`
 //! only a scalar register, and `K` only a literal. Instructions for debuggers and trap handlers,
@@ -17,6 +21,7 @@ mod vector;
 
 use super::slot::names::*;
 use super::{Flags, Format, Info, Predicate};
+use crate::Feature;
 
 /// Adds what follows from the format to a row's own flags.
 const fn flags(format: Format, bits: u64) -> Flags {
@@ -29,11 +34,13 @@ const fn flags(format: Format, bits: u64) -> Flags {
 }
 
 macro_rules! opcodes {
+    (@number -) => { Info::ABSENT };
+    (@number $number:literal) => { $number };
     (@predicate) => { None };
     (@predicate $predicate:ident) => { Some(Predicate::$predicate) };
     ($($format:ident {$(
-        $name:ident $numbers:tt ($($definition:ident)*) ($($operand:ident)*) $($flag:ident)*
-        $(=> $predicate:ident)?;
+        $name:ident [$($number:tt)*] $({$needs:ident})?
+        ($($definition:ident)*) ($($operand:ident)*) $($flag:ident)* $(=> $predicate:ident)?;
     )*})*) => {
         /// An operation, named as on gfx11.
         #[allow(non_camel_case_types)]
@@ -55,7 +62,8 @@ macro_rules! opcodes {
             operands: &[$($operand),*],
             flags: flags(Format::$format, 0 $(| Flags::$flag.bits())*),
             predicate: opcodes!(@predicate $($predicate)?),
-            numbers: $numbers,
+            needs: Feature::empty()$(.union(Feature::$needs))?,
+            numbers: [$(opcodes!(@number $number)),*],
         },)*)*];
     };
 }

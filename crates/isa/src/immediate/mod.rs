@@ -1,6 +1,11 @@
 //! The 16-bit immediates of instructions, as types.
 
-use crate::{Family, Format, ImageKind, Instruction, Opcode, Target};
+mod sub_dword;
+mod waits;
+
+pub use self::sub_dword::{Piece, Rest, SubDword};
+pub use self::waits::{Counter, WaitCounts};
+use crate::ImageKind;
 
 /// A field of an immediate.
 #[derive(Clone, Copy)]
@@ -25,97 +30,6 @@ impl Field {
     /// A value too large for the field saturates.
     fn put(self, value: u8) -> u16 {
         u16::from(value.min(self.max())) << self.shift
-    }
-}
-
-/// A counter of operations that have been issued and have not finished.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Counter {
-    /// `vmcnt`: vector memory loads, and atomics that return a value.
-    VectorLoad,
-    /// `vscnt`: vector memory stores, and other atomics.
-    VectorStore,
-    /// `lgkmcnt`: LDS, scalar loads and messages.
-    LdsAndScalar,
-    /// `expcnt`: exports that have not yet read their registers, and parameter loads.
-    Export,
-}
-
-impl Counter {
-    pub const COUNT: usize = 4;
-    pub const ALL: [Self; Self::COUNT] =
-        [Self::VectorLoad, Self::VectorStore, Self::LdsAndScalar, Self::Export];
-
-    pub const fn name(self) -> &'static str {
-        ["vmcnt", "vscnt", "lgkmcnt", "expcnt"][self as usize]
-    }
-}
-
-/// For each [`Counter`], the value that a wait lets stand, or [`WaitCounts::NO_WAIT`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct WaitCounts(pub [u8; Counter::COUNT]);
-
-impl WaitCounts {
-    pub const NO_WAIT: u8 = u8::MAX;
-    pub const NONE: Self = Self([Self::NO_WAIT; Counter::COUNT]);
-
-    /// Tightens the wait, so that at most `count` operations stay on `counter`.
-    pub fn with(mut self, counter: Counter, count: u8) -> Self {
-        self.0[counter as usize] = self.0[counter as usize].min(count);
-        self
-    }
-
-    pub fn get(self, counter: Counter) -> Option<u8> {
-        Some(self.0[counter as usize]).filter(|&count| count != Self::NO_WAIT)
-    }
-
-    /// The wait that satisfies both.
-    pub fn and(self, other: Self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i].min(other.0[i])))
-    }
-
-    /// What an instruction waits for before it issues.
-    pub fn of(instruction: &Instruction, target: Target) -> Self {
-        let immediate = instruction.modifiers.immediate();
-        let only = |counter| Self::NONE.with(counter, immediate as u8);
-        match instruction.opcode {
-            Opcode::s_waitcnt => Self::unpack(immediate, target),
-            Opcode::s_waitcnt_vmcnt => only(Counter::VectorLoad),
-            Opcode::s_waitcnt_vscnt => only(Counter::VectorStore),
-            Opcode::s_waitcnt_lgkmcnt => only(Counter::LdsAndScalar),
-            Opcode::s_waitcnt_expcnt => only(Counter::Export),
-            Opcode::s_wait_idle => Self([0; Counter::COUNT]),
-            opcode if opcode.format() == Format::Vinterp => only(Counter::Export),
-            _ => Self::NONE,
-        }
-    }
-
-    fn fields(target: Target) -> [(Counter, Field); 3] {
-        match target.gpu().family {
-            Family::Gfx11 => [
-                (Counter::VectorLoad, Field::new(10, 6)),
-                (Counter::Export, Field::new(0, 3)),
-                (Counter::LdsAndScalar, Field::new(4, 6)),
-            ],
-        }
-    }
-
-    /// The immediate of `s_waitcnt`. Stores are not in it: they need `s_waitcnt_vscnt`.
-    pub fn pack(self, target: Target) -> u16 {
-        Self::fields(target).iter().map(|&(counter, at)| at.put(self.0[counter as usize])).sum()
-    }
-
-    pub fn unpack(immediate: u16, target: Target) -> Self {
-        Self::fields(target)
-            .into_iter()
-            .filter(|(_, field)| field.get(immediate) != field.max())
-            .fold(Self::NONE, |wait, (counter, field)| wait.with(counter, field.get(immediate)))
-    }
-}
-
-impl Default for WaitCounts {
-    fn default() -> Self {
-        Self::NONE
     }
 }
 
@@ -303,6 +217,10 @@ pub enum ExportTarget {
     Primitive,
     /// One of the two sources of dual-source blending.
     DualSource(u8),
+    /// Nowhere: it only ends a fragment wave.
+    Null,
+    /// One of 32 outputs of a vertex.
+    Parameter(u8),
 }
 
 impl ExportTarget {
@@ -310,13 +228,16 @@ impl ExportTarget {
         let numbered = |count: u8, target: fn(u8) -> Self| (0..count).map(target);
         (numbered(8, Self::Color).chain(numbered(5, Self::Position)))
             .chain(numbered(2, Self::DualSource))
-            .chain([Self::Depth, Self::Primitive])
+            .chain([Self::Depth, Self::Primitive, Self::Null])
+            .chain(numbered(32, Self::Parameter))
     }
 
     pub fn pack(self) -> u16 {
         u16::from(match self {
             Self::Color(index) => index,
             Self::Depth => 8,
+            Self::Null => 9,
+            Self::Parameter(index) => 32 + index,
             Self::Position(index) => 12 + index,
             Self::Primitive => 20,
             Self::DualSource(index) => 21 + index,
@@ -328,24 +249,33 @@ impl ExportTarget {
     }
 }
 
-/// The immediate of `lds_param_load`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The immediate of `lds_param_load`, and of [`Format::Vintrp`](crate::Format::Vintrp).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ParameterLoad {
     pub attribute: u8,
     pub channel: u8,
     /// How many vector operations may still be under way when it starts, as in [`DepCounters`].
     pub va_vdst: u8,
+    /// It starts though vector memory has yet to read its registers. Before gfx12 it always does,
+    /// and this is false.
+    pub overtakes_memory: bool,
+    /// What `v_vintrp_mov_f32` reads: P10, P20 or P0. For 16 bits, 1 means the high half.
+    pub select: u8,
 }
 
 impl ParameterLoad {
     const CHANNEL: Field = Field::new(0, 2);
     const ATTRIBUTE: Field = Field::new(2, 6);
     const VA_VDST: Field = Field::new(8, 4);
+    const SELECT: Field = Field::new(12, 2);
+    const OVERTAKES: Field = Field::new(14, 1);
 
     pub fn pack(self) -> u16 {
         Self::CHANNEL.put(self.channel)
             | Self::ATTRIBUTE.put(self.attribute)
             | Self::VA_VDST.put(self.va_vdst)
+            | Self::SELECT.put(self.select)
+            | Self::OVERTAKES.put(self.overtakes_memory.into())
     }
 
     pub fn unpack(immediate: u16) -> Self {
@@ -353,6 +283,8 @@ impl ParameterLoad {
             attribute: Self::ATTRIBUTE.get(immediate),
             channel: Self::CHANNEL.get(immediate),
             va_vdst: Self::VA_VDST.get(immediate),
+            overtakes_memory: Self::OVERTAKES.get(immediate) != 0,
+            select: Self::SELECT.get(immediate),
         }
     }
 }
