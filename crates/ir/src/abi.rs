@@ -55,12 +55,23 @@ pub enum Content {
     BaseInstance,
     DrawIndex,
     ViewIndex,
-    /// From the hardware, like all that follow: for one axis.
+    /// Where scratch memory is, if the hardware does not set that up: a 64-bit address, or with no
+    /// scratch instructions the start of a swizzled buffer's descriptor.
+    ScratchBase,
+    /// From the hardware, like all that follow: where the wave's part of scratch memory starts.
+    ScratchOffset,
+    /// For one axis.
     WorkgroupId(u8),
+    /// 16 bits each.
+    WorkgroupIdsYz,
     /// The wave's number in its workgroup, among other fields.
     WorkgroupInfo,
     /// The local invocation id for this many axes, 10 bits each.
     PackedLocalIds(u8),
+    /// For one axis.
+    LocalId(u8),
+    /// The vertices and primitives of a primitive shader's whole group.
+    GroupInfo,
     /// The wave's vertices and primitives, a byte each, and its number in its group.
     WaveInfo,
     /// Where the group's part of the attribute ring is.
@@ -123,7 +134,11 @@ impl Content {
         use Content::*;
         !matches!(
             self,
-            WorkgroupId(_)
+            ScratchOffset
+                | WorkgroupId(_)
+                | WorkgroupIdsYz
+                | LocalId(_)
+                | GroupInfo
                 | WorkgroupInfo
                 | PackedLocalIds(_)
                 | WaveInfo
@@ -146,6 +161,15 @@ pub struct Argument {
     /// The first of its registers.
     pub register: u32,
     pub dwords: u32,
+}
+
+impl Argument {
+    /// Scalar registers from this one on are those of the trap handler.
+    pub const FIRST_TRAP_REGISTER: u32 = 108;
+
+    pub fn is_in_trap_register(&self) -> bool {
+        self.file == RegisterFile::Scalar && self.register >= Self::FIRST_TRAP_REGISTER
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -229,7 +253,7 @@ pub struct Interface {
     /// In order of set and then binding.
     pub bindings: Vec<BindingLayout>,
     pub vertex_descriptors: Vec<VertexDescriptor>,
-    /// By number: what a vertex shader stores to the ring, or a fragment shader loads.
+    /// By number: what a vertex shader passes on, or a fragment shader loads.
     pub parameters: Vec<Transfer>,
     /// What is exported, in order.
     pub exports: Vec<Transfer>,
@@ -263,9 +287,15 @@ impl Interface {
         self.arguments.iter().find(|(_, argument)| argument.content == content).map(|(id, _)| id)
     }
 
-    /// How many registers of a file the arguments take.
+    /// Whether it is a vertex shader that gets counts of vertices and primitives in place of EXEC.
+    pub fn is_primitive_shader(&self) -> bool {
+        self.find_argument(Content::WaveInfo).is_some()
+    }
+
+    /// How many ordinary registers of a file the arguments take.
     pub fn registers(&self, file: RegisterFile) -> u32 {
-        let arguments = self.arguments.values().filter(|argument| argument.file == file);
+        let arguments =
+            self.arguments.values().filter(|it| it.file == file && !it.is_in_trap_register());
         arguments.map(|argument| argument.register + argument.dwords).max().unwrap_or(0)
     }
 }

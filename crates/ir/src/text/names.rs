@@ -80,7 +80,7 @@ named! {
 type MakeContent = fn(u32) -> Content;
 
 /// Each kind of argument: its word, and how to make it from its number.
-pub const CONTENTS: [(&str, MakeContent); 25] = [
+pub const CONTENTS: [(&str, MakeContent); 30] = [
     ("set", Content::DescriptorSet),
     ("set_table", |_| Content::SetTable),
     ("push_constants", |_| Content::PushConstants),
@@ -91,6 +91,11 @@ pub const CONTENTS: [(&str, MakeContent); 25] = [
     ("workgroup_id", |axis| Content::WorkgroupId(axis as u8)),
     ("workgroup_info", |_| Content::WorkgroupInfo),
     ("packed_local_ids", |axes| Content::PackedLocalIds(axes as u8)),
+    ("workgroup_ids_yz", |_| Content::WorkgroupIdsYz),
+    ("local_id", |axis| Content::LocalId(axis as u8)),
+    ("scratch_base", |_| Content::ScratchBase),
+    ("scratch_offset", |_| Content::ScratchOffset),
+    ("group_info", |_| Content::GroupInfo),
     ("attribute_ring", |_| Content::AttributeRing),
     ("vertex_buffer", Content::VertexBuffer),
     ("vertex_buffer_table", |_| Content::VertexBufferTable),
@@ -114,7 +119,9 @@ pub const CONTENTS: [(&str, MakeContent); 25] = [
 pub fn content_words(content: Content) -> String {
     let number = match content {
         Content::DescriptorSet(number) | Content::InlinePushConstants(number) => number,
-        Content::WorkgroupId(number) | Content::PackedLocalIds(number) => number.into(),
+        Content::WorkgroupId(number)
+        | Content::PackedLocalIds(number)
+        | Content::LocalId(number) => number.into(),
         Content::VertexBuffer(number) => number,
         Content::Pixel(input) => input as u32,
         _ => 0,

@@ -94,14 +94,23 @@ pub enum Content {
     BaseInstance,
     DrawIndex,
     ViewIndex,
+    /// The address of scratch memory; or with no scratch instructions, the first half of a
+    /// swizzled descriptor of it.
+    ScratchBase,
     /// The hardware writes this and the rest.
+    ScratchOffset,
     WorkgroupId {
         axis: u8,
     },
+    WorkgroupIdsYz,
     WorkgroupInfo,
     PackedLocalIds {
         axes: u8,
     },
+    LocalId {
+        axis: u8,
+    },
+    GroupInfo,
     WaveInfo,
     RingOffset,
     Primitive,

@@ -101,7 +101,9 @@ fn description(compiled: &Compiled) -> vulkan::Description {
         content: same_variant!(row.content, Content => vulkan::Content {
             SetTable, PushConstants, WorkgroupCount, AttributeRing, VertexBufferTable, BaseVertex,
             BaseInstance, DrawIndex, ViewIndex, WorkgroupInfo, WaveInfo, RingOffset, Primitive,
-            PrimitiveId, VertexId, InstanceId, PrimitiveMask;
+            PrimitiveId, VertexId, InstanceId, PrimitiveMask, ScratchBase, ScratchOffset,
+            WorkgroupIdsYz, GroupInfo;
+            Content::LocalId(axis) => vulkan::Content::LocalId { axis },
             Content::DescriptorSet(set) => vulkan::Content::DescriptorSet { set },
             Content::InlinePushConstants(first_dword) => {
                 vulkan::Content::InlinePushConstants { first_dword }
