@@ -47,6 +47,8 @@ pub struct Binary {
     pub size: usize,
     /// The low byte of the MODE register.
     pub float_mode: u8,
+    /// Those that the two halves of a wave64 share, beyond its own.
+    pub shared_vgprs: u32,
     pub statistics: Statistics,
 }
 

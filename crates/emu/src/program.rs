@@ -86,7 +86,7 @@ impl Step {
                 Action::Dual(VectorOperation::of(first), VectorOperation::of(second))
             }
             (format, _) if format.is_valu() => Action::Vector(VectorOperation::of(first)),
-            (format, _) if format.is_memory() => Action::Access(Access::of(first)),
+            (format, _) if format.is_memory() => Action::Access(Access::of(first, target)),
             (Format::Ldsdir, _) => Action::LoadParameter,
             (Format::Exp, _) => Action::Export,
             _ => Action::Scalar,

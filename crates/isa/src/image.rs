@@ -85,7 +85,11 @@ impl Opcode {
 }
 
 /// The address of an image instruction, in order.
-pub fn address(opcode: Opcode, modifiers: Modifiers) -> SmallVec<[AddressDword; 12]> {
+pub fn address(
+    opcode: Opcode,
+    modifiers: Modifiers,
+    target: Target,
+) -> SmallVec<[AddressDword; 12]> {
     let kind = ImageShape::unpack(modifiers.immediate()).kind;
     let mut dwords = SmallVec::new();
     // Each group starts a register.
@@ -104,7 +108,8 @@ pub fn address(opcode: Opcode, modifiers: Modifiers) -> SmallVec<[AddressDword; 
     group(false, &[(has(Flags::COMPARE), Part::Reference)]);
     for direction in (0..2).filter(|_| has(Flags::GRADIENTS)) {
         let gradient = |axis| (axis < kind.axes(), Part::Gradient { direction, axis });
-        group(has(Flags::G16), &[0, 1, 2].map(gradient));
+        let follows_rest = is_narrow && !target.has(Opcode::image_sample_d_g16);
+        group(has(Flags::G16) || follows_rest, &[0, 1, 2].map(gradient));
     }
     let is_placed = opcode != Opcode::image_get_resinfo;
     let coordinate = |axis| (is_placed && axis < kind.axes(), Part::Coordinate(axis));

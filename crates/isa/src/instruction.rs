@@ -120,7 +120,7 @@ impl Instruction {
             Type::Address => Type::B32,
             Type::Texel => Type::of_dwords(image::data_dwords(self.opcode, self.modifiers)),
             Type::Place => {
-                Type::of_dwords(image::address(self.opcode, self.modifiers).len() as u32)
+                Type::of_dwords(image::address(self.opcode, self.modifiers, target).len() as u32)
             }
             Type::F32 if info.has(Flags::MIX) && self.modifiers.opsel_hi >> index & 1 != 0 => {
                 Type::F16

@@ -49,7 +49,8 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Result<(), &'
     instruction.operands().iter().zip(info.operands).try_for_each(|(operand, slot)| {
         let fits = match slot.class {
             _ if let Operand::List(list) = operand => {
-                let dwords = || image::address(instruction.opcode, instruction.modifiers).len();
+                let dwords =
+                    || image::address(instruction.opcode, instruction.modifiers, target).len();
                 slot.ty == Type::Place
                     && list.count()
                         == target.address_list_length(instruction.opcode, dwords() as u32)

@@ -223,7 +223,7 @@ impl Maker {
                 break;
             }
         }
-        let dwords = image::address(made.opcode, made.modifiers).len() as u32;
+        let dwords = image::address(made.opcode, made.modifiers, self.target).len() as u32;
         if dwords > 1 && self.random.bool() {
             let count = self.target.address_list_length(made.opcode, dwords);
             let list = VgprList::new((0..count).map(|_| Reg::vgpr(self.random.u32(..240))));

@@ -78,7 +78,7 @@ fn fits_slots(program: &Program, inst: &Inst) -> bool {
         };
         let dwords = match slot.ty {
             Type::Address => args.len() as u32,
-            Type::Place => image::address(inst.opcode, inst.modifiers).len() as u32,
+            Type::Place => image::address(inst.opcode, inst.modifiers, program.target).len() as u32,
             Type::Texel => image::data_dwords(inst.opcode, inst.modifiers),
             ty => ty.resolve(program.target).dwords(),
         };

@@ -86,5 +86,11 @@ pub fn finish(allocated: Allocated, shader: &Shader, spilled: Demand, options: O
         copies,
         occupancy: target.occupancy(usage),
     };
-    Binary { words, size, float_mode: crate::float_mode(shader.float_modes), statistics }
+    Binary {
+        words,
+        size,
+        float_mode: crate::float_mode(shader.float_modes),
+        shared_vgprs: 0,
+        statistics,
+    }
 }

@@ -2,7 +2,7 @@
 
 use realgar_isa::{
     AddressDword, Control, Feature, Flags, Hazard, ImageKind, ImageShape, Instruction, Opcode,
-    Part, SamplerDescriptor, image,
+    Part, SamplerDescriptor, Target, image,
 };
 use realgar_memory::{
     Dimension, Gradients, Image, Lod, Lookup, Numeric, Place, Sampler, Swizzle, Texel,
@@ -31,12 +31,12 @@ pub struct ImageAccess {
 }
 
 impl ImageAccess {
-    pub fn of(instruction: &Instruction) -> Self {
+    pub fn of(instruction: &Instruction, target: Target) -> Self {
         let (opcode, modifiers) = (instruction.opcode, instruction.modifiers);
         let has_data = opcode.info().flags.intersects(Flags::STORE | Flags::ATOMIC);
         let address = instruction.operands[usize::from(has_data)];
         let mut fields = Vec::new();
-        for (dword, at) in image::address(opcode, modifiers).into_iter().zip(0..) {
+        for (dword, at) in image::address(opcode, modifiers, target).into_iter().zip(0..) {
             let reg = address.dword(at).expect("an address is in registers");
             match dword {
                 AddressDword::Whole(part) => fields.push((part, reg, None)),

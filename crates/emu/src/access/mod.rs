@@ -7,7 +7,7 @@ mod image;
 mod texel;
 mod typed;
 
-use realgar_isa::{BufferDescriptor, Flags, Format, Instruction, Operand};
+use realgar_isa::{BufferDescriptor, Flags, Format, Instruction, Operand, Target};
 use realgar_memory::Memory;
 
 use self::address::{Location, Storage, descriptor, locate};
@@ -44,11 +44,11 @@ pub enum Access {
 }
 
 impl Access {
-    pub fn of(instruction: &Instruction) -> Self {
+    pub fn of(instruction: &Instruction, target: Target) -> Self {
         let info = instruction.info();
         let words: Vec<&str> = info.name.split('_').collect();
         if info.format == Format::Mimg {
-            return Self::Image(ImageAccess::of(instruction));
+            return Self::Image(ImageAccess::of(instruction, target));
         } else if words.contains(&"format") {
             return Self::Typed(Typed::named(&words));
         }

@@ -224,6 +224,11 @@ pub enum ExportTarget {
 }
 
 impl ExportTarget {
+    /// Where a fragment wave exports no channels.
+    pub fn nothing(target: crate::Target) -> Self {
+        if target.has(crate::Feature::COMPRESSED_EXPORTS) { Self::Null } else { Self::Color(0) }
+    }
+
     pub fn all() -> impl Iterator<Item = Self> {
         let numbered = |count: u8, target: fn(u8) -> Self| (0..count).map(target);
         (numbered(8, Self::Color).chain(numbered(5, Self::Position)))

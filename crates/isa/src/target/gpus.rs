@@ -31,11 +31,11 @@ gpus! {
     gfx1010 0x33 RDNA1        [navi10]    "Radeon RX 5600, 5700";
     gfx1030 0x36 RDNA2        [navi21]    "Radeon RX 6800, 6900 XT, 6950 XT";
     gfx1031 0x37 RDNA2        [navi22]    "Radeon RX 6700, 6750 XT";
-    gfx1032 0x38 RDNA2        [navi23]    "Radeon RX 6600, 6650 XT";
+    gfx1032 0x38 RDNA2_LATER  [navi23]    "Radeon RX 6600, 6650 XT";
     gfx1033 0x39 RDNA2        [vangogh]   "Steam Deck";
-    gfx1034 0x3e RDNA2        [navi24]    "Radeon RX 6400, 6500 XT";
-    gfx1035 0x3d RDNA2        [rembrandt] "Radeon 660M, 680M";
-    gfx1036 0x45 RDNA2        [raphael]   "Ryzen 7000 and 9000 desktop graphics";
+    gfx1034 0x3e RDNA2_LATER  [navi24]    "Radeon RX 6400, 6500 XT";
+    gfx1035 0x3d RDNA2_LATER  [rembrandt] "Radeon 660M, 680M";
+    gfx1036 0x45 RDNA2_LATER  [raphael]   "Ryzen 7000 and 9000 desktop graphics";
     gfx1100 0x41 RDNA3_LARGE  [navi31]    "Radeon RX 7900 XTX, 7900 XT, 7900 GRE; Pro W7900, W7800";
     gfx1101 0x46 RDNA3        [navi32]    "Radeon RX 7700 XT, 7800 XT";
     gfx1102 0x47 RDNA3_SMALL  [navi33]    "Radeon RX 7600";
@@ -56,7 +56,8 @@ const GCN3: Gpu = Gpu {
     features: changed!(Feature: Feature::empty(),
         + CMPX_WRITES_MASK DPP_ACROSS_ROWS SDWA MAD IEEE_MODE_BITS FLAT_SCRATCH_REGISTER
           CONSTANT_BUFFER_OFFSET COMPRESSED_EXPORTS),
-    hazards: changed!(Hazard: Hazard::empty(), + WAIT_STATES LDS_NEEDS_M0 UNSIGNED_PACKED_ALPHA),
+    hazards: changed!(Hazard: Hazard::empty(),
+        + WAIT_STATES LDS_NEEDS_M0 UNSIGNED_PACKED_ALPHA PIXEL_EXPORT_NEEDED),
     limits: Limits {
         sgprs: 102,
         sgpr_pool: Some(SgprPool { size: 800, step: 16, extra: [2, 2] }),
@@ -80,6 +81,7 @@ const GCN3: Gpu = Gpu {
         address_list: 1,
         sample_address_list: 1,
         code_prefetch: 0,
+        start_prefetch: 0,
         buffer_offset: unsigned(12),
         global_offset: unsigned(0),
         flat_offset: unsigned(0),
@@ -95,9 +97,10 @@ const VEGA: Gpu = Gpu {
     family: Family::Gfx9,
     features: changed!(Feature: GCN3.features,
         + PACKED_MATH SDWA_SCALARS MAD_MIX FAST_FMA MIN_MAX_FLUSH TWO_SCALAR_OFFSETS
-          UNALIGNED_ACCESS PACKED_D16 A16 OPSEL),
+          UNALIGNED_ACCESS PACKED_D16 A16 OPSEL PACKED_VIEWPORT HIGH_ADDRESSES XNACK),
     hazards: changed!(Hazard: Hazard::empty(),
-        + WAIT_STATES M0_READ NEGATIVE_SCRATCH_OFFSET D16_GATHER_RANGE FLAT_1D_IMAGES),
+        + WAIT_STATES M0_READ NEGATIVE_SCRATCH_OFFSET D16_GATHER_RANGE FLAT_1D_IMAGES
+          PIXEL_EXPORT_NEEDED),
     limits: Limits {
         sgpr_pool: Some(SgprPool { size: 800, step: 16, extra: [2, 6] }),
         graphics_user_sgprs: 32,
@@ -111,20 +114,22 @@ const VEGA: Gpu = Gpu {
     ..GCN3
 };
 
-const VEGA_7NM: Gpu =
-    Gpu { features: changed!(Feature: VEGA.features, + FMA_MIX FMAC DOTS, - MAD_MIX), ..VEGA };
+const VEGA_7NM: Gpu = Gpu {
+    features: changed!(Feature: VEGA.features, + FMA_MIX FMAC DOTS SRAM_ECC, - MAD_MIX),
+    ..VEGA
+};
 
 const RDNA1: Gpu = Gpu {
     architecture: "RDNA1",
     family: Family::Gfx10,
     features: changed!(Feature: VEGA.features,
         + WAVE32 NULL_REGISTER LONG_LITERAL DPP8 DPP_ROW_SHARE FMA_MIX FMAC CLAUSES
-          HALF_WAVE_PERMUTE SHARED_VGPRS IMAGE_DIMENSIONS NGG,
+          HALF_WAVE_PERMUTE SHARED_VGPRS IMAGE_DIMENSIONS NGG ADJACENT_ALPHA WORKGROUP_PROCESSORS,
         - CMPX_WRITES_MASK DPP_ACROSS_ROWS MAD_MIX FLAT_SCRATCH_REGISTER),
     hazards: changed!(Hazard: Hazard::empty(),
         + VECTOR_MEMORY_SGPR_READ SCALAR_MEMORY_SGPR_READ EXEC_READ LDS_BRANCH_VECTOR_MEMORY
           BRANCH_OFFSET_3F ADDRESS_LIST_NEIGHBOURS LDS_MISALIGNED FLOAT_ATOMIC_MODE DLC_WITH_GLC
-          CMPX_PERMLANE TYPED_FETCH_ALIGNMENT),
+          CMPX_PERMLANE TYPED_FETCH_ALIGNMENT EARLY_ALLOCATION EMPTY_POSITION_EXPORT),
     limits: Limits {
         sgprs: 106,
         sgpr_pool: None,
@@ -149,7 +154,7 @@ const RDNA2: Gpu = Gpu {
     architecture: "RDNA2",
     features: changed!(Feature: RDNA1.features,
         + FMA_DX9 DOTS ACCUMULATING_DOTS LATER_MEMORY CONSTANT_SCRATCH_ADDRESS,
-        - MAD),
+        - MAD XNACK),
     hazards: changed!(Hazard: Hazard::empty(),
         + FLOAT_ATOMIC_MODE EXEC_BEFORE_ADDRESS_LIST DLC_WITH_GLC TYPED_FETCH_ALIGNMENT),
     limits: Limits {
@@ -164,17 +169,21 @@ const RDNA2: Gpu = Gpu {
     ..RDNA1
 };
 
+const RDNA2_LATER: Gpu =
+    Gpu { features: changed!(Feature: RDNA2.features, + IMPLICIT_ALLOCATION), ..RDNA2 };
+
 const RDNA3: Gpu = Gpu {
     architecture: "RDNA3",
     family: Family::Gfx11,
     features: changed!(Feature: RDNA2.features,
         + DUAL_ISSUE TRUE16 LONG_DPP DELAY_HINTS PACKED_WORK_ITEM_IDS ARCHITECTED_SCRATCH
-          EARLY_VGPR_RELEASE ROUNDS_LAYER PARTIAL_ADDRESS_LIST ATTRIBUTE_RING,
+          EARLY_VGPR_RELEASE ROUNDS_LAYER PARTIAL_ADDRESS_LIST ATTRIBUTE_RING IMPLICIT_ALLOCATION
+          DUAL_SOURCE_TARGETS,
         - SDWA SDWA_SCALARS SHARED_VGPRS COMPRESSED_EXPORTS),
     hazards: changed!(Hazard: Hazard::empty(),
         + CMPX_PERMLANE TRANSCENDENTAL_USE PARTIAL_FORWARDING LANE_MASK_WRITE LDS_DIRECT_WRITE
           WIDE_MAD_OVERLAP SCRATCH_ADDRESS_CARRY VGPR_RELEASE_NOP TYPED_FETCH_ALIGNMENT
-          MSAA_LOAD_SWIZZLE),
+          MSAA_LOAD_SWIZZLE RING_STORE_ORDER),
     limits: Limits {
         wave64_vgprs_per_simd: 768,
         wave64_vgpr_step: 12,
@@ -183,6 +192,7 @@ const RDNA3: Gpu = Gpu {
         address_list: 5,
         sample_address_list: 5,
         code_prefetch: 3 * 128,
+        start_prefetch: 63 * 128,
         global_offset: signed(13),
         flat_offset: unsigned(12),
         ..RDNA2.limits
@@ -215,13 +225,14 @@ const RDNA4: Gpu = Gpu {
     architecture: "RDNA4",
     family: Family::Gfx12,
     features: changed!(Feature: RDNA3_5.features,
-        + DUAL_SHARED_SOURCE IDS_IN_TRAP_REGISTERS CACHE_SCOPES,
+        + DUAL_SHARED_SOURCE IDS_IN_TRAP_REGISTERS CACHE_SCOPES COMPACT_PRIMITIVES,
         - IEEE_MODE_BITS CONSTANT_BUFFER_OFFSET HALF_WAVE_PERMUTE),
     hazards: changed!(Hazard: Hazard::empty(),
         + CMPX_PERMLANE LDS_DIRECT_WRITE VGPR_RELEASE_NOP TYPED_FETCH_ALIGNMENT
           SGPR_READ_TRACKING),
     limits: Limits {
         sample_address_list: 4,
+        start_prefetch: 255 * 128,
         buffer_offset: unsigned(23),
         global_offset: signed(24),
         flat_offset: signed(24),

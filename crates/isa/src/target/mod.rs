@@ -73,6 +73,8 @@ pub struct Limits {
     pub sample_address_list: u32,
     /// How far instruction fetch may run past the end of the code.
     pub code_prefetch: u32,
+    /// The most code that can be fetched before a compute wave starts.
+    pub start_prefetch: u32,
     pub buffer_offset: Range<i32>,
     /// Of scratch instructions too.
     pub global_offset: Range<i32>,

@@ -128,6 +128,25 @@ mod features {
             /// [`Control::COMPRESSED`](crate::Control::COMPRESSED) and
             /// [`Control::VALID_MASK`](crate::Control::VALID_MASK).
             COMPRESSED_EXPORTS,
+            /// The two sources of a blend have export targets of their own.
+            DUAL_SOURCE_TARGETS,
+            /// An export of only red and alpha has the alpha second.
+            ADJACENT_ALPHA,
+            /// The viewport's index is exported in the high half of the layer.
+            PACKED_VIEWPORT,
+            /// A primitive shader that passes its primitives through need not ask for room.
+            IMPLICIT_ALLOCATION,
+            /// A primitive shader gets its primitive in three VGPRs rather than five, with nine
+            /// bits for each vertex rather than ten.
+            COMPACT_PRIMITIVES,
+            /// Compute units come in pairs, over which a workgroup may spread.
+            WORKGROUP_PROCESSORS,
+            /// Addresses have 48 bits and a sign.
+            HIGH_ADDRESSES,
+            /// It has a mode in which an access that faults is tried again.
+            XNACK,
+            /// It has a mode with error correction, in which a load writes whole registers.
+            SRAM_ECC,
         }
     }
 }
@@ -150,6 +169,15 @@ mod hazards {
             UNSIGNED_PACKED_ALPHA,
             /// A one-dimensional image is addressed as a two-dimensional one.
             FLAT_1D_IMAGES,
+            /// Every fragment wave must export something.
+            PIXEL_EXPORT_NEEDED,
+            /// All waves of a primitive shader's group must have started before it asks for room.
+            EARLY_ALLOCATION,
+            /// The first position is skipped if EXEC is zero, unless it is the last or has the
+            /// valid mask. That hangs the GPU.
+            EMPTY_POSITION_EXPORT,
+            /// Pixel waves may start at the last position, before the attribute ring is written.
+            RING_STORE_ORDER,
 
             /// The scalar unit may overwrite an SGPR that vector memory or LDS has yet to read.
             VECTOR_MEMORY_SGPR_READ,

@@ -135,7 +135,7 @@ impl Selector<'_> {
         let mut parts = parts.iter().copied();
         let mut next = || parts.next().expect("the operands are in the hardware's order");
         let mut dwords = Args::new();
-        for dword in image::address(opcode, modifiers) {
+        for dword in image::address(opcode, modifiers, self.e.target) {
             let part = next();
             dwords.push(match dword {
                 AddressDword::Halves(_, Some(_)) => self.two_halves(part, next()),
