@@ -7,16 +7,25 @@ mod lavapipe;
 mod llvm;
 mod random;
 mod shaders;
+mod targets;
 mod tools;
 
 use std::path::PathBuf;
 
 use clap::Parser;
 
+use self::targets::Targets;
+
 #[derive(Parser)]
 enum Task {
     /// Checks that LLVM assembles every form of every instruction to the bytes that realgar does
-    Encodings,
+    Encodings {
+        /// How many of each opcode
+        #[arg(long, default_value_t = 24)]
+        forms: usize,
+        #[command(flatten)]
+        targets: Targets,
+    },
     /// Has LLVM judge the encodings, waits, hazards and objects of compiled shaders
     Judge {
         /// SPIR-V modules or test scripts, or folders of them
@@ -24,6 +33,8 @@ enum Task {
         /// Judges this many random programs too
         #[arg(long, default_value_t = 0)]
         random: u64,
+        #[command(flatten)]
+        targets: Targets,
     },
     /// Runs piglit's OpenCL tests on the emulator, as clang compiles them
     Clang {
@@ -61,6 +72,8 @@ enum Task {
         count: u64,
         #[arg(long, default_value_t = 0)]
         first_seed: u64,
+        #[command(flatten)]
+        targets: Targets,
     },
     /// Compares the interpreter with lavapipe, on made-up inputs
     Lavapipe {
@@ -78,8 +91,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Encodings => llvm::encodings::check(),
-        Task::Judge { inputs, random } => llvm::judge::check(&inputs, random),
+        Task::Encodings { forms, targets } => llvm::encodings::check(forms, &targets),
+        Task::Judge { inputs, random, targets } => llvm::judge::check(&inputs, random, &targets),
         Task::Clang { include, suite } => {
             suite.check(|test, wave| foreign::clang::compile(test, wave, &include))
         }
@@ -88,7 +101,10 @@ fn main() -> anyhow::Result<()> {
         Task::AcoImages { inputs } => foreign::images::check(&inputs),
         Task::Glsl { inputs, every, exceptions } => glsl::check(&inputs, every.get(), exceptions),
         Task::GlslSpeed { inputs } => glsl::time(&inputs),
-        Task::Random { count, first_seed } => random::check(first_seed..first_seed + count),
+        Task::Random { count, first_seed, targets } => targets
+            .gpus
+            .iter()
+            .try_for_each(|&gpu| random::check(first_seed..first_seed + count, gpu)),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),
         Task::Kernels => kernels::compare(),
         Task::EmulatorSpeed => lavapipe::start("speed", &[]).map(|said| print!("{said}")),

@@ -109,7 +109,8 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     }
     let allocated = allocate::allocate(&program, &liveness, budget);
     checked("allocation", &|| check::contents(&selected, &program, &allocated))?;
-    let binary = finish::finish(allocated, shader, spilled, options);
+    let binary = finish::finish(allocated, shader, spilled, options)
+        .map_err(|fault| Error::Check { pass: "finishing", fault })?;
     checked("encoding", &|| check::encoding(&binary, target))?;
     Ok(binary)
 }

@@ -1,6 +1,8 @@
 //! What a shader costs.
 
-use realgar_isa::{Bundle, Counter, Flags, Format, Occupancy, Opcode, Target, WaitCounts};
+use realgar_isa::{Bundle, Counter, Flags, Format, Occupancy, Target, WaitCounts};
+
+use crate::finish::Queue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Statistics {
@@ -59,7 +61,7 @@ impl Tally {
                 *count = (*count).max(reg.number() + dwords);
             }
         }
-        if first.opcode == Opcode::s_waitcnt || format == Format::Vinterp {
+        if flags.contains(Flags::WAIT) || format == Format::Vinterp {
             let wait = WaitCounts::of(first, target);
             for (queue, counter) in self.in_flight.iter_mut().zip(Counter::ALL) {
                 let finished =
@@ -67,15 +69,13 @@ impl Tally {
                 counts.latency = queue.drain(..finished).fold(counts.latency, u32::max);
             }
         }
-        if let Some(latency) =
-            format.latency().filter(|_| format == Format::Ds || !first.definitions().is_empty())
+        if let Some((latency, queue)) =
+            format.latency().and_then(|latency| Some((latency, Queue::of(first)?)))
         {
-            let counter = match format {
-                Format::Ldsdir => Counter::Export,
-                _ if format.is_vector_memory() => Counter::VectorLoad,
-                _ => Counter::Lds,
-            };
-            self.in_flight[counter as usize].push(counts.latency + latency);
+            let counter = queue.counter(target);
+            if counter != Counter::VectorStore {
+                self.in_flight[counter as usize].push(counts.latency + latency);
+            }
         }
         counts.latency += first.opcode.issue_cycles();
     }

@@ -11,12 +11,13 @@ use realgar_isa::{Bundle, Target, decode};
 use super::{assemble, mir, tool};
 use crate::foreign::Cure;
 use crate::shaders::{self, Subject};
+use crate::targets::{Targets, aimed};
 use crate::tools::run_on;
 
 /// These programs exit with 0 whatever they find.
 const COMPLAINTS: [&str; 5] = ["error", "warning", "Invalid", "<unknown>", "\t.long"];
 
-pub fn check(inputs: &[PathBuf], random: u64) -> Result<()> {
+pub fn check(inputs: &[PathBuf], random: u64, targets: &Targets) -> Result<()> {
     let mut subjects = shaders::gather(inputs)?;
     subjects.extend((0..random).map(|seed| {
         let mut options = Options::default();
@@ -24,7 +25,7 @@ pub fn check(inputs: &[PathBuf], random: u64) -> Result<()> {
         let text = realgar_verify::random::program(seed, 32 << (seed % 2));
         Subject { name: format!("random program {seed}"), source: text.into(), options }
     }));
-    for target in Target::all() {
+    for target in targets.iter() {
         let fitting = subjects
             .par_iter()
             .filter(|each| each.options.wave_size.is_none_or(|size| size == target.lanes()));
@@ -51,8 +52,8 @@ pub fn check(inputs: &[PathBuf], random: u64) -> Result<()> {
 
 /// Gives the cures that LLVM misses when they are taken out; or `None` if nothing was compiled.
 fn judge(subject: &Subject, target: Target) -> Result<Option<Vec<Cure>>> {
-    let (mut options, mut missed) = (subject.options.clone(), Vec::new());
-    (options.wave_size, options.self_check) = (Some(target.lanes()), true);
+    let (mut options, mut missed) = (aimed(subject.options.clone(), target), Vec::new());
+    options.self_check = true;
     for abi in [Abi::Vulkan, Abi::Hsa] {
         options.abi = Some(abi);
         let compiled = match Compiler::new().compile(&subject.source, &options) {

@@ -9,7 +9,7 @@ mod mir;
 use std::process::Command;
 
 use anyhow::Result;
-use realgar_isa::Target;
+use realgar_isa::{Feature, Target};
 
 use crate::tools::run_on;
 
@@ -17,7 +17,8 @@ use crate::tools::run_on;
 fn tool(name: &str, target: Target) -> Command {
     let mut command = Command::new(format!("{name}-22"));
     command.arg(format!("--mcpu={}", target.gpu().name));
-    command.arg(format!("--mattr=+real-true16,+wavefrontsize{}", target.lanes()));
+    let halves = if target.has(Feature::TRUE16) { "+real-true16," } else { "" };
+    command.arg(format!("--mattr={halves}-xnack,+wavefrontsize{}", target.lanes()));
     command
 }
 

@@ -4,7 +4,7 @@ mod contents;
 mod order;
 mod structure;
 
-use realgar_isa::{Target, decode};
+use realgar_isa::{Bundle, Target, decode};
 
 pub use self::contents::contents;
 pub use self::order::order;
@@ -18,13 +18,16 @@ fn require(holds: bool, fault: impl FnOnce() -> Fault) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(fault()) }
 }
 
+pub fn legality(bundle: &Bundle, vgprs: u32, target: Target) -> Result<(), Fault> {
+    bundle.check(target, vgprs).map_err(|why| format!("{why} in `{}`", bundle.text(target, None)))
+}
+
 /// Every instruction reads back, is legal, and stays within the VGPRs that are declared.
 pub fn encoding(binary: &Binary, target: Target) -> Result<(), Fault> {
     let mut words = &binary.words[..binary.size / 4];
     while !words.is_empty() {
         let (bundle, length) = decode(words, target).map_err(|error| error.to_string())?;
-        let legal = bundle.check(target, binary.statistics.counts.vgprs);
-        legal.map_err(|why| format!("{why} in `{}`", bundle.text(target, None)))?;
+        legality(&bundle, binary.statistics.counts.vgprs, target)?;
         words = &words[length..];
     }
     Ok(())

@@ -2,14 +2,16 @@
 //!
 //! A branch reaches 128 KiB. In longer code, *islands* of further branches pass it on.
 
-use realgar_isa::{Bundle, Flags, Format, Instruction, Opcode, Target, encode};
+use realgar_isa::{Bundle, Flags, Format, Hazard, Instruction, Opcode, Target, encode};
 
-use super::{Block, UNKNOWN_DISTANCE};
+use super::{Block, UNKNOWN_DISTANCE, bundle, hazards};
 use crate::statistics::{Counts, Tally};
 
 const CACHE_LINE_WORDS: usize = 16;
 /// In words. It leaves a branch enough reach to cross an island too.
 const ISLAND_SPACING: usize = 28_000;
+/// See [`Hazard::BRANCH_OFFSET_3F`].
+const STRAY_DISTANCE: usize = 0x3f;
 
 struct Assembler<'a> {
     blocks: &'a [Block],
@@ -44,11 +46,20 @@ impl Assembler<'_> {
         }
     }
 
+    /// Sends earlier branches here.
+    fn land(&mut self, branches: &[usize]) {
+        while self.target.has(Hazard::BRANCH_OFFSET_3F)
+            && branches.iter().any(|&branch| self.words.len() - (branch + 1) == STRAY_DISTANCE)
+        {
+            self.add(&Instruction::with_immediate(Opcode::s_nop, 0).into());
+        }
+        branches.iter().for_each(|&branch| self.link(branch, self.words.len()));
+    }
+
     /// Sends the branches that wait for `block` here.
     fn receive(&mut self, block: usize) {
-        std::mem::take(&mut self.waiting[block])
-            .into_iter()
-            .for_each(|branch| self.link(branch, self.words.len()));
+        let branches = std::mem::take(&mut self.waiting[block]);
+        self.land(&branches);
     }
 
     fn island_if_due(&mut self) {
@@ -66,14 +77,20 @@ impl Assembler<'_> {
         needed.sort_unstable();
         needed.dedup();
         self.last_island = self.words.len();
-        if !needed.is_empty() {
-            self.add(&Instruction::with_immediate(Opcode::s_branch, needed.len() as u16).into());
+        if needed.is_empty() {
+            return;
         }
+        if self.target.has(Hazard::LDS_BRANCH_VECTOR_MEMORY) {
+            self.add(&hazards::branch_cure().into());
+        }
+        let bypass = self.words.len();
+        self.add(&Instruction::with_immediate(Opcode::s_branch, 0).into());
         for block in needed {
             self.receive(block);
             self.branch(Opcode::s_branch, block);
             self.entries.get_mut(block).into_iter().for_each(|entry| *entry = self.words.len() - 1);
         }
+        self.land(&[bypass]);
     }
 }
 
@@ -106,7 +123,7 @@ pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Co
             if !first.opcode.has(Flags::LOAD) || first.opcode.format() == Format::Ds {
                 out.island_if_due();
             }
-            out.add(&Bundle { first, second: issue.get(1).map(|item| item.instruction) });
+            out.add(&bundle(issue));
             program_counters
                 .extend((first.opcode == Opcode::s_getpc_b64).then_some(out.words.len()));
         }
@@ -119,7 +136,8 @@ pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Co
     }
     let Assembler { mut words, tally, .. } = out;
     let size = words.len();
-    encode(&Instruction::new(Opcode::s_code_end, &[], &[]).into(), target, &mut words);
+    let padding = if target.has(Opcode::s_code_end) { Opcode::s_code_end } else { Opcode::s_nop };
+    encode(&Instruction::with_immediate(padding, 0).into(), target, &mut words);
     words.resize(
         (size + target.limits().code_prefetch as usize / 4).next_multiple_of(CACHE_LINE_WORDS),
         words[size],

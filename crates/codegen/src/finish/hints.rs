@@ -1,9 +1,12 @@
 //! Hints that change only speed: clauses of loads, and delays that let other waves issue.
 
-use realgar_isa::{AluDelay, Delay, Feature, Flags, Format, Instruction, Opcode, Reg, Target};
+use realgar_isa::{
+    AluDelay, Delay, Feature, Flags, Format, Hazard, Instruction, Opcode, Reg, Target,
+};
 
 use super::flow::Edits;
-use super::{Block, Item};
+use super::registers::{self, Scalars};
+use super::{Block, Item, Queue, hazards};
 
 pub(super) fn add(block: &mut Block, target: Target) {
     let mut edits = Edits::default();
@@ -19,13 +22,13 @@ pub(super) fn add(block: &mut Block, target: Target) {
 
 /// Loads of one kind in a row issue together, so that they meet in the cache.
 fn clauses(code: &[Item], target: Target, edits: &mut Edits) {
-    let kind = |item: &Item| {
-        Some(item.instruction.info())
-            .filter(|info| info.has(Flags::LOAD) && info.format != Format::Ds)
-            .map(|info| match info.format {
-                Format::Mtbuf => (Format::Mubuf, false),
-                format => (format, info.has(Flags::SAMPLER)),
-            })
+    let kind = |Item { instruction, .. }: &Item| {
+        let info = instruction.info();
+        let can_join = info.has(Flags::LOAD)
+            && info.format != Format::Ds
+            && !(target.has(Hazard::ADDRESS_LIST_NEIGHBOURS) && hazards::listed(instruction) > 0);
+        let format = if info.format == Format::Mtbuf { Format::Mubuf } else { info.format };
+        can_join.then(|| (format, Queue::of(instruction)))
     };
     let mut index = 0;
     for run in code
@@ -65,26 +68,61 @@ impl<const N: usize> InFlight<N> {
     }
 }
 
+/// The results of the last few instructions, the latest first, if they are scalar floats.
+#[derive(Default)]
+struct ScalarFloats([Scalars; Delay::MAX_SALU as usize]);
+
+impl ScalarFloats {
+    /// Follows an instruction, and gives the cycles that it must be held back for.
+    fn issue(&mut self, instruction: &Instruction, target: Target) -> Option<u8> {
+        let (info, mut cycles) = (instruction.info(), None);
+        if self.0 != Self::default().0 {
+            let read = registers::scalar_reads(instruction, target);
+            if let Some(back) = self.0.iter().position(|results| results & read != 0) {
+                self.0[back..].fill(0);
+                cycles = Some(Delay::MAX_SALU - back as u8);
+            }
+            self.0.rotate_right(1);
+            self.0[0] = 0;
+        }
+        let mut slots = info.operands.iter().chain(info.definitions);
+        if info.format.is_salu() && slots.any(|slot| slot.ty.is_float()) {
+            self.0[0] = registers::scalar_writes(instruction, target);
+        }
+        cycles
+    }
+}
+
 fn delays(block: &Block, target: Target, edits: &mut Edits) {
     let mut valu = InFlight::<{ Delay::MAX_VALU as usize }>::default();
     let mut trans = InFlight::<{ Delay::MAX_TRANS as usize }>::default();
+    let (mut floats, has_floats) = (ScalarFloats::default(), target.has(Feature::SCALAR_FLOATS));
     // The last hint, if it has room for another, and the instruction that it stands before.
     let mut open: Option<(AluDelay, usize)> = None;
     let mut index = 0;
     for (count, issue) in block.issues().enumerate() {
         let (info, at) = (issue[0].instruction.info(), index);
         index += issue.len();
-        if !info.format.is_valu() {
+        let is_vector = info.format.is_valu();
+        // A scalar instruction can need a scalar float, or what the transcendental unit put in an SGPR.
+        if !(is_vector || (has_floats && info.format.is_salu())) {
             if info.format.is_memory() || info.format == Format::Sopp {
-                (valu, trans) = Default::default();
+                (valu, trans, floats) = Default::default();
             }
             continue;
         }
         let reads: smallvec::SmallVec<[_; 8]> =
             issue.iter().flat_map(|item| item.instruction.reads(target)).collect();
-        let needed =
-            [trans.wait_for(&reads).map(Delay::Trans), valu.wait_for(&reads).map(Delay::Valu)];
-        for delay in needed.into_iter().flatten() {
+        let needed = [
+            trans.wait_for(&reads).map(Delay::Trans),
+            is_vector.then(|| valu.wait_for(&reads)).flatten().map(Delay::Valu),
+            has_floats
+                .then(|| floats.issue(&issue[0].instruction, target))
+                .flatten()
+                .map(Delay::Salu),
+        ];
+        // A hint has room for two.
+        for delay in needed.into_iter().flatten().take(2) {
             let hint =
                 |delay: AluDelay| Instruction::with_immediate(Opcode::s_delay_alu, delay.pack());
             match (open.take(), edits.inserted.last_mut()) {
@@ -100,6 +138,9 @@ fn delays(block: &Block, target: Target, edits: &mut Edits) {
                     open = Some((new, count));
                 }
             }
+        }
+        if !is_vector {
+            continue;
         }
         let mut writes = issue.iter().flat_map(|item| item.instruction.writes(target));
         let results = [(); 2].map(|()| {

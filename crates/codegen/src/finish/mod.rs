@@ -5,16 +5,19 @@ mod branches;
 mod flow;
 mod hazards;
 mod hints;
+mod m0;
 mod pairing;
-mod parameters;
 mod peephole;
+mod registers;
 mod waits;
 
+use realgar_ir::Shader;
 use realgar_ir::abi::RegisterFile;
-use realgar_ir::{Shader, Stage};
-use realgar_isa::{Feature, Instruction, Opcode, Usage};
+use realgar_isa::{Bundle, Feature, Flags, Format, Instruction, Opcode, Target, Usage};
 
+pub(crate) use self::waits::Queue;
 use crate::allocate::Allocated;
+use crate::check::{self, Fault};
 use crate::mir::{Bank, Demand};
 use crate::{Binary, Options, Statistics};
 
@@ -34,10 +37,16 @@ impl From<Instruction> for Item {
     }
 }
 
+fn bundle(issue: &[Item]) -> Bundle {
+    Bundle { first: issue[0].instruction, second: issue.get(1).map(|item| item.instruction) }
+}
+
 struct Block {
     code: Vec<Item>,
     branch: Option<(Opcode, usize)>,
     next: Option<usize>,
+    /// Whether `next` is not the block that follows.
+    jumps: bool,
 }
 
 impl Block {
@@ -45,27 +54,57 @@ impl Block {
     fn issues(&self) -> impl Iterator<Item = &[Item]> {
         self.code.chunk_by(|first, _| first.is_paired)
     }
+
+    /// The branch that the wave meets, whichever way it leaves.
+    fn first_branch(&self) -> Option<Opcode> {
+        self.branch.map(|branch| branch.0).or(self.jumps.then_some(Opcode::s_branch))
+    }
 }
 
-pub fn finish(allocated: Allocated, shader: &Shader, spilled: Demand, options: Options) -> Binary {
+/// The kinds of instruction that the code has, so that passes with nothing to do can be skipped.
+#[derive(Clone, Copy)]
+struct Contents {
+    flags: Flags,
+    formats: u32,
+}
+
+impl Contents {
+    fn of(blocks: &[Block]) -> Self {
+        let mut contents = Self { flags: Flags::empty(), formats: 0 };
+        for item in blocks.iter().flat_map(|block| &block.code) {
+            contents.flags |= item.instruction.info().flags;
+            contents.formats |= 1 << item.instruction.info().format as u32;
+        }
+        contents
+    }
+
+    fn has(self, format: Format) -> bool {
+        self.formats >> format as u32 & 1 != 0
+    }
+}
+
+pub fn finish(
+    allocated: Allocated,
+    shader: &Shader,
+    spilled: Demand,
+    options: Options,
+) -> Result<Binary, Fault> {
     let Allocated { target, mut blocks, scratch_size, copies } = allocated;
     branches::simplify(&mut blocks, target);
-    let shorten = |block: crate::allocate::Block| Block {
+    let shorten = |(id, block): (usize, crate::allocate::Block)| Block {
         code: peephole::run(&block.code, target),
         branch: block.branch,
         next: block.next,
+        jumps: block.next.is_some_and(|next| next != id + 1),
     };
-    let mut blocks: Vec<Block> = blocks.into_iter().map(shorten).collect();
-    waits::insert(&mut blocks, target);
-    if options.optimize && target.has(Feature::DUAL_ISSUE) {
-        blocks.iter_mut().for_each(|block| pairing::pair(&mut block.code, target));
-    }
-    if shader.stage == Stage::Fragment {
-        parameters::secure(&mut blocks, target);
-    }
-    hazards::cure(&mut blocks, target);
-    if options.optimize {
-        blocks.iter_mut().for_each(|block| hints::add(block, target));
+    let mut blocks: Vec<Block> = blocks.into_iter().enumerate().map(shorten).collect();
+    secure(&mut blocks, target, options.optimize);
+    if options.self_check {
+        // Encoding would cut short what does not fit, and so hide it.
+        blocks
+            .iter()
+            .flat_map(Block::issues)
+            .try_for_each(|issue| check::legality(&bundle(issue), target.limits().vgprs, target))?;
     }
     let (words, size, mut counts) = assemble::assemble(&blocks, target);
 
@@ -86,11 +125,28 @@ pub fn finish(allocated: Allocated, shader: &Shader, spilled: Demand, options: O
         copies,
         occupancy: target.occupancy(usage),
     };
-    Binary {
+    Ok(Binary {
         words,
         size,
         float_mode: crate::float_mode(shader.float_modes),
         shared_vgprs: 0,
         statistics,
+    })
+}
+
+/// Adds what the hardware needs between the instructions, and what helps it.
+fn secure(blocks: &mut [Block], target: Target, optimize: bool) {
+    let contents = Contents::of(blocks);
+    m0::set(blocks, contents, target);
+    waits::insert(blocks, target);
+    if optimize && target.has(Feature::DUAL_ISSUE) {
+        blocks.iter_mut().for_each(|block| pairing::pair(&mut block.code, target));
+    }
+    hazards::cure(blocks, contents, target);
+    if optimize {
+        blocks.iter_mut().for_each(|block| hints::add(block, target));
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,36 +3,24 @@
 use realgar_isa::{Flags, Format, Instruction, Reg, Target, can_pair, is_short};
 
 use super::Item;
+use super::registers::Registers;
 
 const WINDOW: usize = 24;
 
-/// Sets of registers. VGPRs that are 128 apart share a bit, which only ever loses a pair.
 #[derive(Clone, Copy, Default)]
 struct Touched {
-    reads: [u128; 2],
-    writes: [u128; 2],
+    reads: Registers,
+    writes: Registers,
     is_barrier: bool,
     can_be_paired: bool,
-}
-
-fn set_of(ranges: impl Iterator<Item = (Reg, u32)>) -> [u128; 2] {
-    let mut set = [0; 2];
-    for (reg, dwords) in ranges {
-        set[usize::from(reg.is_vgpr())] |= ((1u128 << dwords) - 1).rotate_left(reg.number());
-    }
-    set
-}
-
-fn meet(a: [u128; 2], b: [u128; 2]) -> bool {
-    (a[0] & b[0]) | (a[1] & b[1]) != 0
 }
 
 impl Touched {
     fn of(instruction: &Instruction, target: Target) -> Self {
         let info = instruction.info();
         Self {
-            reads: set_of(instruction.reads(target)),
-            writes: set_of(instruction.writes(target)),
+            reads: Registers::of(instruction.reads(target)),
+            writes: Registers::of(instruction.writes(target)),
             is_barrier: info.format == Format::Sopp
                 || info.has(Flags::WRITES_EXEC)
                 || instruction.definitions[0] == Reg::EXEC,
@@ -83,7 +71,7 @@ fn find_partner(
         return None;
     }
     // Both of a pair read before either writes, so the partner may overwrite what the first reads.
-    let (mut reads, mut writes) = ([0; 2], touched[index].writes);
+    let (mut reads, mut writes) = (Registers::default(), touched[index].writes);
     for (other, own) in touched
         .iter()
         .enumerate()
@@ -91,18 +79,16 @@ fn find_partner(
         .take(WINDOW)
         .take_while(|(_, own)| !own.is_barrier)
     {
-        let is_free = own.can_be_paired
-            && !meet(own.reads, writes)
-            && !meet(own.writes, writes)
-            && !meet(own.writes, reads);
+        let is_free =
+            own.can_be_paired && !own.reads.meets(writes) && !own.writes.meets(reads | writes);
         if let Some(both) = is_free
             .then(|| as_pair(&code[index].instruction, &code[other].instruction, target))
             .flatten()
         {
             return Some((other, both));
         }
-        reads = [0, 1].map(|bank| reads[bank] | own.reads[bank]);
-        writes = [0, 1].map(|bank| writes[bank] | own.writes[bank]);
+        reads |= own.reads;
+        writes |= own.writes;
     }
     None
 }

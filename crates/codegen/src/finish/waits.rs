@@ -4,39 +4,76 @@
 //! Scalar loads do not, and nor do exports. An export is waited for by whatever overwrites its
 //! sources, or EXEC.
 
-use realgar_isa::{Counter, Flags, Format, Instruction, Opcode, Reg, Target, WaitCounts};
+use realgar_isa::{
+    Control, Counter, Feature, Flags, Format, Hazard, Instruction, Opcode, Reg, Target, WaitCounts,
+};
 
-use super::Block;
 use super::flow::{self, Edits, State};
+use super::{Block, Item};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Queue {
+pub(crate) enum Queue {
     Vector,
     Sample,
+    Store,
     Lds,
+    /// A flat access is in this as well as in a queue of vector memory.
+    Flat,
     Scalar,
     Parameter,
     Export,
-    Store,
 }
 
 impl Queue {
-    const ALL: [Self; 7] = {
+    const ALL: [Self; 8] = {
         use Queue::*;
-        [Vector, Sample, Lds, Scalar, Parameter, Export, Store]
+        [Vector, Sample, Store, Lds, Flat, Scalar, Parameter, Export]
     };
 
-    fn counter(self) -> Counter {
-        match self {
-            Self::Vector | Self::Sample => Counter::VectorLoad,
-            Self::Lds | Self::Scalar => Counter::Lds,
-            Self::Parameter | Self::Export => Counter::Export,
-            Self::Store => Counter::VectorStore,
-        }
+    pub fn of(instruction: &Instruction) -> Option<Self> {
+        let info = instruction.info();
+        Some(match info.format {
+            Format::Smem => Self::Scalar,
+            Format::Ds => Self::Lds,
+            Format::Ldsdir => Self::Parameter,
+            Format::Exp => Self::Export,
+            _ if info.has(Flags::MESSAGE) => Self::Scalar,
+            format if !format.is_vector_memory() => return None,
+            _ if info.flags.intersects(Flags::SAMPLER | Flags::GATHER) => Self::Sample,
+            _ if instruction.opcode == Opcode::global_wb => Self::Store,
+            _ if info.operands.is_empty() => return None,
+            _ if instruction.definitions().is_empty() => Self::Store,
+            _ => Self::Vector,
+        })
     }
 
-    fn is_in_order(self) -> bool {
-        !matches!(self, Self::Scalar | Self::Export)
+    pub fn counter(self, target: Target) -> Counter {
+        target.counter(match self {
+            Self::Vector => Counter::VectorLoad,
+            Self::Sample => Counter::Sample,
+            Self::Store => Counter::VectorStore,
+            Self::Lds | Self::Flat => Counter::Lds,
+            Self::Scalar => Counter::Scalar,
+            Self::Parameter | Self::Export => Counter::Export,
+        })
+    }
+
+    fn is_vector_memory(self) -> bool {
+        matches!(self, Self::Vector | Self::Sample | Self::Store)
+    }
+
+    /// Whether an operation in this queue is counted off only after the earlier ones in `other`.
+    fn follows(self, other: Self, target: Target) -> bool {
+        match self {
+            Self::Scalar | Self::Export => false,
+            _ if self == other => true,
+            // Where stores have no counter of their own, all of vector memory is in one order.
+            _ => {
+                self.is_vector_memory()
+                    && other.is_vector_memory()
+                    && Self::Store.counter(target) == Counter::VectorLoad
+            }
+        }
     }
 }
 
@@ -46,7 +83,7 @@ struct Load {
     first: Reg,
     dwords: u32,
     queue: Queue,
-    /// The fewest operations that have followed it in its queue.
+    /// The fewest operations since that must finish after it.
     later: u8,
 }
 
@@ -72,24 +109,11 @@ impl State for Pending {
     }
 }
 
-fn queue_of(instruction: &Instruction) -> Option<Queue> {
-    match instruction.info().format {
-        Format::Smem => Some(Queue::Scalar),
-        Format::Ds => Some(Queue::Lds),
-        Format::Ldsdir => Some(Queue::Parameter),
-        Format::Exp => Some(Queue::Export),
-        _ if instruction.opcode.has(Flags::MESSAGE) => Some(Queue::Scalar),
-        _ if instruction.opcode.has(Flags::SAMPLER) => Some(Queue::Sample),
-        format if !format.is_vector_memory() || instruction.operands().is_empty() => None,
-        _ if instruction.definitions().is_empty() => Some(Queue::Store),
-        _ => Some(Queue::Vector),
-    }
-}
-
 impl Pending {
     fn needed(&self, instruction: &Instruction, target: Target) -> WaitCounts {
         let mut wait = WaitCounts::NONE;
         let is_busy = |queue: Queue| self.is_busy[queue as usize];
+        let shares_with_scalar = target.counter(Counter::Scalar) == Counter::Lds;
         let mut touch = |(first, dwords): (Reg, u32), writes: bool| {
             let (start, end) = (first.index(), first.index() + dwords as usize);
             for load in self.loads.iter().filter(|load| {
@@ -97,16 +121,18 @@ impl Pending {
             }) {
                 let count = match load.queue {
                     Queue::Vector | Queue::Sample
-                        if writes && queue_of(instruction) == Some(load.queue) =>
+                        if writes
+                            && Queue::of(instruction) == Some(load.queue)
+                            && !target.has(Hazard::UNORDERED_LOAD_WRITES) =>
                     {
                         continue;
                     }
                     Queue::Export if !writes => continue,
-                    Queue::Lds if is_busy(Queue::Scalar) => 0,
+                    Queue::Lds if shares_with_scalar && is_busy(Queue::Scalar) => 0,
                     Queue::Parameter if is_busy(Queue::Export) => 0,
                     _ => load.later,
                 };
-                wait = wait.with(load.queue.counter(), count);
+                wait = wait.with(load.queue.counter(target), count);
             }
         };
         instruction.reads(target).for_each(|read| touch(read, false));
@@ -118,12 +144,14 @@ impl Pending {
     }
 
     /// Takes note of a wait, and gives the part of it that may have anything to wait for.
-    fn wait(&mut self, wait: WaitCounts) -> WaitCounts {
+    fn wait(&mut self, wait: WaitCounts, target: Target) -> WaitCounts {
         let mut useful = WaitCounts::NONE;
-        for (queue, counter) in Queue::ALL.map(|queue| (queue, queue.counter())) {
-            let Some(count) = wait.get(counter).filter(|_| self.is_busy[queue as usize]) else {
+        for queue in Queue::ALL {
+            if !self.is_busy[queue as usize] {
                 continue;
-            };
+            }
+            let counter = queue.counter(target);
+            let Some(count) = wait.get(counter) else { continue };
             self.loads.retain(|load| load.queue != queue || load.later < count);
             self.is_busy[queue as usize] = count > 0;
             useful = useful.with(counter, count);
@@ -134,9 +162,8 @@ impl Pending {
     fn issue(&mut self, instruction: &Instruction, queue: Queue, target: Target) {
         self.is_busy[queue as usize] = true;
         // The largest value of a counter means no wait.
-        let most = target.counter_max(queue.counter()) - 1;
-        for load in self.loads.iter_mut().filter(|load| load.queue == queue && queue.is_in_order())
-        {
+        let most = target.counter_max(queue.counter(target)) - 1;
+        for load in self.loads.iter_mut().filter(|load| queue.follows(load.queue, target)) {
             load.later = most.min(load.later + 1);
         }
         // LLVM takes a buffer's compare-and-swap to write all of its data.
@@ -152,39 +179,68 @@ impl Pending {
         }
     }
 
+    /// Puts the useful part of a wait before the item at `index`.
+    fn settle(
+        &mut self,
+        wanted: WaitCounts,
+        block: &Block,
+        index: usize,
+        edits: &mut Edits,
+        target: Target,
+    ) {
+        // An interpolation can wait for its parameter by itself.
+        let waits_itself = !self.is_busy[Queue::Export as usize]
+            && block
+                .code
+                .get(index)
+                .is_some_and(|item| item.instruction.info().format == Format::Vinterp);
+        let mut useful = self.wait(wanted, target);
+        if let Some(count) = useful.get(Counter::Export).filter(|_| waits_itself) {
+            edits.immediates.push((index, count.into()));
+            useful.0[Counter::Export as usize] = WaitCounts::NO_WAIT;
+        }
+        edits.inserted.extend(useful.instructions(target).into_iter().map(|wait| (index, wait)));
+    }
+
     fn transfer(&mut self, block: &Block, edits: &mut Edits, target: Target) {
-        for (index, item) in block.code.iter().enumerate() {
-            let instruction = &item.instruction;
-            let wanted = match instruction.opcode {
-                Opcode::s_waitcnt => {
-                    edits.removed.push(index);
-                    WaitCounts::unpack(instruction.modifiers.immediate(), target)
-                }
-                Opcode::s_waitcnt_vscnt => {
-                    let was_busy = std::mem::take(&mut self.is_busy[Queue::Store as usize]);
-                    edits.removed.extend((!was_busy).then_some(index));
-                    continue;
-                }
-                _ if self.loads.is_empty() => WaitCounts::NONE,
-                _ => self.needed(instruction, target),
-            };
-            if wanted != WaitCounts::NONE {
-                // An interpolation can wait for its parameter by itself.
-                let waits_itself = instruction.info().format == Format::Vinterp
-                    && !self.is_busy[Queue::Export as usize];
-                let mut useful = self.wait(wanted);
-                if let Some(count) = useful.get(Counter::Export).filter(|_| waits_itself) {
-                    edits.immediates.push((index, count.into()));
-                    useful.0[Counter::Export as usize] = WaitCounts::NO_WAIT;
-                }
-                let useful = Some(useful).filter(|&wait| wait != WaitCounts::NONE);
-                edits.inserted.extend(useful.map(|wait| {
-                    (index, Instruction::with_immediate(Opcode::s_waitcnt, wait.pack(target)))
-                }));
+        let mut wanted = WaitCounts::NONE;
+        for (index, Item { instruction, .. }) in block.code.iter().enumerate() {
+            if instruction.opcode.has(Flags::WAIT) {
+                edits.removed.push(index);
+                wanted = wanted.and(WaitCounts::of(instruction, target));
+                continue;
             }
-            queue_of(instruction).inspect(|&queue| self.issue(instruction, queue, target));
+            if !self.loads.is_empty() {
+                wanted = wanted.and(self.needed(instruction, target));
+            }
+            let queue = Queue::of(instruction);
+            if queue == Some(Queue::Store) && is_system_store(instruction, target) {
+                wanted =
+                    BEFORE_SYSTEM_STORE.iter().fold(wanted, |wait, &counter| wait.with(counter, 0));
+            }
+            if wanted != WaitCounts::NONE {
+                self.settle(std::mem::take(&mut wanted), block, index, edits, target);
+            }
+            if let Some(queue) = queue {
+                self.issue(instruction, queue, target);
+                if instruction.info().format == Format::Flat {
+                    self.issue(instruction, Queue::Flat, target);
+                }
+            }
+        }
+        if wanted != WaitCounts::NONE {
+            self.settle(wanted, block, block.code.len(), edits, target);
         }
     }
+}
+
+const BEFORE_SYSTEM_STORE: [Counter; 4] =
+    [Counter::VectorLoad, Counter::Sample, Counter::Scalar, Counter::VectorStore];
+
+fn is_system_store(instruction: &Instruction, target: Target) -> bool {
+    target.has(Feature::CACHE_SCOPES)
+        && instruction.opcode.has(Flags::STORE)
+        && instruction.modifiers.has(Control::SCOPE_SYSTEM)
 }
 
 /// The waits that are in the code already are only requests: each is replaced by what it needs.

@@ -42,6 +42,20 @@ pub fn is_short(instruction: &Instruction, target: Target) -> bool {
             && instruction.definitions().iter().enumerate().all(definition_fits))
 }
 
+/// The switches that the encoding of an instruction has room for.
+pub(crate) fn switches(instruction: &Instruction, target: Target) -> Control {
+    let (info, format) = (instruction.info(), target.format(instruction.opcode));
+    let own = frames::frame(target.gpu().family, format, info).controls.iter().map(|row| row.0);
+    let lanes = match instruction.modifiers.dpp {
+        Dpp::Octets(_) => Control::FETCH_INACTIVE,
+        Dpp::None if format != Format::Vop3 || !info.has(Flags::PERMUTE) => Control::empty(),
+        _ => Control::FETCH_INACTIVE | Control::BOUND_CTRL,
+    };
+    let longer =
+        if format.is_short_valu() { Control::CLAMP | Control::SDWA } else { Control::empty() };
+    own.collect::<Control>() | lanes | longer
+}
+
 /// Appends the words of a bundle, which must be valid on `target`.
 pub fn encode(bundle: &Bundle, target: Target, words: &mut Vec<u32>) {
     let mut encoder = Encoder { target, family: target.gpu().family, extra: None };

@@ -11,5 +11,6 @@ mod layout;
 
 pub use decode::{DecodeError, decode};
 pub use dual::{VGPR_BANKS, can_pair};
+pub(crate) use encode::switches;
 pub use encode::{encode, is_short};
 pub(crate) use layout::compares_first;

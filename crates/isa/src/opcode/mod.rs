@@ -170,6 +170,8 @@ bitflags::bitflags! {
 
         /// Has no `opsel`, though the GPU gives it to others of its kind.
         const NO_OPSEL = 1 << 42;
+        /// All that it does is wait, as [`WaitCounts::of`](crate::WaitCounts::of) says.
+        const WAIT = 1 << 47;
 
         const SAMPLE = Self::LOAD.bits() | Self::SAMPLER.bits();
         const RELATIVE = Self::READS_M0.bits() | Self::INDEXES_REGISTERS.bits();

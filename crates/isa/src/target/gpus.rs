@@ -178,7 +178,7 @@ const RDNA3: Gpu = Gpu {
     features: changed!(Feature: RDNA2.features,
         + DUAL_ISSUE TRUE16 LONG_DPP DELAY_HINTS PACKED_WORK_ITEM_IDS ARCHITECTED_SCRATCH
           EARLY_VGPR_RELEASE ROUNDS_LAYER PARTIAL_ADDRESS_LIST ATTRIBUTE_RING IMPLICIT_ALLOCATION
-          DUAL_SOURCE_TARGETS,
+          DUAL_SOURCE_TARGETS TWO_SCRATCH_ADDRESSES,
         - SDWA SDWA_SCALARS SHARED_VGPRS COMPRESSED_EXPORTS),
     hazards: changed!(Hazard: Hazard::empty(),
         + CMPX_PERMLANE TRANSCENDENTAL_USE PARTIAL_FORWARDING LANE_MASK_WRITE LDS_DIRECT_WRITE
@@ -214,7 +214,7 @@ const RDNA3_5: Gpu = Gpu {
     architecture: "RDNA3.5",
     features: changed!(Feature: RDNA3.features, + SCALAR_FLOATS),
     hazards: changed!(Hazard: RDNA3.hazards,
-        + EXPORT_PRIORITY,
+        + EXPORT_PRIORITY UNORDERED_LOAD_WRITES,
         - TRANSCENDENTAL_USE WIDE_MAD_OVERLAP MSAA_LOAD_SWIZZLE),
     ..RDNA3_APU
 };
@@ -225,11 +225,12 @@ const RDNA4: Gpu = Gpu {
     architecture: "RDNA4",
     family: Family::Gfx12,
     features: changed!(Feature: RDNA3_5.features,
-        + DUAL_SHARED_SOURCE IDS_IN_TRAP_REGISTERS CACHE_SCOPES COMPACT_PRIMITIVES,
+        + DUAL_SHARED_SOURCE IDS_IN_TRAP_REGISTERS CACHE_SCOPES COMPACT_PRIMITIVES
+          PARAMETER_AWAITS_MEMORY,
         - IEEE_MODE_BITS CONSTANT_BUFFER_OFFSET HALF_WAVE_PERMUTE),
     hazards: changed!(Hazard: Hazard::empty(),
         + CMPX_PERMLANE LDS_DIRECT_WRITE VGPR_RELEASE_NOP TYPED_FETCH_ALIGNMENT
-          SGPR_READ_TRACKING),
+          SGPR_READ_TRACKING UNORDERED_LOAD_WRITES),
     limits: Limits {
         sample_address_list: 4,
         start_prefetch: 255 * 128,

@@ -91,6 +91,8 @@ mod features {
             FLAT_SCRATCH_REGISTER,
             /// A scratch instruction needs no register for its address.
             CONSTANT_SCRATCH_ADDRESS,
+            /// It can have both a VGPR and an SGPR.
+            TWO_SCRATCH_ADDRESSES,
             /// A scalar load takes an SGPR and a constant as offsets at once.
             TWO_SCALAR_OFFSETS,
             /// The scalar offset of a buffer instruction can be an inline constant.
@@ -123,6 +125,8 @@ mod features {
             A16,
             /// Vertex shaders run as primitive shaders.
             NGG,
+            /// A parameter load can wait by itself for memory instructions to read their registers.
+            PARAMETER_AWAITS_MEMORY,
             /// Parameters go through memory, rather than being exported.
             ATTRIBUTE_RING,
             /// [`Control::COMPRESSED`](crate::Control::COMPRESSED) and
@@ -227,6 +231,8 @@ mod hazards {
 
             /// Once the vector ALU has read an SGPR, later writes of it are not tracked.
             SGPR_READ_TRACKING,
+            /// Even two loads of one kind may write a VGPR out of order.
+            UNORDERED_LOAD_WRITES,
         }
     }
 }

@@ -10,7 +10,7 @@ mod statements;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use realgar::{Abi, Options};
+use realgar::{Abi, Gpu, Options};
 use realgar_device::{BufferRange, Resources};
 use realgar_interp::Freedom;
 use realgar_ir::{Shader, Type};
@@ -39,10 +39,11 @@ pub fn program(seed: u64, subgroup_size: u32) -> String {
 }
 
 /// Runs the program of one seed.
-pub fn check(seed: u64) -> Result<(), Box<Failure>> {
+pub fn check(seed: u64, gpu: Gpu) -> Result<(), Box<Failure>> {
     let mut random = Rng::with_seed(seed);
     let mut options = Options::default();
-    options.wave_size = Some(if random.bool() { 32 } else { 64 });
+    options.gpu = gpu;
+    options.wave_size = if random.bool() { gpu.wave_sizes().min() } else { gpu.wave_sizes().max() };
     options.abi = (random.u8(..4) == 0 && !is_fragment(seed)).then_some(Abi::Hsa);
     (options.optimize, options.stress, options.self_check) =
         (random.u8(..8) != 0, random.u8(..3) == 0, true);

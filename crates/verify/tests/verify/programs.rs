@@ -4,7 +4,7 @@ use realgar_verify::{Verdict, random, verify};
 #[test]
 fn the_engines_agree_on_random_programs() {
     for seed in 0..300 {
-        if let Err(failure) = random::check(seed) {
+        if let Err(failure) = random::check(seed, realgar::Gpu::default()) {
             panic!("seed {seed}: {}\n{:?}\n{}", failure.problem, failure.options, failure.text);
         }
     }

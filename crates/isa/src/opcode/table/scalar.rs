@@ -175,10 +175,10 @@ macro_rules! rows { ($($earlier:tt)*) => { vector::rows! { $($earlier)*
         s_setreg_b32 [18 18 19 18 18] () (R32);
         s_setreg_imm32_b32 [20 20 21 19 19] () (K32);
         s_call_b64 [- 21 22 20 20] (S64) () BRANCH;
-        s_waitcnt_vscnt [- - 23 24 -] () (R32);
-        s_waitcnt_vmcnt [- - 24 25 -] () (R32);
-        s_waitcnt_expcnt [- - 25 26 -] () (R32);
-        s_waitcnt_lgkmcnt [- - 26 27 -] () (R32);
+        s_waitcnt_vscnt [- - 23 24 -] () (R32) WAIT;
+        s_waitcnt_vmcnt [- - 24 25 -] () (R32) WAIT;
+        s_waitcnt_expcnt [- - 25 26 -] () (R32) WAIT;
+        s_waitcnt_lgkmcnt [- - 26 27 -] () (R32) WAIT;
     }
     Sopc {
         s_cmp_eq_i32 [0 0 0 0 0] () (SI32 SI32) WRITES_SCC => EQ;
@@ -235,7 +235,7 @@ macro_rules! rows { ($($earlier:tt)*) => { vector::rows! { $($earlier)*
         s_clause [- - 33 5 5] () ();
         s_delay_alu [- - - 7 7] () ();
         s_waitcnt_depctr [- - 35 8 8] () ();
-        s_waitcnt [12 12 12 9 -] () ();
+        s_waitcnt [12 12 12 9 -] () () WAIT;
         s_wait_idle [- - 34 10 10] () () NO_IMMEDIATE;
         s_wait_event [- - - 11 11] () ();
         s_trap [18 18 18 16 16] () ();
@@ -254,15 +254,15 @@ macro_rules! rows { ($($earlier:tt)*) => { vector::rows! { $($earlier)*
         s_sendmsg [16 16 16 54 54] () () MESSAGE READS_M0;
         s_icache_inv [19 19 19 60 60] () () NO_IMMEDIATE;
         s_barrier [10 10 10 61 -] () () NO_IMMEDIATE;
-        s_wait_loadcnt [- - - - 64] () ();
-        s_wait_storecnt [- - - - 65] () ();
-        s_wait_samplecnt [- - - - 66] () ();
-        s_wait_bvhcnt [- - - - 67] () ();
-        s_wait_expcnt [- - - - 68] () ();
-        s_wait_dscnt [- - - - 70] () ();
-        s_wait_kmcnt [- - - - 71] () ();
-        s_wait_loadcnt_dscnt [- - - - 72] () ();
-        s_wait_storecnt_dscnt [- - - - 73] () ();
+        s_wait_loadcnt [- - - - 64] () () WAIT;
+        s_wait_storecnt [- - - - 65] () () WAIT;
+        s_wait_samplecnt [- - - - 66] () () WAIT;
+        s_wait_bvhcnt [- - - - 67] () () WAIT;
+        s_wait_expcnt [- - - - 68] () () WAIT;
+        s_wait_dscnt [- - - - 70] () () WAIT;
+        s_wait_kmcnt [- - - - 71] () () WAIT;
+        s_wait_loadcnt_dscnt [- - - - 72] () () WAIT;
+        s_wait_storecnt_dscnt [- - - - 73] () () WAIT;
         s_barrier_wait [- - - - 20] () ();
     }
     Smem {

@@ -1,10 +1,11 @@
-//! Cures the dependencies that the hardware does not track. They reach across branches.
+//! RDNA3 does not track a transcendental's result. In wave64 it also forwards results wrongly
+//! across a change of EXEC, and loses track of an SGPR that it is reading as a lane mask.
 
-use realgar_isa::{DepCounters, Flags, Format, Hazard, Instruction, Opcode, Reg, Target, Type};
+use realgar_isa::{DepCounters, Flags, Format, Hazard, Instruction, Reg, Target, Type};
 use smallvec::SmallVec;
 
-use super::flow::{self, Edits, State};
-use super::{Block, Item};
+use super::super::registers::{self, ALLOCATED, Scalars, covers};
+use super::{Cures, Item, State, Watch, wait};
 
 /// A transcendental's result is safe after more than this many vector instructions, or more than
 /// one further transcendental.
@@ -24,69 +25,34 @@ struct Write {
 }
 
 #[derive(Clone, Default)]
-struct Recent {
+pub(super) struct Recent {
     writes: SmallVec<[Write; 8]>,
     /// The SGPRs that may still be being read as a lane mask.
-    masks: u128,
-    follows_cmpx: bool,
+    masks: Scalars,
 }
 
 impl State for Recent {
     fn join(&mut self, other: &Self) -> bool {
-        let before = (self.writes.len(), self.masks, self.follows_cmpx);
+        let before = (self.writes.len(), self.masks);
         for write in &other.writes {
             if !self.writes.contains(write) {
                 self.writes.push(*write);
             }
         }
-        (self.masks, self.follows_cmpx) =
-            (self.masks | other.masks, self.follows_cmpx || other.follows_cmpx);
-        before != (self.writes.len(), self.masks, self.follows_cmpx)
+        self.masks |= other.masks;
+        before != (self.writes.len(), self.masks)
     }
 }
 
-fn scalar_set(ranges: impl Iterator<Item = (Reg, u32)>) -> u128 {
-    ranges
-        .filter(|&(reg, _)| reg <= Reg::VCC_HI)
-        .fold(0, |set, (reg, dwords)| set | ((1 << dwords) - 1) << reg.index())
-}
-
-fn wait(counters: DepCounters) -> Instruction {
-    Instruction::with_immediate(Opcode::s_waitcnt_depctr, counters.pack())
-}
-
-pub(super) fn cure(blocks: &mut [Block], target: Target) {
-    flow::solve(blocks, |block, recent: &mut Recent, edits| {
-        let mut index = 0;
-        for issue in block.issues() {
-            recent.issue(issue, index, edits, target);
-            index += issue.len();
-        }
-    });
-}
-
-impl Recent {
-    fn issue(&mut self, issue: &[Item], index: usize, edits: &mut Edits, target: Target) {
+impl Watch for Recent {
+    fn issue(&mut self, issue: &[Item], cures: &mut Cures, target: Target) {
         let first = &issue[0].instruction;
         let info = first.info();
         if info.format.is_valu() {
-            if self.follows_cmpx && info.has(Flags::PERMUTE) && target.has(Hazard::CMPX_PERMLANE) {
-                // The hardware would drop a `v_nop`.
-                let source = first.operands[0];
-                edits.inserted.push((
-                    index,
-                    Instruction::new(
-                        Opcode::v_mov_b32,
-                        &[source.reg().expect("it is a VGPR")],
-                        &[source],
-                    ),
-                ));
-            }
             if !self.writes.is_empty() && self.is_too_early(issue, target) {
-                edits.inserted.push((index, wait(DepCounters { va_vdst: 0, ..DepCounters::NONE })));
+                cures.before(wait(DepCounters { va_vdst: 0, ..DepCounters::NONE }));
                 self.writes.clear();
             }
-            self.follows_cmpx = info.has(Flags::WRITES_EXEC);
             self.record(issue, target);
         } else if info.format.is_vector_memory() || matches!(info.format, Format::Ds | Format::Exp)
         {
@@ -97,17 +63,20 @@ impl Recent {
         {
             self.writes.iter_mut().for_each(|write| write.precedes_exec_write = true);
         }
-        if target.has(Hazard::LANE_MASK_WRITE) && (info.format.is_valu() || info.format.is_salu()) {
-            edits.inserted.extend(self.lane_masks(first, target).map(|cure| (index + 1, cure)));
+        if target.has(Hazard::LANE_MASK_WRITE)
+            && (info.format.is_valu() || info.format.is_salu())
+            && let Some(cure) = self.lane_masks(first, target)
+        {
+            cures.after(cure);
         }
     }
+}
 
+impl Recent {
     fn is_too_early(&self, issue: &[Item], target: Target) -> bool {
         let is_read = |write: &&Write| {
             let mut reads = issue.iter().flat_map(|item| item.instruction.reads(target));
-            reads.any(|(first, dwords)| {
-                (first.index()..first.index() + dwords as usize).contains(&write.reg.index())
-            })
+            reads.any(|range| covers(range, write.reg))
         };
         let read: SmallVec<[&Write; 4]> = self.writes.iter().filter(is_read).collect();
         let straddles = |first: &&Write| {
@@ -147,17 +116,12 @@ impl Recent {
     /// The wait that must follow an instruction which overwrites a mask that may still be in use.
     /// Mesa takes a later read of any SGPR to end the danger, but LLVM does not, so nor does this.
     fn lane_masks(&mut self, instruction: &Instruction, target: Target) -> Option<Instruction> {
-        let (info, written) = (instruction.info(), scalar_set(instruction.writes(target)));
+        let (info, written) = (instruction.info(), registers::scalar_writes(instruction, target));
         let overwritten = written & self.masks;
-        if info.format.is_valu() {
-            let masks = instruction
-                .operands()
-                .iter()
-                .zip(info.operands)
-                .filter(|(_, slot)| slot.ty == Type::Mask);
-            self.masks |= scalar_set(
-                masks.filter_map(|(operand, _)| Some((operand.reg()?, target.mask_dwords()))),
-            );
+        if info.format.is_valu()
+            && let Some(mask) = info.operands.iter().position(|slot| slot.ty == Type::Mask)
+        {
+            self.masks |= registers::scalar_operand(instruction, mask, target) & ALLOCATED;
         }
         self.masks &= !written;
         (overwritten != 0).then(|| match (info.format.is_salu(), overwritten >> Reg::VCC.index()) {
