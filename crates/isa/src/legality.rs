@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use crate::constant::literal_word;
-use crate::encoding::switches;
+use crate::encoding::{is_legal_pair, switches};
 use crate::{
-    Bundle, Class, Control, Dpp, ExportTarget, Feature, Flags, Format, Instruction, Modifiers,
-    Operand, OutputScale, Reg, SubDword, Target, Type, can_pair, image, is_inline, is_short,
+    Bundle, Class, Control, Dpp, ExportTarget, Feature, Flags, Format, Hazard, Instruction,
+    Modifiers, Opcode, Operand, OutputScale, Reg, SubDword, Target, Type, image, is_inline,
+    is_short,
 };
 
 type Verdict = Result<(), &'static str>;
@@ -19,8 +20,7 @@ impl Bundle {
     /// Whether it is legal in a wave that has `vgprs` VGPRs.
     pub fn check(&self, target: Target, vgprs: u32) -> Verdict {
         self.iter().try_for_each(|each| check(each, target, vgprs))?;
-        let is_bad_pair =
-            |second| !target.has(Feature::DUAL_ISSUE) || !can_pair(&self.first, second, target);
+        let is_bad_pair = |second| !is_legal_pair(&self.first, second, target);
         refuse_if(self.second.as_ref().is_some_and(is_bad_pair), "these two cannot issue together")
     }
 }
@@ -29,6 +29,12 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Verdict {
     refuse_if(!target.has(instruction.opcode), "the GPU lacks this opcode")?;
     let has_room = switches(instruction, target).contains(instruction.modifiers.control);
     refuse_if(!has_room, "the encoding has no room for a switch")?;
+    refuse_if(
+        instruction.info().flags.intersects(Flags::STORE | Flags::ATOMIC)
+            && instruction.modifiers.has(Control::DLC)
+            && target.has(Hazard::DLC_WITH_GLC),
+        "DLC on a store or an atomic can hang",
+    )?;
     match instruction.info().format {
         Format::Mimg => image(instruction, target)?,
         Format::Exp => export(instruction, target)?,
@@ -151,6 +157,9 @@ fn vector(instruction: &Instruction, target: Target) -> Verdict {
         };
         refuse_if((0..3).any(is_refused), "an operand cannot have its sign changed")?;
     }
+    let selects_lane =
+        matches!(instruction.opcode, Opcode::v_readlane_b32 | Opcode::v_writelane_b32);
+    refuse_if(selects_lane && is_literal(instruction, 1, target), "a lane cannot be a literal")?;
     if info.has(Flags::SHORT_ONLY) {
         let mut later = instruction.operands().iter().zip(info.sources()).skip(1);
         let fits = later.all(|(operand, slot)| operand.is_vgpr() || slot.class == Class::Literal);
@@ -174,10 +183,17 @@ fn scalar_inputs(instruction: &Instruction, target: Target) -> u32 {
             Operand::Reg(reg) => reg.is_scalar() && reg != Reg::NULL,
             _ => is_literal(instruction, index, target),
         };
-        let input = counts.then(|| (operand, instruction.operand_type(index, target).dwords()));
+        // Where the encoding implies VCC, that is not the register that another operand may name.
+        let is_implied = || {
+            let slot = instruction.info().operands[index];
+            slot.class == Class::Vcc || (slot.ty == Type::Mask && is_short(instruction, target))
+        };
+        let dwords =
+            || if is_implied() { 2 } else { instruction.operand_type(index, target).dwords() };
+        let input = counts.then(|| (operand, dwords()));
         inputs.extend(input.filter(|input| !inputs.contains(input)));
     }
-    inputs.len() as u32
+    inputs.len() as u32 + u32::from(instruction.opcode.has(Flags::INDEXES_REGISTERS))
 }
 
 fn dpp(instruction: &Instruction, target: Target) -> Verdict {

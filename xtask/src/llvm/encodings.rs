@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use realgar_isa::{
     Bundle, Class, Control, Dpp, DppPattern, ExportTarget, Feature, Flags, Format, ImageKind,
     ImageShape, Instruction, Modifiers, Opcode, Operand, OutputScale, ParameterLoad, Piece, Reg,
-    Rest, Slot, SubDword, Target, Type, VgprList, decode, encode, image,
+    Rest, Slot, SubDword, Target, Type, VgprList, can_pair, decode, encode, image,
 };
 
 use crate::targets::Targets;
@@ -47,7 +47,7 @@ fn legal_bundles(target: Target, forms: usize) -> Result<Vec<Bundle>> {
     }
     if target.has(Feature::DUAL_ISSUE) {
         let duals: Vec<Opcode> = opcodes.filter(|opcode| opcode.is_dual_y()).collect();
-        bundles.extend((0..PAIRS).map(|_| maker.pair(&duals)).filter(is_legal));
+        bundles.extend((0..PAIRS).filter_map(|_| maker.pair(&duals)).filter(is_legal));
     }
     Ok(bundles)
 }
@@ -112,12 +112,12 @@ impl Maker {
         switches.iter().filter(|_| self.one_in(4)).collect()
     }
 
-    fn pair(&mut self, opcodes: &[Opcode]) -> Bundle {
+    fn pair(&mut self, opcodes: &[Opcode]) -> Option<Bundle> {
         let [x, y] = [(); 2].map(|()| {
             let opcode = self.pick(opcodes);
             self.instruction(opcode)
         });
-        Bundle::dual(x, y)
+        can_pair(&x, &y, self.target).then(|| Bundle::dual(x, y))
     }
 
     fn instruction(&mut self, opcode: Opcode) -> Instruction {
@@ -193,10 +193,11 @@ impl Maker {
     }
 
     fn constant(&mut self, ty: Type) -> Operand {
-        let candidates =
-            [7, 64, 0x3c00, 0x3f80_0000, 0xffff_fff5, 0x4010 << 48, 0x1234, 0x1234 << 48];
-        let fitting = candidates.into_iter().filter(|&bits| !ty.is_16_bit() || bits <= 0xffff);
-        Operand::Constant(self.pick(&fitting.collect::<Vec<_>>()))
+        Operand::Constant(self.pick(match ty {
+            Type::F16 | Type::PackedF16 => &[7, 64, 0x3c00, 0xc400, 0x1234],
+            _ if ty.is_16_bit() => &[7, 64, 0x1234],
+            _ => &[7, 64, 0x3f80_0000, 0xffff_fff5, 0x4010 << 48, 0x1234, 0x1234 << 48],
+        }))
     }
 
     fn vector_modifiers(&mut self, made: &mut Instruction) {
@@ -217,7 +218,11 @@ impl Maker {
                 has_signs && info.definitions.len() < 2 && (!is_packed || slot.ty.is_float()),
             );
             let has_both = is_packed && info.name.starts_with("v_pk_") || info.has(Flags::MIX);
-            let is_register = has_halves && made.operands[index].reg().is_some();
+            // Nor has it any for the high half of an SGPR beside a condition.
+            let is_register = has_halves
+                && made.operands[index]
+                    .reg()
+                    .is_some_and(|reg| reg.is_vgpr() || made.opcode != Opcode::v_cndmask_b16);
             modifiers.opsel |= maybe(is_register && (has_both || slot.ty.is_16_bit()));
             modifiers.opsel_hi ^= maybe(has_both && is_register);
         }
@@ -254,8 +259,10 @@ impl Maker {
 
     fn sub_dword(&mut self, made: &Instruction) -> SubDword {
         let (info, mut parts) = (made.info(), SubDword::default());
-        for source in parts.sources.iter_mut().take(info.sources().len()) {
-            *source = (self.pick(&Piece::ALL), self.one_in(4));
+        for (source, operand) in
+            parts.sources.iter_mut().zip(made.operands).take(info.sources().len())
+        {
+            *source = (self.pick(&Piece::ALL), operand.reg().is_some() && self.one_in(4));
         }
         // An accumulator is always whole.
         if info.format != Format::Vopc && !info.has(Flags::TIED) {
@@ -298,8 +305,12 @@ impl Maker {
         match opcode {
             // It has no form that returns nothing.
             _ if opcode.name().contains("csub") => Control::GLC,
-            // Not every temporal hint has a name.
-            _ if has_hints && policy.contains(Control::GLC) && policy.contains(Control::DLC) => {
+            // LLVM takes only some of the temporal hints that have several bits.
+            _ if has_hints
+                && policy.contains(Control::GLC)
+                && (policy.contains(Control::DLC)
+                    || policy.contains(Control::SLC | Control::SCOPE_SYSTEM)) =>
+            {
                 Control::empty()
             }
             _ => policy,

@@ -5,8 +5,8 @@ use super::encode::Encoder;
 use super::frames::frame;
 use super::layout::{Field, Place, bits, operand_place};
 use crate::{
-    Bundle, Class, Dpp, Feature, Format, Instruction, Opcode, Operand, Reg, Target, is_inline,
-    is_short,
+    Bundle, Class, Dpp, Feature, Format, Instruction, Opcode, Operand, Reg, Target, Type,
+    is_inline, is_short,
 };
 
 pub(super) const MARK: (Field, u32) = (bits(31, 26), 0b11_0010);
@@ -23,14 +23,27 @@ const SCALARS: usize = 2;
 
 /// Whether `x` and `y`, as they stand, can be encoded as a pair. It does not ask whether one
 /// depends on the other.
+///
+/// LLVM cannot assemble a pair that needs [`Feature::DUAL_SHARED_SOURCE`], so this refuses it.
+#[inline]
 pub fn can_pair(x: &Instruction, y: &Instruction, target: Target) -> bool {
+    fit_together(x, y, false, target)
+}
+
+/// Whether the hardware runs `x` and `y` as a pair.
+pub(crate) fn is_legal_pair(x: &Instruction, y: &Instruction, target: Target) -> bool {
+    target.has(Feature::DUAL_ISSUE)
+        && fit_together(x, y, target.has(Feature::DUAL_SHARED_SOURCE), target)
+}
+
+fn fit_together(x: &Instruction, y: &Instruction, may_share: bool, target: Target) -> bool {
     let plain = |each: &Instruction| each.modifiers.dpp == Dpp::None && is_short(each, target);
     // `v_fmamk` reads its addend through the third port, as `v_fmac` does.
     let port = |each: &Instruction, index: usize| {
         each.operands[index].reg().filter(|reg| reg.is_vgpr()).map(Reg::number)
     };
     let clash = |index, banks| match (port(x, index), port(y, index)) {
-        (Some(a), Some(b)) if a == b && target.has(Feature::DUAL_SHARED_SOURCE) => false,
+        (Some(a), Some(b)) if a == b && may_share => false,
         (Some(a), Some(b)) => a % banks == b % banks,
         _ => false,
     };
@@ -47,6 +60,8 @@ fn scalars_fit(x: &Instruction, y: &Instruction) -> bool {
     let (mut scalars, mut count) = ([Operand::Off; 2 * Instruction::MAX_OPERANDS], 0);
     for each in [x, y] {
         for (&operand, slot) in each.operands().iter().zip(each.info().operands) {
+            // A condition comes apart from VCC as data.
+            let operand = if slot.ty == Type::Mask { Operand::Off } else { operand };
             let is_scalar = match operand {
                 Operand::Constant(bits) => {
                     slot.class == Class::Literal || !is_inline(bits, slot.ty)

@@ -150,7 +150,9 @@ impl Encoder {
     fn scalar_address(&self, instruction: &Instruction, operand: Operand, frame: &Frame) -> u128 {
         let code = self.register_code(operand.reg().unwrap_or(Reg::NULL));
         let (is_off, has_null) = (operand == Operand::Off, self.family >= Family::Gfx10);
-        let has_no_address = frame.kind.bits == 0 && instruction.operands[0] == Operand::Off;
+        let has_no_address = frame.format == Format::Scratch
+            && frame.kind.bits == 0
+            && instruction.operands[0] == Operand::Off;
         match frame.format {
             Format::Smem if has_null => frame.scalar.put(code),
             Format::Smem if is_off => layout::SCALAR_HAS_CONSTANT.put(true),

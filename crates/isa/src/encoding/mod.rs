@@ -10,6 +10,7 @@ mod frames;
 mod layout;
 
 pub use decode::{DecodeError, decode};
+pub(crate) use dual::is_legal_pair;
 pub use dual::{VGPR_BANKS, can_pair};
 pub(crate) use encode::switches;
 pub use encode::{encode, is_short};

@@ -271,10 +271,9 @@ impl Target {
     /// Whether the 64-bit encoding of a vector opcode has `opsel` for its 16-bit operands.
     #[inline]
     pub fn has_opsel(self, opcode: Opcode) -> bool {
-        self.has(Feature::TRUE16)
-            || self.has(Feature::OPSEL)
-                && matches!(self.format(opcode), Format::Vop3 | Format::Vop3p)
-                && !opcode.has(Flags::NO_OPSEL)
+        let is_long = matches!(self.format(opcode), Format::Vop3 | Format::Vop3p);
+        (self.has(Feature::TRUE16) || self.has(Feature::OPSEL) && is_long)
+            && !opcode.has(Flags::NO_OPSEL)
     }
 
     /// Whether an opcode can take [`Control::SDWA`](crate::Control::SDWA).

@@ -74,7 +74,7 @@ mod features {
             IEEE_MODE_BITS,
             /// `v_min` and `v_max` flush denormals as other float operations do.
             MIN_MAX_FLUSH,
-            /// `*_atomic_csub_u32`, `global_*_addtid_b32` and `image_msaa_load`.
+            /// `*_atomic_csub_u32` and `global_*_addtid_b32`.
             LATER_MEMORY,
             /// `s_clause`.
             CLAUSES,

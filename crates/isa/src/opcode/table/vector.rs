@@ -55,9 +55,9 @@ macro_rules! rows { ($($earlier:tt)*) => { memory::rows! { $($earlier)*
         v_fract_f64 [370 370 446 446 446] (F64) (F64) DOUBLE CLAMP OMOD;
         v_frexp_exp_i32_f32 [371 371 447 447 447] (I32) (F32) CLAMP DPP;
         v_frexp_mant_f32 [372 372 448 448 448] (F32) (F32) CLAMP OMOD DPP;
-        v_movreld_b32 [374 - 450 450 450] (B32) (B32) RELATIVE DPP;
-        v_movrels_b32 [375 - 451 451 451] (B32) (V32) RELATIVE DPP;
-        v_movrelsd_b32 [376 - 452 452 452] (B32) (V32) RELATIVE DPP;
+        v_movreld_b32 [374 - 450 450 450] (B32) (B32) RELATIVE;
+        v_movrels_b32 [375 - 451 451 451] (B32) (V32) RELATIVE;
+        v_movrelsd_b32 [376 - 452 452 452] (B32) (V32) RELATIVE;
         v_cvt_f16_u16 [377 377 464 464 464] (F16) (B16) CLAMP OMOD DPP;
         v_cvt_f16_i16 [378 378 465 465 465] (F16) (I16) CLAMP OMOD DPP;
         v_cvt_u16_f16 [379 379 466 466 466] (B16) (F16) CLAMP OMOD DPP;
@@ -479,11 +479,11 @@ macro_rules! rows { ($($earlier:tt)*) => { memory::rows! { $($earlier)*
         v_s_rcp_f32 [- - - - 644] (SF32) (SF32) TRANS IGNORES_EXEC CLAMP OMOD;
         v_s_rsq_f32 [- - - - 646] (SF32) (SF32) TRANS IGNORES_EXEC CLAMP OMOD;
         v_s_sqrt_f32 [- - - - 648] (SF32) (SF32) TRANS IGNORES_EXEC CLAMP OMOD;
-        v_s_exp_f16 [- - - - 641] (SF16) (SF16) TRANS IGNORES_EXEC CLAMP OMOD;
-        v_s_log_f16 [- - - - 643] (SF16) (SF16) TRANS IGNORES_EXEC CLAMP OMOD;
-        v_s_rcp_f16 [- - - - 645] (SF16) (SF16) TRANS IGNORES_EXEC CLAMP OMOD;
-        v_s_rsq_f16 [- - - - 647] (SF16) (SF16) TRANS IGNORES_EXEC CLAMP OMOD;
-        v_s_sqrt_f16 [- - - - 649] (SF16) (SF16) TRANS IGNORES_EXEC CLAMP OMOD;
+        v_s_exp_f16 [- - - - 641] (SF16) (SF16) TRANS IGNORES_EXEC NO_OPSEL CLAMP OMOD;
+        v_s_log_f16 [- - - - 643] (SF16) (SF16) TRANS IGNORES_EXEC NO_OPSEL CLAMP OMOD;
+        v_s_rcp_f16 [- - - - 645] (SF16) (SF16) TRANS IGNORES_EXEC NO_OPSEL CLAMP OMOD;
+        v_s_rsq_f16 [- - - - 647] (SF16) (SF16) TRANS IGNORES_EXEC NO_OPSEL CLAMP OMOD;
+        v_s_sqrt_f16 [- - - - 649] (SF16) (SF16) TRANS IGNORES_EXEC NO_OPSEL CLAMP OMOD;
     }
     Vop3p {
         v_pk_mad_i16 [- 0 0 0 0] (PB16) (PB16 PB16 PB16) COMMUTES CLAMP;
