@@ -52,6 +52,8 @@ enum Task {
     AcoImages {
         /// More SPIR-V modules or test scripts, or folders of them
         inputs: Vec<PathBuf>,
+        #[command(flatten)]
+        targets: Targets,
     },
     /// Has spirv-val judge the SPIR-V of GLSL, and compares what it does with glslang's
     Glsl {
@@ -98,7 +100,7 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Graphics => llvm::graphics::check(),
         Task::Aco(suite) => suite.check(foreign::aco::compile_script),
-        Task::AcoImages { inputs } => foreign::images::check(&inputs),
+        Task::AcoImages { inputs, targets } => foreign::images::check(&inputs, &targets),
         Task::Glsl { inputs, every, exceptions } => glsl::check(&inputs, every.get(), exceptions),
         Task::GlslSpeed { inputs } => glsl::time(&inputs),
         Task::Random { count, first_seed, targets } => targets

@@ -1,5 +1,6 @@
 //! Launches an AMDHSA kernel, whoever compiled it, from its descriptor and a dispatch packet.
 
+use realgar_emu::{PRIVATE_APERTURE, SHARED_APERTURE, flat_scratch_init, scratch_descriptor};
 use realgar_memory::Memory;
 use realgar_object::hsa::{Argument, Kernel, Object, ShaderArgument, UserSgpr};
 
@@ -8,6 +9,8 @@ use crate::{BufferRange, Cost, Error, Resources, Uploads};
 const TABLE_WINDOW: u32 = 0x9;
 const PACKET_SIZE: usize = 64;
 const QUEUE_SIZE: usize = 256;
+/// Where a queue has the high halves of the flat addresses of LDS and of scratch memory.
+const QUEUE_APERTURES: usize = 0x40;
 const MAX_ARGUMENT_BYTES: u32 = 1 << 26;
 /// Kernels read their arguments in whole cache lines.
 const ARGUMENT_PADDING: usize = 64;
@@ -99,21 +102,31 @@ pub fn dispatch(
         [launch.scratch_size, launch.lds_size],
         [launch.code.start + kernel.descriptor_offset, arguments],
     );
-    let (packet, queue) =
-        (uploads.add(TABLE_WINDOW, packet), uploads.add(TABLE_WINDOW, vec![0; QUEUE_SIZE]));
+    let (packet, queue) = (uploads.add(TABLE_WINDOW, packet), uploads.add(TABLE_WINDOW, queue()));
     let dwords = descriptor.user_sgprs().flat_map(|user| {
         let value = match user {
+            UserSgpr::PrivateSegmentBuffer => return scratch_descriptor(launch.target).into(),
+            UserSgpr::FlatScratchInit => {
+                return flat_scratch_init(launch.target, launch.scratch_size).into();
+            }
             UserSgpr::DispatchPointer => packet,
             UserSgpr::QueuePointer => queue,
             UserSgpr::KernargPointer => arguments,
             UserSgpr::PrivateSegmentSize => launch.scratch_size.into(),
-            _ => 0,
+            UserSgpr::DispatchId => 0,
         };
-        [value as u32, (value >> 32) as u32, 0, 0].into_iter().take(user.count())
+        [value as u32, (value >> 32) as u32][..user.count()].to_vec()
     });
     let dwords: Vec<u32> = dwords.collect();
     launch.user_sgprs.iter_mut().zip(dwords).for_each(|(register, dword)| *register = dword);
     uploads.run(&launch)
+}
+
+/// `amd_queue_t`.
+fn queue() -> Vec<u8> {
+    let (mut queue, both) = (vec![0; QUEUE_SIZE], PRIVATE_APERTURE << 32 | SHARED_APERTURE);
+    queue[QUEUE_APERTURES..][..size_of::<u64>()].copy_from_slice(&both.to_le_bytes());
+    queue
 }
 
 /// `hsa_kernel_dispatch_packet_t`.
@@ -140,9 +153,14 @@ fn hidden_value(kind: &str, grid: Grid) -> u64 {
                 .position(|&axis| kind.strip_prefix(prefix) == Some(axis))?],
         )
     };
-    let size =
-        along("hidden_block_count_", grid.groups).or(along("hidden_group_size_", grid.local));
-    size.or((kind == "hidden_grid_dims").then(|| grid.dimensions.into())).unwrap_or(0).into()
+    match kind {
+        "hidden_grid_dims" => grid.dimensions.into(),
+        "hidden_shared_base" => SHARED_APERTURE,
+        "hidden_private_base" => PRIVATE_APERTURE,
+        _ => (along("hidden_block_count_", grid.groups))
+            .or(along("hidden_group_size_", grid.local))
+            .map_or(0, u64::from),
+    }
 }
 
 fn argument_segment(

@@ -12,7 +12,7 @@ use realgar_emu::Launch;
 pub use realgar_interp::{BufferRange, Resources};
 use realgar_ir::abi::DescriptorKind;
 use realgar_ir::{Shader, Variable};
-use realgar_isa::{Gpu, Target};
+use realgar_isa::{Feature, Gpu, Target};
 use realgar_memory::Memory;
 use realgar_object::hsa::ShaderArgument;
 use realgar_object::registers::{self, Registers};
@@ -216,11 +216,18 @@ impl<'a> Uploads<'a> {
             entry: base + entry,
             mode: flags.into_iter().map(|(field, bit)| registers.get(field) << bit).sum(),
             vgprs: registers.vgprs(wave_size).min(target.limits().vgprs),
+            shared_vgprs: match target.has(Feature::SHARED_VGPRS) && target.is_wave64() {
+                true => registers.get(registers::SHARED_VGPR_BLOCKS) * registers::SHARED_VGPR_STEP,
+                false => 0,
+            },
+            sgprs: (registers.get(registers::SGPR_BLOCKS) + 1) * registers::SGPR_STEP,
+            spreads: registers.has(registers::WGP_MODE),
             lds_size: registers.get(registers::LDS_BLOCKS) * registers::LDS_STEP,
             scratch_size: 0,
             user_sgprs: vec![0; registers.get(registers::USER_SGPRS) as usize],
             workgroup_ids: registers::WORKGROUP_ID_ENABLE.map(|field| registers.has(field)),
             workgroup_info: registers.has(registers::WORKGROUP_INFO_ENABLE),
+            scratch_offset: registers.has(registers::SCRATCH_ENABLE),
             needs_initial_sgprs: false,
             local_ids: (registers.get(registers::EXTRA_LOCAL_IDS) + 1).min(3),
             workgroup_size: grid.local,
@@ -235,6 +242,11 @@ impl<'a> Uploads<'a> {
         {
             return Err(Error::Launch(
                 "the launch needs more scratch memory or LDS than there is".into(),
+            ));
+        }
+        if launch.scratch_size > 0 && !launch.scratch_offset {
+            return Err(Error::Launch(
+                "the code has scratch memory, but does not enable it".into(),
             ));
         }
         Ok(realgar_emu::dispatch(launch, self.memory)?)

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use realgar_emu::{DescriptorError, encode_image, encode_sampler, encode_texel_buffer};
+use realgar_emu::{
+    DescriptorError, encode_image, encode_sampler, encode_texel_buffer, scratch_base,
+};
 use realgar_isa::{BufferDescriptor, Target};
 use realgar_memory::Memory;
 use realgar_object::vulkan::{Binding, Content, Description, DescriptorKind, Object, Stage};
@@ -12,8 +14,8 @@ use crate::{Cost, Error, Resources, Uploads};
 
 const MAX_TABLE_BYTES: u64 = 1 << 26;
 const MAX_SETS: u32 = 32;
-/// The high halves of addresses that are clear of ordinary allocations.
-const WINDOWS: std::ops::RangeFrom<u32> = 0x8000..;
+/// The high halves of the addresses that are kept for ordinary allocations.
+const HEAP: std::ops::Range<u32> = 0x100..0x8000;
 
 pub fn dispatch(
     object: &Object,
@@ -62,7 +64,7 @@ pub fn resource_sgprs(
         .iter()
         .all(|each| each.set < MAX_SETS && table_end(each) <= MAX_TABLE_BYTES);
     if !is_sound
-        || !WINDOWS.contains(&description.address_high)
+        || HEAP.contains(&description.address_high)
         || u64::from(description.push_constant_size) > MAX_TABLE_BYTES
     {
         return Err(Error::Launch("the object's note describes tables that cannot be made".into()));
@@ -84,6 +86,7 @@ pub fn resource_sgprs(
                 vec![upload((0..MAX_SETS).flat_map(|set| address_of(set).to_le_bytes()).collect())]
             }
             Content::PushConstants => vec![upload(pushed.clone())],
+            Content::ScratchBase => scratch_base(target).into(),
             Content::InlinePushConstants { first_dword } => pushed
                 .as_chunks()
                 .0

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use realgar_isa::{Counter, Format, Instruction, Target, WaitCounts};
+use realgar_isa::{Counter, Flags, Format, Instruction, Target, WaitCounts};
 
 #[derive(Clone, Default)]
 pub struct Clock {
@@ -36,9 +36,12 @@ impl Clock {
         {
             let counter = match format {
                 Format::Ldsdir => Counter::Export,
-                _ if format.is_vector_memory() => Counter::VectorLoad,
-                _ => Counter::Lds,
+                Format::Ds => Counter::Lds,
+                Format::Smem => Counter::Scalar,
+                _ if instruction.opcode.has(Flags::SAMPLER) => Counter::Sample,
+                _ => Counter::VectorLoad,
             };
+            let counter = target.counter(counter);
             self.drain(counter, target.counter_max(counter));
             self.in_flight[counter as usize].push_back(self.now + u64::from(latency));
         }

@@ -3,8 +3,8 @@
 use std::array::from_fn;
 
 use realgar_isa::{
-    BufferDescriptor, ChannelSelect, FormatNumbering, ImageDescriptor, ImageKind, NumberFormat,
-    SamplerDescriptor, Target, TexelFormat,
+    BufferDescriptor, ChannelSelect, FormatNumbering, Hazard, ImageDescriptor, ImageFields,
+    ImageKind, NumberFormat, SamplerDescriptor, Target, TexelFormat,
 };
 use realgar_memory::{
     AddressMode, Border, Compare, Dimension, Filter, Format, Image, Numeric, Order, Reduction,
@@ -168,14 +168,20 @@ pub fn encode_texel_buffer(buffer: &TexelBuffer, target: Target) -> Result<[u32;
 
 pub fn encode_image(image: &Image, target: Target) -> Result<[u32; 8]> {
     let (format, channels) = hardware_format(image.format, image.swizzle);
-    let row = TexelFormat::of_images(FormatNumbering::of(target)).find(|row| row.0 == format);
+    let row =
+        TexelFormat::of_images(FormatNumbering::of_images(target)).find(|row| row.0 == format);
     let is_multisampled = image.samples > 1;
-    let shape = (image.dimension, image.arrayed, is_multisampled);
+    let dimension = match image.dimension {
+        Dimension::D1 if target.has(Hazard::FLAT_1D_IMAGES) => Dimension::D2,
+        other => other,
+    };
+    let shape = (dimension, image.arrayed, is_multisampled);
     let kind = KINDS.1.iter().find(|row| row.0 == shape).ok_or(DescriptorError::Shape)?.1;
     let last = |first: u32, count: u32| first.wrapping_add(count).wrapping_sub(1);
     let level = |level| if is_multisampled { image.samples.ilog2() } else { level };
     let orders = ImageDescriptor::BORDER_ORDERS;
-    let border_order = orders.iter().position(|each| each == image.format.order.components());
+    let border_order = (orders.iter().position(|each| each == image.format.order.components()))
+        .filter(|_| ImageFields::of(target).border_order.exists());
     let descriptor = ImageDescriptor {
         base: image.address,
         format: row.ok_or(DescriptorError::ImageFormat(image.format))?.1,
@@ -202,7 +208,7 @@ pub fn encode_image(image: &Image, target: Target) -> Result<[u32; 8]> {
 pub fn decode_image(words: [u32; 8], target: Target) -> Result<Image> {
     let unknown = DescriptorError::Unknown;
     let descriptor = ImageDescriptor::unpack(words, target).ok_or(unknown("kind of image"))?;
-    let mut formats = TexelFormat::of_images(FormatNumbering::of(target));
+    let mut formats = TexelFormat::of_images(FormatNumbering::of_images(target));
     let (format, _) = formats.find(|row| row.1 == descriptor.format).ok_or(unknown("format"))?;
     let components = ImageDescriptor::BORDER_ORDERS.get(usize::from(descriptor.border_order));
     let order = [Order::Rgba, Order::Bgra, Order::Abgr, Order::Argb]
@@ -230,7 +236,7 @@ pub fn decode_image(words: [u32; 8], target: Target) -> Result<Image> {
     Ok(image)
 }
 
-pub fn encode_sampler(sampler: &Sampler, _: Target) -> [u32; 4] {
+pub fn encode_sampler(sampler: &Sampler, target: Target) -> [u32; 4] {
     let [wrap_x, wrap_y, wrap_z] = sampler.address_modes.map(|mode| WRAPS.encode(mode));
     let [lod_bias, min_lod, max_lod] =
         sampler.lods().map(|lod| (lod * Sampler::LOD_STEPS) as i16 as u16);
@@ -250,11 +256,11 @@ pub fn encode_sampler(sampler: &Sampler, _: Target) -> [u32; 4] {
         mip_filter: MIP_FILTERS.encode(sampler.mip_filter),
         border: BORDERS.encode(sampler.border),
     };
-    descriptor.pack()
+    descriptor.pack(target)
 }
 
-pub fn decode_sampler(words: [u32; 4], _: Target) -> Result<Sampler> {
-    let descriptor = SamplerDescriptor::unpack(words);
+pub fn decode_sampler(words: [u32; 4], target: Target) -> Result<Sampler> {
+    let descriptor = SamplerDescriptor::unpack(words, target);
     let [x, y, z] =
         [descriptor.wrap_x, descriptor.wrap_y, descriptor.wrap_z].map(|code| WRAPS.decode(code));
     Ok(Sampler {

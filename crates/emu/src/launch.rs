@@ -2,21 +2,28 @@
 
 use std::ops::Range;
 
-use realgar_isa::{Hazard, Reg, Target};
+use realgar_isa::{Feature, Hazard, Reg, Target};
 use realgar_memory::Memory;
 
 use crate::float::Mode;
 use crate::program::Program;
 use crate::wave::{Status, Wave, rubbish};
-use crate::{Error, Result, Stop};
+use crate::{Error, Result, Stop, scratch_offset};
 
 /// The instructions that a wave runs before the next has its turn, so that spin locks end.
 const TURN: u64 = 1000;
 const LOCAL_ID_BITS: u32 = 10;
 const INITIAL_SGPRS_NEEDED: usize = 16;
-/// The two places of a wave's number in the workgroup's information. The lower is a term for
-/// ordered appends, which is that number while they are off. The count of waves is at the bottom.
-const WAVE_NUMBER_SHIFTS: [u32; 2] = [6, 20];
+/// The places of a wave's number in the workgroup's information. The lower is a term for ordered
+/// appends, which is that number while they are off. The count of waves is at the bottom.
+const ORDERED_TERM_SHIFT: u32 = 6;
+const WAVE_NUMBER_SHIFT: u32 = 20;
+/// The trap registers with the workgroup's ids and with the wave's number, and the bits of that.
+const TRAP_IDS_YZ: Reg = Reg::TTMP0.offset(7);
+const TRAP_WAVE: Reg = Reg::TTMP0.offset(8);
+const TRAP_ID_X: Reg = Reg::TTMP0.offset(9);
+const TRAP_WAVE_SHIFT: u32 = 25;
+const TRAP_WAVE_BITS: u32 = 0x1f << TRAP_WAVE_SHIFT;
 
 /// What a driver tells the hardware.
 #[derive(Clone, Debug)]
@@ -28,6 +35,11 @@ pub struct Launch {
     /// The MODE register.
     pub mode: u32,
     pub vgprs: u32,
+    pub shared_vgprs: u32,
+    /// With VCC and the like. It matters only where SGPRs come from a pool.
+    pub sgprs: u32,
+    /// Whether a workgroup may spread over both compute units of a workgroup processor.
+    pub spreads: bool,
     pub lds_size: u32,
     /// Bytes for each lane.
     pub scratch_size: u32,
@@ -35,6 +47,8 @@ pub struct Launch {
     /// Which of the workgroup's ids follow the user SGPRs, and whether its information does.
     pub workgroup_ids: [bool; 3],
     pub workgroup_info: bool,
+    /// Whether the wave's offset in scratch memory follows those, if the GPU has need of it.
+    pub scratch_offset: bool,
     /// Whether an HSA queue starts it. Only there must the initial SGPRs be padded.
     pub needs_initial_sgprs: bool,
     /// How many of the invocation's three ids are given.
@@ -55,9 +69,13 @@ pub struct Cost {
 
 /// Runs every workgroup, one after another.
 pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
-    let mut program = Program::new(launch.target, launch.code.clone(), launch.vgprs);
+    let mut program = Program::new(launch.target, launch.code.clone(), launch.vgprs)
+        .with_shared_vgprs(launch.shared_vgprs)
+        .with_sgprs(launch.sgprs);
     let (mode, scratch) = (Mode(launch.mode), launch.scratch_size);
-    let blank = Wave::new(launch.target, launch.entry, mode, launch.vgprs, scratch);
+    let mut blank = Wave::new(launch.target, launch.entry, mode, launch.vgprs, scratch);
+    blank.add_shared_vgprs(launch.shared_vgprs);
+    blank.spreads = launch.spreads;
     let blank_lds: Vec<u8> = (0..launch.lds_size as usize).map(|at| rubbish(at) as u8).collect();
     let invocations: u32 = launch.workgroup_size.iter().product();
     let wave_count = invocations.div_ceil(launch.target.lanes());
@@ -108,27 +126,42 @@ fn take_turn(
 
 /// A barrier waits only for the waves that have not ended.
 fn release_barrier(waves: &mut [Wave]) {
-    if waves.iter().all(|wave| wave.status != Status::Running) {
-        for wave in waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier) {
+    let alive = waves.iter().filter(|wave| wave.status != Status::Ended);
+    let passed = alive.map(|wave| wave.arrivals).min();
+    for wave in waves {
+        if wave.status == Status::AtBarrier && Some(wave.arrivals) == passed {
             wave.status = Status::Running;
         }
     }
 }
 
 fn start(launch: &Launch, wave: &mut Wave, group: [u32; 3], number: u32) -> Result {
-    let lanes = launch.target.lanes();
+    let (target, lanes) = (launch.target, launch.target.lanes());
     let [width, height, depth] = launch.workgroup_size;
     let invocations = width * height * depth;
-    let ids = group.into_iter().zip(launch.workgroup_ids).filter_map(|(id, on)| on.then_some(id));
-    let info = WAVE_NUMBER_SHIFTS
-        .iter()
-        .fold(invocations.div_ceil(lanes), |info, shift| info | number << shift);
-    let initial: Vec<u32> = (launch.user_sgprs.iter().copied())
-        .chain(ids)
-        .chain(launch.workgroup_info.then_some(info))
-        .collect();
+    wave.scratch.offset = scratch_offset(number);
+
+    let mut initial = launch.user_sgprs.clone();
+    if target.has(Feature::IDS_IN_TRAP_REGISTERS) {
+        let wave_number = &mut wave.scalars[TRAP_WAVE.index()];
+        *wave_number = *wave_number & !TRAP_WAVE_BITS | number << TRAP_WAVE_SHIFT;
+        wave.scalars[TRAP_ID_X.index()] = group[0];
+        if launch.workgroup_ids[1..].contains(&true) {
+            wave.scalars[TRAP_IDS_YZ.index()] = group[2] << 16 | group[1] & 0xffff;
+        }
+    } else {
+        initial.extend((0..3).filter(|&axis| launch.workgroup_ids[axis]).map(|axis| group[axis]));
+    }
+    let own_number = if target.has(Feature::WAVE_ID_IN_GROUP_INFO) { number } else { 0 };
+    let info = invocations.div_ceil(lanes)
+        | number << ORDERED_TERM_SHIFT
+        | own_number << WAVE_NUMBER_SHIFT;
+    initial.extend(launch.workgroup_info.then_some(info));
+    if launch.scratch_offset && !target.has(Feature::ARCHITECTED_SCRATCH) {
+        initial.push(wave.scratch.offset);
+    }
     let too_few = initial.len() < INITIAL_SGPRS_NEEDED;
-    if too_few && launch.needs_initial_sgprs && launch.target.has(Hazard::FEW_INITIAL_SGPRS) {
+    if too_few && launch.needs_initial_sgprs && target.has(Hazard::FEW_INITIAL_SGPRS) {
         return Err(Stop::Hazard("a wave32 kernel starts with fewer than 16 SGPRs"));
     }
     wave.scalars[..initial.len()].copy_from_slice(&initial);
@@ -138,8 +171,12 @@ fn start(launch: &Launch, wave: &mut Wave, group: [u32; 3], number: u32) -> Resu
     for lane in 0..active {
         let index = number * lanes + lane;
         let ids = [index % width, index / width % height, index / (width * height)];
-        let packed = (0..launch.local_ids).map(|axis| ids[axis as usize] << (LOCAL_ID_BITS * axis));
-        *wave.lane_mut(Reg::vgpr(0), lane as usize) = packed.sum();
+        let given = (0..launch.local_ids).zip(ids);
+        let mut set = |reg, value| *wave.lane_mut(Reg::vgpr(reg), lane as usize) = value;
+        match target.has(Feature::PACKED_WORK_ITEM_IDS) {
+            true => set(0, given.map(|(axis, id)| id << (LOCAL_ID_BITS * axis)).sum()),
+            false => given.for_each(|(axis, id)| set(axis, id)),
+        }
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ mod graphics;
 mod launch;
 mod program;
 mod scalar;
+mod scratch;
 mod strict;
 mod vector;
 mod wave;
@@ -24,6 +25,8 @@ pub use descriptors::{
 };
 pub use graphics::{Attribute, Export, Parameters, Stage, StageCode, WaveOutput, WaveStart};
 pub use launch::{Cost, Launch, dispatch};
+pub use scratch::{flat_scratch_init, scratch_base, scratch_descriptor, scratch_offset};
+pub use wave::{PRIVATE_APERTURE, SHARED_APERTURE};
 
 /// Why a run stopped, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -10,6 +10,10 @@ use crate::float::Mode;
 use crate::wave::{Status, Wave};
 use crate::{Result, Stop};
 
+const WORKGROUP_BARRIER: i16 = -1;
+/// The hardware registers that hold the halves of the base of scratch memory.
+const FLAT_SCRATCH_HALVES: [u8; 2] = [20, 21];
+
 pub fn run(instruction: &Instruction, wave: &mut Wave) -> Result {
     let info = instruction.info();
     let operand = |index: usize| {
@@ -100,6 +104,9 @@ fn arithmetic(instruction: &Instruction, a: u64, b: u64, scc: bool) -> Option<(u
         s_abs_i32 => i.unsigned_abs().into(),
         s_absdiff_i32 => i.wrapping_sub(j).unsigned_abs().into(),
         s_mul_i32 | s_mulk_i32 => x.wrapping_mul(y).into(),
+        s_add_nc_u64 => a.wrapping_add(b),
+        s_sub_nc_u64 => a.wrapping_sub(b),
+        s_mul_u64 => a.wrapping_mul(b),
         s_mul_hi_u32 => (a * b) >> 32,
         s_mul_hi_i32 => ((i64::from(i) * i64::from(j)) >> 32) as u64,
         s_not_b32 | s_not_b64 => !a,
@@ -175,18 +182,28 @@ fn control(instruction: &Instruction, operand: u64, wave: &mut Wave) -> Result {
             wave.pc = if instruction.opcode == s_call_b64 { destination } else { operand };
         }
         s_endpgm => wave.status = Status::Ended,
-        s_barrier => wave.status = Status::AtBarrier,
-        s_round_mode => set_mode(wave, mode_bits(Mode::ROUND_SHIFT), immediate.into())?,
-        s_denorm_mode => set_mode(wave, mode_bits(Mode::DENORMAL_SHIFT), immediate.into())?,
+        s_barrier => {
+            wave.signal_barrier()?;
+            wave.wait_at_barrier()?;
+        }
+        s_barrier_signal if operand as i32 == WORKGROUP_BARRIER.into() => wave.signal_barrier()?,
+        s_barrier_wait if immediate as i16 == WORKGROUP_BARRIER => wave.wait_at_barrier()?,
+        s_round_mode => set_field(wave, mode_bits(Mode::ROUND_SHIFT), immediate.into())?,
+        s_denorm_mode => set_field(wave, mode_bits(Mode::DENORMAL_SHIFT), immediate.into())?,
         s_setreg_b32 | s_setreg_imm32_b32 => {
-            set_mode(wave, HardwareField::unpack(immediate), operand)?;
+            set_field(wave, HardwareField::unpack(immediate), operand)?;
         }
         s_getreg_b32 => {
             let field = HardwareField::unpack(immediate);
-            let value = mode_mask(field)? & wave.mode.0;
-            wave.set_scalar(result, 1, (value >> field.offset).into());
+            let value = unsigned_field(
+                (*hardware_register(wave, field)?).into(),
+                field.offset.into(),
+                field.bits.into(),
+            );
+            wave.set_scalar(result, 1, value);
         }
         s_sendmsg => {
+            wave.waits.check_message(instruction)?;
             let message = (Message::unpack(immediate).ok_or(Stop::Unsupported)?, wave.m0());
             wave.output.iter_mut().for_each(|output| output.messages.push(message));
         }
@@ -194,20 +211,25 @@ fn control(instruction: &Instruction, operand: u64, wave: &mut Wave) -> Result {
         s_code_end => return Err(Stop::Illegal("the program ran into its padding")),
         // These act only on timing, or on the strict checks.
         s_nop | s_sleep | s_clause | s_delay_alu | s_setprio | s_set_inst_prefetch_distance => {}
-        s_waitcnt | s_waitcnt_depctr | s_wait_idle | s_icache_inv => {}
-        s_waitcnt_vscnt | s_waitcnt_vmcnt | s_waitcnt_expcnt | s_waitcnt_lgkmcnt => {}
+        s_waitcnt_depctr | s_icache_inv => {}
+        opcode if opcode != s_wait_event && opcode.name().starts_with("s_wait") => {}
         _ => return Err(Stop::Unsupported),
     }
     Ok(())
 }
 
-fn mode_mask(field: HardwareField) -> Result<u32> {
-    let mask = (((1u64 << field.bits) - 1) << field.offset) as u32;
-    (field.register == HardwareField::MODE).then_some(mask).ok_or(Stop::Unsupported)
+fn hardware_register(wave: &mut Wave, field: HardwareField) -> Result<&mut u32> {
+    match FLAT_SCRATCH_HALVES.iter().position(|&each| each == field.register) {
+        Some(half) => Ok(&mut wave.scratch.base_register[half]),
+        None if field.register == HardwareField::MODE => Ok(&mut wave.mode.0),
+        None => Err(Stop::Unsupported),
+    }
 }
 
-fn set_mode(wave: &mut Wave, field: HardwareField, value: u64) -> Result {
-    let mask = mode_mask(field)?;
-    wave.mode.0 = wave.mode.0 & !mask | (value << field.offset) as u32 & mask;
+fn set_field(wave: &mut Wave, field: HardwareField, value: u64) -> Result {
+    let mask = (((1u64 << field.bits) - 1) << field.offset) as u32;
+    let register = hardware_register(wave, field)?;
+    *register = *register & !mask | (value << field.offset) as u32 & mask;
+    wave.mode = Mode::written(wave.mode.0, wave.target);
     Ok(())
 }

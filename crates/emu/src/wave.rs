@@ -1,12 +1,16 @@
 //! The state of one wave.
 
-use realgar_isa::{Operand, Reg, Target};
+use std::ops::Range;
+
+use realgar_isa::{Hazard, Operand, Reg, Target};
 
 use crate::clock::Clock;
 use crate::float::Mode;
 use crate::graphics::{Pixels, WaveOutput};
+use crate::scratch::Scratch;
 use crate::strict::{Hazards, Waits};
 use crate::vector::{LANES, Lanes};
+use crate::{Result, Stop};
 
 /// The high halves of the flat addresses that reach LDS and scratch memory.
 pub const SHARED_APERTURE: u64 = 0x1_0000;
@@ -15,6 +19,12 @@ pub const PRIVATE_APERTURE: u64 = 0x2_0000;
 /// What uninitialised storage holds: different everywhere, and the same in every run.
 pub fn rubbish(place: usize) -> u32 {
     (place as u32).wrapping_add(0x51ed).wrapping_mul(0x9e37_79b1).rotate_left(13) | 0x4000_0001
+}
+
+/// The numbers of `count` shared VGPRs, in a wave that asks for `own` of its own.
+pub fn shared_vgprs(own: u32, count: u32, target: Target) -> Range<u32> {
+    let first = if count == 0 { own } else { own.next_multiple_of(target.vgpr_step()) };
+    first..(first + count).min(target.limits().vgprs)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +45,12 @@ pub struct Wave {
     pub scalars: [u32; Reg::SCALAR_COUNT],
     /// For each register, its two halves of 32 lanes.
     pub vectors: Vec<[Lanes; 2]>,
-    /// Each lane's scratch memory, one after another.
-    pub scratch: Vec<u8>,
+    pub scratch: Scratch,
+    /// How often it has come to the workgroup's barrier, and whether it has yet to wait there.
+    pub arrivals: u64,
+    has_signalled: bool,
+    /// Whether its workgroup may be on both compute units of a workgroup processor.
+    pub spreads: bool,
     pub waits: Waits,
     pub hazards: Hazards,
     pub clock: Clock,
@@ -49,21 +63,51 @@ impl Wave {
     pub fn new(target: Target, pc: u64, mode: Mode, vgprs: u32, scratch_size: u32) -> Self {
         use std::array::from_fn;
         let vector = |reg| from_fn(|half| from_fn(|lane| rubbish(reg << 8 | half << 5 | lane)));
-        let scratch_size = scratch_size as usize * target.lanes() as usize;
+        let mut scalars = from_fn(rubbish);
+        if target.has(Hazard::LDS_NEEDS_M0) {
+            // Rubbish would mostly be a limit large enough.
+            scalars[Reg::M0.index()] = 0;
+        }
         Self {
             target,
             pc,
             status: Status::Running,
-            mode,
+            mode: Mode::written(mode.0, target),
             scc: true,
-            scalars: from_fn(rubbish),
+            scalars,
             vectors: (1..=vgprs as usize).map(vector).collect(),
-            scratch: (0..scratch_size).map(|at| rubbish(at) as u8).collect(),
-            waits: Waits::default(),
-            hazards: Hazards::default(),
+            scratch: Scratch::new(scratch_size, target),
+            arrivals: 0,
+            has_signalled: false,
+            spreads: false,
+            waits: Waits::new(target),
+            hazards: Hazards::new(target),
             clock: Clock::default(),
             output: None,
             pixels: None,
+        }
+    }
+
+    /// Adds VGPRs that the halves of the wave share, after those that are allocated.
+    pub fn add_shared_vgprs(&mut self, count: u32) {
+        let shared = shared_vgprs(self.vectors.len() as u32, count, self.target);
+        let vector = |reg: usize| [std::array::from_fn(|lane| rubbish(reg << 8 | lane)); 2];
+        self.vectors.extend((self.vectors.len()..shared.end as usize).map(vector));
+    }
+
+    pub fn signal_barrier(&mut self) -> Result {
+        self.arrivals += 1;
+        match std::mem::replace(&mut self.has_signalled, true) {
+            true => Err(Stop::Illegal("a wave signals the barrier twice without waiting")),
+            false => Ok(()),
+        }
+    }
+
+    pub fn wait_at_barrier(&mut self) -> Result {
+        self.status = Status::AtBarrier;
+        match std::mem::take(&mut self.has_signalled) {
+            true => Ok(()),
+            false => Err(Stop::Illegal("a wave waits at a barrier that it has not signalled")),
         }
     }
 

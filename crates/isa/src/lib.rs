@@ -23,7 +23,7 @@ mod timing;
 pub use constant::{is_inline, is_literal};
 pub use descriptor::{
     BoundsCheck, BufferDescriptor, BufferFields, ChannelSelect, DescriptorField, ImageDescriptor,
-    ImageFields, SamplerDescriptor,
+    ImageFields, SamplerDescriptor, SamplerFields,
 };
 pub use encoding::{DecodeError, VGPR_BANKS, can_pair, decode, encode, is_short};
 pub use format::{FormatNumbering, NumberFormat, TexelFormat, VertexFormat};

@@ -21,7 +21,7 @@ const fn rsrc(number: usize, shift: u32, width: u32) -> Field {
 
 /// VGPRs in steps of [`vgpr_step`], less one.
 pub const VGPR_BLOCKS: Field = rsrc(1, 0, 6);
-/// SGPRs in steps of 8, less one, on GPUs that allocate them.
+/// SGPRs in steps of [`SGPR_STEP`], less one, on GPUs that allocate them.
 pub const SGPR_BLOCKS: Field = rsrc(1, 6, 4);
 /// Rounding and denormals, as in the low byte of the MODE register.
 pub const FLOAT_MODE: Field = rsrc(1, 12, 8);
@@ -45,6 +45,8 @@ pub const EXTRA_LOCAL_IDS: Field = rsrc(2, 11, 2);
 /// LDS in steps of [`LDS_STEP`]. An HSA queue fills this in from the dispatch packet.
 pub const LDS_BLOCKS: Field = rsrc(2, 15, 9);
 
+/// The VGPRs that the halves of a wave64 share, in steps of [`SHARED_VGPR_STEP`].
+pub const SHARED_VGPR_BLOCKS: Field = rsrc(3, 0, 4);
 /// Code to fetch before the wave starts, in steps of [`PREFETCH_STEP`].
 pub const PREFETCH_BLOCKS: Field = rsrc(3, 4, 6);
 
@@ -56,6 +58,8 @@ pub const USER_SGPRS_TOP: Field = rsrc(2, 27, 1);
 pub const LAST_PRIMITIVE_VGPR: Field = rsrc(1, 29, 2);
 pub const LAST_VERTEX_VGPR: Field = rsrc(2, 16, 2);
 
+pub const SGPR_STEP: u32 = 8;
+pub const SHARED_VGPR_STEP: u32 = 8;
 pub const LDS_STEP: u32 = 512;
 pub const PREFETCH_STEP: u32 = 128;
 

@@ -143,7 +143,7 @@ fn color_format(name: &str, target: Target) -> Option<([u8; 4], NumberFormat)> {
     };
     // The export for three equal channels is that for four.
     let filled = if bits[1..] == [bits[0], bits[0], 0] { [bits[0]; 4] } else { bits };
-    let mut formats = TexelFormat::of_images(FormatNumbering::of(target));
+    let mut formats = TexelFormat::of_images(FormatNumbering::of_images(target));
     formats
         .any(|(each, _)| (sorted(each.bits), each.number) == (sorted(filled), number))
         .then_some((bits, number))

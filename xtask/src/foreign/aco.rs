@@ -6,7 +6,8 @@ use std::process::Command;
 use anyhow::{Result, bail};
 use realgar::{Compiler, Options};
 use realgar_device::Program;
-use realgar_isa::Target;
+use realgar_emu::scratch_descriptor;
+use realgar_isa::{Feature, Instruction, Opcode, Operand, Reg, Target, encode};
 use realgar_object::Image;
 use realgar_object::registers::Registers;
 use realgar_object::vulkan::{self, Argument, Content, Description, DescriptorKind, RegisterFile};
@@ -17,10 +18,13 @@ use super::Test;
 use crate::shaders::read_script;
 use crate::tools::{bench, run_on};
 
-/// What RADV assumes of every 32-bit address.
-pub const ADDRESS_HIGH: u32 = 0xffff_8000;
 pub const PUSH_CONSTANT_SIZE: u32 = 256;
 const DESCRIPTOR_SIZE: u32 = 16;
+
+/// What RADV assumes of every 32-bit address.
+pub fn address_high(target: Target) -> u32 {
+    if target.has(Feature::HIGH_ADDRESSES) { 0xffff_8000 } else { 0 }
+}
 
 /// A line of the tool's output.
 #[derive(Deserialize)]
@@ -168,16 +172,27 @@ pub fn compile_unbound(
         registers: Registers([dump.rsrc1, dump.rsrc2, dump.rsrc3]),
         lds_size: dump.lds,
         scratch_size: dump.scratch / dump.wave_size,
-        address_high: ADDRESS_HIGH,
+        address_high: address_high(target),
         push_constant_size: PUSH_CONSTANT_SIZE,
         arguments: arguments(&dump)?,
         bindings: Vec::new(),
     };
-    let image = Image::flat(
-        target.gpu().elf_machine as u8,
-        std::fs::read(record.dump.with_added_extension("bin"))?,
-    );
+    let code = std::fs::read(record.dump.with_added_extension("bin"))?;
+    let code = [scratch_prologue(&description, target), code].concat();
+    let image = Image::flat(target.gpu().elf_machine as u8, code);
     Ok((vulkan::Object { image, description, entry: 0 }, dump.bindings))
+}
+
+/// RADV gives the start of a descriptor for scratch memory even where realgar gives an address.
+fn scratch_prologue(description: &Description, target: Target) -> Vec<u8> {
+    let base = description.arguments.iter().find(|each| each.content == Content::ScratchBase);
+    let mut words = Vec::new();
+    if let Some(base) = base.filter(|_| description.scratch_size > 0) {
+        let (high, value) = (Reg::sgpr(base.register + 1), scratch_descriptor(target)[1]);
+        let set = Instruction::new(Opcode::s_mov_b32, &[high], &[Operand::u32(value)]);
+        encode(&set.into(), target, &mut words);
+    }
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 fn arguments(dump: &Dump) -> Result<Vec<Argument>> {
@@ -192,7 +207,7 @@ fn arguments(dump: &Dump) -> Result<Vec<Argument>> {
                     add(register, 1, Content::InlinePushConstants { first_dword });
                 }
             }
-            ("ring_offsets", _) => {}
+            ("ring_offsets", _) => add(*first, 2, Content::ScratchBase),
             ("push_constants", _) => add(*first, 1, Content::PushConstants),
             ("set_table", _) => add(*first, 1, Content::SetTable),
             ("grid_size", 3) => add(*first, 3, Content::WorkgroupCount),

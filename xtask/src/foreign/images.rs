@@ -3,6 +3,7 @@
 //! The descriptor sets are laid out here, as RADV does, so ACO reads the fields that realgar wrote.
 
 use std::collections::BTreeMap;
+use std::iter::repeat;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,19 +12,23 @@ use realgar::Compiler;
 use realgar_device::{Program, Resources};
 use realgar_emu::{encode_image, encode_sampler, encode_texel_buffer};
 use realgar_ir::{Mode, Shader, Stage};
-use realgar_isa::{BufferDescriptor, Target};
+use realgar_isa::{BufferDescriptor, Family, Target};
 use realgar_memory::Dimension;
 use realgar_object::vulkan::Content;
 use realgar_verify::{Buffers, Inputs, Trial, Verdict, difference, on_made_up_inputs};
 
-use super::aco::{self, ADDRESS_HIGH, Binding, PUSH_CONSTANT_SIZE};
+use super::aco::{self, Binding, PUSH_CONSTANT_SIZE};
 use crate::shaders::{self, Subject};
+use crate::targets::{Targets, aimed};
 
 const STEP_LIMIT: u64 = 1 << 28;
 const SETS: u32 = 32;
-/// The dwords of a combined image and sampler, and where among them the sampler is.
-const COMBINED_DWORDS: usize = 16;
-const COMBINED_SAMPLER: usize = 12;
+
+/// The dwords of a sampled image, with those that would describe its compressed samples, and of a
+/// combined image and sampler.
+fn image_dwords(target: Target) -> [usize; 2] {
+    if target.gpu().family < Family::Gfx11 { [16, 24] } else { [8, 16] }
+}
 
 /// Zeros for what is not bound.
 fn descriptor(
@@ -43,15 +48,15 @@ fn descriptor(
         || find(&all.images, binding, index).map_or(Ok([0; 8]), |it| encode_image(it, target));
     let sampler =
         find(&all.samplers, binding, index).map_or([0; 4], |it| encode_sampler(it, target));
+    let [sampled, combined] = image_dwords(target);
+    let padded = |image: [u32; 8], dwords| {
+        image.into_iter().chain(repeat(0)).take(dwords).collect::<Vec<_>>()
+    };
     Ok(match binding.r#type.as_str() {
         "sampler" => sampler.into(),
-        "sampled_image" | "storage_image" => image()?.into(),
-        "combined_image_sampler" => {
-            let mut both = vec![0; COMBINED_DWORDS];
-            both[..8].copy_from_slice(&image()?);
-            both[COMBINED_SAMPLER..].copy_from_slice(&sampler);
-            both
-        }
+        "storage_image" => image()?.into(),
+        "sampled_image" => padded(image()?, sampled),
+        "combined_image_sampler" => [padded(image()?, combined - 4), sampler.into()].concat(),
         "uniform_texel_buffer" | "storage_texel_buffer" => find(&all.texel_buffers, binding, index)
             .map_or(Ok([0; 4]), |it| encode_texel_buffer(it, target))?
             .into(),
@@ -103,7 +108,7 @@ impl Compiled {
         let mut memory = inputs.memory.clone();
         let mut upload = |words: &[u32]| {
             let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-            memory.allocate_in_window(ADDRESS_HIGH, bytes) as u32
+            memory.allocate_in_window(aco::address_high(self.target), bytes) as u32
         };
         let mut addresses: Vec<u32> = sets.iter().map(|set| upload(set)).collect();
         addresses.push(upload(&addresses));
@@ -149,8 +154,8 @@ fn views(resources: &Resources) -> Resources {
 }
 
 fn compare(subject: &Subject, target: Target, has_views: bool) -> Result<Verdict> {
-    let mut options = subject.options.clone();
-    (options.robust, options.wave_size) = (true, Some(target.lanes()));
+    let mut options = aimed(subject.options.clone(), target);
+    options.robust = true;
     let reference = Compiler::new().read(&subject.source, &options, Mode::Plain)?;
     if reference.stage != Stage::Compute {
         return Ok(Verdict::Inconclusive("not a compute shader".into()));
@@ -160,7 +165,7 @@ fn compare(subject: &Subject, target: Target, has_views: bool) -> Result<Verdict
 }
 
 /// The shaders that come with this must all pass. Of `others`, none may fail.
-pub fn check(others: &[PathBuf]) -> Result<()> {
+pub fn check(others: &[PathBuf], targets: &Targets) -> Result<()> {
     let own = shaders::gather(&[PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("shaders")])?;
     let others = shaders::gather(others)?;
     let subjects: Vec<(&Subject, bool)> = own
@@ -168,12 +173,13 @@ pub fn check(others: &[PathBuf]) -> Result<()> {
         .map(|each| (each, true))
         .chain(others.iter().map(|each| (each, false)))
         .collect();
-    for target in Target::all() {
+    let mut is_right = true;
+    for target in targets.iter() {
         let judge = |&(subject, is_own): &(&Subject, bool)| {
             let verdict = compare(subject, target, is_own)
                 .unwrap_or_else(|error| Verdict::Inconclusive(error.to_string()));
             if verdict != Verdict::Pass {
-                println!("{}: {verdict:?}", subject.name);
+                println!("{target}: {}: {verdict:?}", subject.name);
             }
             match verdict {
                 Verdict::Inconclusive(_) if !is_own => None,
@@ -187,7 +193,8 @@ pub fn check(others: &[PathBuf]) -> Result<()> {
             subjects.len(),
             judged.len() - passed
         );
-        ensure!(passed > 0 && passed == judged.len(), "ACO's code gives other results");
+        is_right &= passed > 0 && passed == judged.len();
     }
+    ensure!(is_right, "ACO's code gives other results");
     Ok(())
 }

@@ -11,9 +11,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use realgar_device::Program;
-use realgar_isa::Target;
+use realgar_isa::{Hazard, Target};
 
 pub use self::sabotage::Cure;
+use crate::targets::Targets;
+
+const COMMON_HAZARDS: Hazard = (Hazard::WAIT_STATES.union(Hazard::VECTOR_MEMORY_SGPR_READ))
+    .union(Hazard::LANE_MASK_WRITE)
+    .union(Hazard::SGPR_READ_TRACKING);
 
 type Runner = Box<dyn Fn(&[Program]) -> Result<(), realgar_script::Error>>;
 
@@ -27,9 +32,11 @@ pub struct Test {
 pub struct Suite {
     #[arg(required = true)]
     tests: Vec<PathBuf>,
-    /// How many may fail to compile or to pass, in each wave size
+    /// How many may fail to compile or to pass, on each GPU and in each wave size
     #[arg(long, default_value_t = 0)]
     exceptions: usize,
+    #[command(flatten)]
+    targets: Targets,
 }
 
 impl Test {
@@ -47,11 +54,13 @@ impl Test {
 
 impl Suite {
     pub fn check(&self, compile: impl Fn(&Path, Target) -> Result<Test> + Sync) -> Result<()> {
-        let mut hazards = 0;
-        for target in Target::all() {
+        let (mut hazards, mut fewest) = (0, self.tests.len());
+        for target in self.targets.iter() {
             let check = |path: &PathBuf| {
                 let outcome = compile(path, target).and_then(|test| test.check(target));
-                outcome.inspect_err(|error| println!("{}: {error:#}", path.display())).ok()
+                outcome
+                    .inspect_err(|error| println!("{target}: {}: {error:#}", path.display()))
+                    .ok()
             };
             let passed: Vec<Vec<Cure>> = self.tests.par_iter().filter_map(check).collect();
             let stopped =
@@ -64,11 +73,15 @@ impl Suite {
                 stopped[0],
                 stopped[1]
             );
-            ensure!(passed.len() + self.exceptions >= self.tests.len(), "too few pass");
+            fewest = fewest.min(passed.len());
             ensure!(stopped[0] > 0, "the emulator does not notice missing waits");
             hazards += stopped[1];
         }
-        ensure!(hazards > 0, "the emulator does not notice missing hazard cures");
+        ensure!(fewest + self.exceptions >= self.tests.len(), "too few pass");
+        // Some GPUs have no hazard that such code meets.
+        let has_hazards =
+            self.targets.iter().any(|target| target.gpu().hazards.intersects(COMMON_HAZARDS));
+        ensure!(hazards > 0 || !has_hazards, "the emulator does not notice missing hazard cures");
         Ok(())
     }
 }

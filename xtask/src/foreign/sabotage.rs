@@ -1,7 +1,7 @@
 //! Takes out of a program what keeps it safe.
 
 use realgar_device::Program;
-use realgar_isa::{Instruction, Opcode, Target, decode, encode};
+use realgar_isa::{Format, Instruction, Opcode, Target, WaitCounts, decode, encode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cure {
@@ -19,6 +19,20 @@ impl Cure {
         }
     }
 
+    /// Whether an instruction does nothing but this kind of thing.
+    fn is_in(self, instruction: &Instruction, target: Target) -> bool {
+        let opcode = instruction.opcode;
+        match self {
+            Self::Wait => {
+                opcode.format() == Format::Sopp
+                    && WaitCounts::of(instruction, target) != WaitCounts::NONE
+            }
+            Self::Hazard => {
+                matches!(opcode, Opcode::s_waitcnt_depctr | Opcode::s_nop | Opcode::s_waitcnt_vscnt)
+            }
+        }
+    }
+
     /// Whether the emulator's message is the one for a missing cure of this kind.
     pub(super) fn is_named_by(self, message: &str) -> bool {
         message.contains(match self {
@@ -27,7 +41,7 @@ impl Cure {
         })
     }
 
-    /// The program with an `s_nop` for each such cure.
+    /// The program with the shortest `s_nop` for each such cure.
     pub(super) fn take_out(self, program: &Program, target: Target) -> Program {
         let mut broken = program.clone();
         let (image, entries) = match &mut broken {
@@ -44,7 +58,7 @@ impl Cure {
         while let Ok((bundle, length)) = decode(&words[at..], target)
             && bundle.first.opcode != Opcode::s_code_end
         {
-            if bundle.first.opcode == self.opcode() {
+            if self.is_in(&bundle.first, target) {
                 bytes[at] = nop[0].to_le_bytes();
             }
             at += length;

@@ -1,10 +1,11 @@
 //! Where one lane's access goes, and the bytes that are there.
 
 use realgar_isa::{
-    BoundsCheck, BufferDescriptor, Control, Flags, Format, Hazard, Instruction, Operand,
+    BoundsCheck, BufferDescriptor, Control, Feature, Flags, Format, Hazard, Instruction, Operand,
 };
 use realgar_memory::Memory;
 
+use crate::scratch::check_flat_base;
 use crate::wave::{PRIVATE_APERTURE, SHARED_APERTURE, Wave};
 use crate::{Result, Stop};
 
@@ -26,9 +27,11 @@ pub fn descriptor(operand: Operand, wave: &Wave) -> BufferDescriptor {
     BufferDescriptor::unpack(wave.descriptor(operand), wave.target)
 }
 
+/// Where `size` bytes go, at `offset` from the lane's address.
 pub fn locate(
     instruction: &Instruction,
     offset: i32,
+    size: usize,
     wave: &Wave,
     lane: usize,
 ) -> Result<Location> {
@@ -46,6 +49,7 @@ pub fn locate(
         Format::Ds => Location::Lds(sum as u32),
         Format::Global => global(sum.wrapping_add(wave.scalar(scalar, 2))),
         Format::Scratch => {
+            check_flat_base(wave)?;
             let base = wave.scalar(scalar, 1);
             let carries = vector % 4 + base.wrapping_add_signed(offset.into()) % 4 >= 4;
             if carries && scalar != Operand::Off && wave.target.has(Hazard::SCRATCH_ADDRESS_CARRY) {
@@ -55,7 +59,10 @@ pub fn locate(
         }
         Format::Flat => match vector >> 32 {
             SHARED_APERTURE => Location::Lds(sum as u32),
-            PRIVATE_APERTURE => Location::Scratch { lane, offset: sum as u32 },
+            PRIVATE_APERTURE => {
+                check_flat_base(wave)?;
+                Location::Scratch { lane, offset: sum as u32 }
+            }
             _ => global(sum),
         },
         _ => {
@@ -66,43 +73,95 @@ pub fn locate(
             };
             let buffer = descriptor(instruction.operands[at + 1], wave);
             let within = (within as u32).wrapping_add_signed(offset);
-            let index = index + if buffer.add_lane { lane as u64 } else { 0 };
-            let data = info.definitions.first().unwrap_or(&info.operands[0]);
-            let size = 4 * u64::from(data.ty.dwords());
-            in_buffer(buffer, index, within.into(), wave.scalar(scalar, 1), size)?
+            let place = [index, within.into(), wave.scalar(scalar, 1)];
+            let bounds = match buffer.bounds {
+                BoundsCheck::ByInstruction if has(Control::IDXEN) && buffer.stride != 0 => {
+                    BoundsCheck::Index
+                }
+                other => other,
+            };
+            match buffer.add_lane && !has(Control::IDXEN) && buffer.swizzle != 0 {
+                true => in_scratch_buffer(buffer, place, size as u64, wave, lane)?,
+                false => {
+                    in_buffer(BufferDescriptor { bounds, ..buffer }, place, size as u64, lane)?
+                }
+            }
         }
     })
+}
+
+/// Such a buffer has no bounds, and the emulator has it nowhere but in the wave.
+fn in_scratch_buffer(
+    buffer: BufferDescriptor,
+    [_, offset, scalar]: [u64; 3],
+    size: u64,
+    wave: &Wave,
+    lane: usize,
+) -> Result<Location> {
+    // Where any alignment will do, the hardware cuts an access at the ends of elements.
+    let size = if wave.target.has(Feature::UNALIGNED_ACCESS) { 1 } else { size };
+    let address = buffer.base + swizzled(buffer, lane as u64, offset, size)? + scalar;
+    Ok(Location::Scratch { lane, offset: wave.scratch.offset_of(address, lane, wave.target)? })
+}
+
+/// A group of records has their first elements side by side, then their second, and so on.
+fn swizzled(buffer: BufferDescriptor, index: u64, offset: u64, size: u64) -> Result<u64> {
+    let (element, group) = (2 << buffer.swizzle, 8 << buffer.index_stride);
+    if offset % element + size > element {
+        return Err(Stop::Illegal("an access crosses an element of a swizzled buffer"));
+    }
+    let row = index / group * u64::from(buffer.stride) + offset / element * element;
+    Ok(row * group + index % group * element + offset % element)
 }
 
 /// Only the bounds check of a raw buffer sees the scalar offset.
 fn in_buffer(
     buffer: BufferDescriptor,
-    index: u64,
-    offset: u64,
-    scalar: u64,
+    [index, offset, scalar]: [u64; 3],
     size: u64,
+    lane: usize,
 ) -> Result<Location> {
+    let index = index + if buffer.add_lane { lane as u64 } else { 0 };
     let (records, stride) = (u64::from(buffer.records), u64::from(buffer.stride));
     let is_swizzled = buffer.swizzle != 0 && stride != 0;
-    let mut within = index * stride + offset;
-    if is_swizzled {
-        // A group of records has their first elements side by side, then their second, and so on.
-        let (element, group) = (2 << buffer.swizzle, 8 << buffer.index_stride);
-        if offset % element + size > element {
-            return Err(Stop::Illegal("an access crosses an element of a swizzled buffer"));
-        }
-        let row = index / group * stride + offset / element * element;
-        within = row * group + index % group * element + offset % element;
-    }
+    let within =
+        if is_swizzled { swizzled(buffer, index, offset, size)? } else { index * stride + offset };
     let in_bounds = match buffer.bounds {
         _ if buffer.format == 0 || records == 0 => 0,
-        BoundsCheck::Raw if !is_swizzled => records.saturating_sub(within + scalar),
+        BoundsCheck::Raw | BoundsCheck::ByInstruction if !is_swizzled => {
+            records.saturating_sub(within + scalar)
+        }
         BoundsCheck::Empty => u64::MAX,
         _ if index >= records => 0,
         BoundsCheck::Index => u64::MAX,
-        BoundsCheck::IndexAndOffset | BoundsCheck::Raw => stride.saturating_sub(offset),
+        _ => stride.saturating_sub(offset),
     };
     Ok(Location::Global { address: buffer.base + within + scalar, in_bounds })
+}
+
+impl Location {
+    /// Whether the GPU can reach `size` bytes here in one access.
+    #[inline]
+    pub fn check_alignment(self, size: usize, wave: &Wave) -> Result {
+        let (address, unit) = match self {
+            Self::Lds(offset) => (offset.into(), lds_alignment(size, wave)),
+            _ if wave.target.has(Feature::UNALIGNED_ACCESS) => return Ok(()),
+            Self::Global { in_bounds: 0, .. } => return Ok(()),
+            Self::Global { address, .. } => (address, size.min(4)),
+            Self::Scratch { offset, .. } => (offset.into(), size.min(4)),
+        };
+        match address & (unit as u64 - 1) {
+            0 => Ok(()),
+            _ => Err(Stop::Illegal("an access is misaligned")),
+        }
+    }
+}
+
+#[inline]
+pub fn lds_alignment(size: usize, wave: &Wave) -> usize {
+    let has_bug = size > 4 && wave.spreads && wave.target.has(Hazard::LDS_MISALIGNED);
+    let is_free = wave.target.has(Feature::UNALIGNED_ACCESS) && !has_bug;
+    if is_free { 1 } else { size.next_power_of_two() }
 }
 
 pub struct Storage<'a> {
@@ -145,8 +204,7 @@ impl Storage<'_> {
         let (memory, bytes, offset) = match at {
             Location::Lds(offset) => ("LDS", &mut *self.lds, offset),
             Location::Scratch { lane, offset } => {
-                let each = wave.scratch.len() / wave.target.lanes() as usize;
-                ("scratch memory", &mut wave.scratch[lane * each..][..each], offset)
+                ("scratch memory", wave.scratch.of_lane(lane), offset)
             }
             Location::Global { .. } => unreachable!("global memory is not local"),
         };

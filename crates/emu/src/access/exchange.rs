@@ -1,6 +1,6 @@
-//! The LDS instructions that only move data between lanes. Each stays within 32 lanes.
+//! The LDS instructions that only move data between lanes.
 
-use realgar_isa::{Instruction, Opcode};
+use realgar_isa::{Feature, Instruction, Opcode};
 
 use crate::bits::ones;
 use crate::vector::LANES;
@@ -15,12 +15,13 @@ pub fn run(instruction: &Instruction, wave: &mut Wave) -> Result {
         _ => wave.tuple(operand, 1, lane) as u32,
     };
     let mut results = [0; 2 * LANES];
+    let reach = if wave.target.has(Feature::HALF_WAVE_PERMUTE) { 32 } else { wave.target.lanes() };
     for lane in ones(exec) {
-        let within = match instruction.opcode {
-            Opcode::ds_swizzle_b32 => swizzle(immediate, lane % LANES)?,
-            _ => (read(address, lane) as usize + immediate) / 4 % LANES,
+        let (within, span) = match instruction.opcode {
+            Opcode::ds_swizzle_b32 => (swizzle(immediate, lane % LANES)?, LANES),
+            _ => ((read(address, lane) as usize + immediate) / 4, reach as usize),
         };
-        let other = lane / LANES * LANES + within;
+        let other = lane / span * span + within % span;
         match instruction.opcode {
             Opcode::ds_permute_b32 => results[other] = read(data, lane),
             _ => results[lane] = read(data, other),

@@ -1,8 +1,8 @@
 //! Image instructions: takes their addresses apart, for [`realgar_memory`] to do the rest.
 
 use realgar_isa::{
-    AddressDword, Control, Feature, Flags, Hazard, ImageKind, ImageShape, Instruction, Opcode,
-    Part, SamplerDescriptor, Target, image,
+    AddressDword, Control, Feature, Flags, Hazard, ImageKind, ImageShape, Instruction, Modifiers,
+    Opcode, Part, Reg, SamplerDescriptor, Target, image,
 };
 use realgar_memory::{
     Dimension, Gradients, Image, Lod, Lookup, Numeric, Place, Sampler, Swizzle, Texel,
@@ -20,9 +20,12 @@ const CUBE_LAYER_STEP: f32 = 8.0;
 const OFFSET_BITS: u32 = 6;
 
 /// Where a part of the address is: its register, and the shift of its half.
-type Field = (Part, realgar_isa::Reg, Option<u32>);
+type Field = (Part, Reg, Option<u32>);
 
-pub struct ImageAccess {
+/// An instruction's address, for each kind of image that it may turn out to be given.
+pub struct ImageAccess(Vec<Shaped>);
+
+struct Shaped {
     shape: ImageShape,
     fields: Vec<Field>,
     /// Which operand the descriptor is.
@@ -32,7 +35,60 @@ pub struct ImageAccess {
 
 impl ImageAccess {
     pub fn of(instruction: &Instruction, target: Target) -> Self {
-        let (opcode, modifiers) = (instruction.opcode, instruction.modifiers);
+        let own = ImageShape::unpack(instruction.modifiers.immediate());
+        let shaped = |kind| Shaped::of(instruction, ImageShape { kind, ..own }, target);
+        Self(match target.has(Feature::IMAGE_DIMENSIONS) {
+            true => vec![shaped(own.kind)],
+            false => ImageKind::ALL.map(shaped).into(),
+        })
+    }
+
+    pub fn run(&self, instruction: &Instruction, wave: &mut Wave, storage: &mut Storage) -> Result {
+        let first = &self.0[0];
+        let words = wave.descriptor(instruction.operands[first.descriptor]);
+        if wave.exec() == 0 || words == [0; 8] {
+            // Nothing is bound.
+            for lane in ones(wave.exec()).filter(|_| !instruction.definitions().is_empty()) {
+                first.data(instruction, Numeric::Uint).write(wave, lane, Texel::default());
+            }
+            return Ok(());
+        }
+        let image = decode_image(words, wave.target)?;
+        if wave.target.has(Feature::IMAGE_DIMENSIONS) {
+            return first.run(instruction, image, wave, storage);
+        }
+        let has_layer = ImageShape::unpack(instruction.modifiers.immediate()).kind.has_layer();
+        let shaped = &self.0[kind_of(&image, has_layer)? as usize];
+        // Only now is it known how many registers the address has.
+        for &(_, reg, _) in &shaped.fields {
+            if reg.index() - Reg::vgpr(0).index() >= wave.vectors.len() {
+                return Err(Stop::Illegal("an image's address runs past the VGPRs"));
+            }
+            wave.waits.check_read(reg, wave.exec())?;
+        }
+        shaped.run(instruction, image, wave, storage)
+    }
+}
+
+/// What an instruction takes `image` for, if it says only whether it gives a layer.
+fn kind_of(image: &Image, has_layer: bool) -> Result<ImageKind> {
+    Ok(match (image.dimension, image.samples > 1, has_layer) {
+        (Dimension::D1, _, false) => ImageKind::D1,
+        (Dimension::D1, _, true) => ImageKind::D1Array,
+        (Dimension::D2, false, false) => ImageKind::D2,
+        (Dimension::D2, false, true) => ImageKind::D2Array,
+        (Dimension::D2, true, false) => ImageKind::Multisampled,
+        (Dimension::D2, true, true) => ImageKind::MultisampledArray,
+        (Dimension::D3, _, false) => ImageKind::D3,
+        (Dimension::Cube, _, true) => ImageKind::Cube,
+        _ => return Err(Stop::Illegal("an image has other dimensions than its instruction")),
+    })
+}
+
+impl Shaped {
+    fn of(instruction: &Instruction, shape: ImageShape, target: Target) -> Self {
+        let opcode = instruction.opcode;
+        let modifiers = Modifiers { offset: shape.pack().into(), ..instruction.modifiers };
         let has_data = opcode.info().flags.intersects(Flags::STORE | Flags::ATOMIC);
         let address = instruction.operands[usize::from(has_data)];
         let mut fields = Vec::new();
@@ -55,31 +111,31 @@ impl ImageAccess {
                 _ => Atomic::of(operation, b'u', bytes),
             }
         });
-        let shape = ImageShape::unpack(modifiers.immediate());
         Self { shape, fields, descriptor: usize::from(has_data) + 1, atomic }
     }
 
-    pub fn run(&self, instruction: &Instruction, wave: &mut Wave, storage: &mut Storage) -> Result {
-        let (opcode, exec) = (instruction.opcode, wave.exec());
-        let data = |numeric| Data {
+    fn data(&self, instruction: &Instruction, numeric: Numeric) -> Data {
+        let gathers = instruction.opcode.has(Flags::GATHER);
+        Data {
             first: (instruction.definitions().first().copied())
                 .or(instruction.operands[0].reg())
                 .expect("data is in registers"),
-            components: if opcode.has(Flags::GATHER) { 0b1111 } else { self.shape.components },
+            components: if gathers { 0b1111 } else { self.shape.components },
             first_half: instruction.modifiers.has(Control::D16).then_some(0),
             numeric,
-        };
-        let words = wave.descriptor(instruction.operands[self.descriptor]);
-        if exec == 0 || words == [0; 8] {
-            // Nothing is bound.
-            for lane in ones(exec).filter(|_| !instruction.definitions().is_empty()) {
-                data(Numeric::Uint).write(wave, lane, Texel::default());
-            }
-            return Ok(());
         }
-        let image = decode_image(words, wave.target)?;
+    }
+
+    fn run(
+        &self,
+        instruction: &Instruction,
+        image: Image,
+        wave: &mut Wave,
+        storage: &mut Storage,
+    ) -> Result {
+        let (opcode, exec) = (instruction.opcode, wave.exec());
         self.check_kind(&image, opcode)?;
-        let data = data(image.format.numeric);
+        let data = self.data(instruction, image.format.numeric);
         let results = match self.atomic {
             Some(atomic) => return self.update(atomic, instruction, &image, wave, storage),
             None if opcode.has(Flags::STORE) => {
@@ -195,6 +251,7 @@ impl ImageAccess {
         let float = |part| self.float(wave, lane, part).unwrap_or(0.0);
         let (position, layer) = ([0, 1, 2].map(Part::Coordinate).map(float), float(Part::Layer));
         let layer = if truncates { layer.floor() } else { layer.round_ties_even() };
+        let layer = if wave.target.has(Hazard::CUBE_LAYER_CLAMP) { layer.max(0.0) } else { layer };
         match (self.shape.kind, position) {
             (ImageKind::Cube, [s, t, _]) => realgar_memory::Location {
                 position: [s - 1.0, t - 1.0, 0.0],
@@ -213,7 +270,7 @@ impl ImageAccess {
         storage: &Storage,
     ) -> Result<Vec<Texel>> {
         let (opcode, words) = (instruction.opcode, wave.descriptor(instruction.operands[2]));
-        let truncates = SamplerDescriptor::unpack(words).truncates != 0
+        let truncates = SamplerDescriptor::unpack(words, wave.target).truncates != 0
             && !wave.target.has(Feature::ROUNDS_LAYER);
         let mut sampler = decode_sampler(words, wave.target)?;
         sampler.unnormalized |= instruction.modifiers.has(Control::UNORM);
@@ -252,6 +309,7 @@ impl ImageAccess {
                     Texel::from_floats([level, lod, 0.0, 0.0])
                 }
                 _ if opcode.has(Flags::GATHER) => {
+                    let lookup = misplaced(lookup, image, &sampler, wave.target);
                     image.gather(storage.memory, &sampler, &lookup, self.component())?
                 }
                 _ => image.sample(storage.memory, &sampler, &lookup)?,
@@ -270,4 +328,15 @@ impl ImageAccess {
             self.fields.iter().filter(|each| matches!(each.0, Part::Coordinate(_)));
         coordinates.try_for_each(|&(_, reg, _)| pixels.helpers.check_whole(reg, wave.exec()))
     }
+}
+
+/// Some GPUs gather integers by the rule for the nearest texel, which lies half a texel further on.
+fn misplaced(mut lookup: Lookup, image: &Image, sampler: &Sampler, target: Target) -> Lookup {
+    if target.has(Hazard::INTEGER_GATHER) && image.format.is_integer() {
+        let extent = if sampler.unnormalized { [1; 3] } else { image.level_extent(0) };
+        for (position, side) in lookup.location.position.iter_mut().zip(extent).take(2) {
+            *position += 0.5 / side as f32;
+        }
+    }
+    lookup
 }

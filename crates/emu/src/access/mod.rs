@@ -7,16 +7,19 @@ mod image;
 mod texel;
 mod typed;
 
-use realgar_isa::{BufferDescriptor, Flags, Format, Instruction, Operand, Target};
+use realgar_isa::{BufferDescriptor, Flags, Format, Hazard, Instruction, Operand, Target};
 use realgar_memory::Memory;
 
-use self::address::{Location, Storage, descriptor, locate};
+use self::address::{Location, Storage, descriptor, lds_alignment, locate};
 use self::atomic::Atomic;
 use self::image::ImageAccess;
 use self::typed::Typed;
-use crate::bits::ones;
-use crate::wave::Wave;
+use crate::bits::{ones, signed_field};
+use crate::wave::{SHARED_APERTURE, Wave};
 use crate::{Result, Stop};
+
+/// The bits of M0 that limit LDS addresses, where any do.
+const LDS_LIMIT_BITS: u32 = 0x1_ffff;
 
 /// How data lies in memory and in registers.
 #[derive(Clone, Copy)]
@@ -28,7 +31,7 @@ pub struct Shape {
 }
 
 pub enum Access {
-    ScalarLoad,
+    ScalarLoad(Shape),
     Load(Shape),
     Store(Shape),
     Atomic(Atomic),
@@ -58,7 +61,7 @@ impl Access {
         });
         let Some((kind, bytes)) = sized else {
             return match words[words.len() - 1] {
-                "inv" => Self::Invalidate,
+                "inv" | "wb" | "wbinv" | "wbinvl1" | "vol" => Self::Invalidate,
                 "append" => Self::Count(1),
                 "consume" => Self::Count(-1),
                 _ => Self::Unsupported,
@@ -68,7 +71,7 @@ impl Access {
         let shape = Shape { bytes, signed: kind == b'i', half_shift };
         match info.format {
             Format::Global if words.contains(&"addtid") => Self::Unsupported,
-            Format::Smem => Self::ScalarLoad,
+            Format::Smem => Self::ScalarLoad(shape),
             _ if info.has(Flags::PERMUTE) => Self::Exchange,
             _ if info.has(Flags::LOAD) => Self::Load(shape),
             _ if info.has(Flags::STORE) => Self::Store(shape),
@@ -86,13 +89,19 @@ impl Access {
         lds: &mut [u8],
         memory: &mut Memory,
     ) -> Result {
-        let mut storage = Storage { lds, memory };
+        let is_limited = wave.target.has(Hazard::LDS_NEEDS_M0)
+            && instruction.info().format == Format::Ds
+            && !matches!(self, Self::Count(_));
+        let limit = if is_limited { (wave.m0() & LDS_LIMIT_BITS) as usize } else { usize::MAX };
+        let size = lds.len().min(limit);
+        let mut storage = Storage { lds: &mut lds[..size], memory };
         let mut lanes = ones(wave.exec());
         match *self {
-            Self::ScalarLoad => scalar_load(instruction, wave, storage.memory),
+            Self::ScalarLoad(shape) => scalar_load(instruction, shape, wave, storage.memory),
             Self::Load(Shape { bytes: bytes @ 4.., .. })
                 if instruction.info().format == Format::Ds
-                    && instruction.info().flags == Flags::LOAD | Flags::READS_EXEC =>
+                    && instruction.info().flags == Flags::LOAD | Flags::READS_EXEC
+                    && lds_alignment(bytes, wave) == 1 =>
             {
                 load_lds_dwords(instruction, bytes, wave, storage.lds)
             }
@@ -103,7 +112,8 @@ impl Access {
                 lanes.try_for_each(|lane| store(instruction, shape, wave, lane, &mut storage))
             }
             Self::Atomic(atomic) => lanes.try_for_each(|lane| {
-                let at = locate(instruction, instruction.modifiers.offset, wave, lane)?;
+                let at =
+                    locate(instruction, instruction.modifiers.offset, atomic.bytes, wave, lane)?;
                 atomic.run(instruction, at, wave, lane, &mut storage)
             }),
             Self::Typed(typed) => typed.run(instruction, wave, storage.memory),
@@ -122,6 +132,13 @@ impl Access {
     }
 }
 
+/// Whether a flat access goes to LDS in any lane.
+pub fn reaches_lds(instruction: &Instruction, wave: &Wave) -> bool {
+    let is_shared =
+        |lane| wave.tuple(instruction.operands[0], 2, lane) as u64 >> 32 == SHARED_APERTURE;
+    ones(wave.exec()).any(is_shared)
+}
+
 /// The operand that a store or an atomic takes its data from, or the first of two.
 fn data_operand(instruction: &Instruction) -> usize {
     let info = instruction.info();
@@ -136,15 +153,16 @@ fn locations(
     lane: usize,
 ) -> Result<[Option<Location>; 2]> {
     let info = instruction.info();
+    let at = |offset| {
+        let location = locate(instruction, offset, bytes, wave, lane)?;
+        location.check_alignment(bytes, wave).map(|()| Some(location))
+    };
     if !info.has(Flags::TWO_OFFSETS) {
-        return Ok([Some(locate(instruction, instruction.modifiers.offset, wave, lane)?), None]);
+        return Ok([at(instruction.modifiers.offset)?, None]);
     }
     let stride = bytes as i32 * if info.name.contains("stride64") { 64 } else { 1 };
     let [first, second] = instruction.modifiers.offset_pair().map(|at| i32::from(at) * stride);
-    Ok([
-        Some(locate(instruction, first, wave, lane)?),
-        Some(locate(instruction, second, wave, lane)?),
-    ])
+    Ok([at(first)?, at(second)?])
 }
 
 fn load(
@@ -205,7 +223,12 @@ fn store(
     Ok(())
 }
 
-fn scalar_load(instruction: &Instruction, wave: &mut Wave, memory: &Memory) -> Result {
+fn scalar_load(
+    instruction: &Instruction,
+    shape: Shape,
+    wave: &mut Wave,
+    memory: &Memory,
+) -> Result {
     let [base, register_offset, ..] = instruction.operands;
     let offset = wave.scalar(register_offset, 1) as i64 + i64::from(instruction.modifiers.offset);
     if offset < 0 && register_offset != Operand::Off {
@@ -219,12 +242,18 @@ fn scalar_load(instruction: &Instruction, wave: &mut Wave, memory: &Memory) -> R
         }
     };
     let result = instruction.definitions[0];
+    let each = shape.bytes.min(4) as i64;
     for index in 0..instruction.info().definitions[0].ty.dwords() {
-        // The low two bits of each part of the address are dropped.
-        let offset = (offset & !3) + 4 * i64::from(index);
-        let address = (base & !3).wrapping_add_signed(offset);
-        let word = if offset + 4 <= size { u32::from_le_bytes(memory.read(address)?) } else { 0 };
-        wave.set_scalar(result.offset(index), 1, word.into());
+        // The low bits of each part of the address are dropped.
+        let offset = (offset & -each) + 4 * i64::from(index);
+        let address = (base & -each as u64).wrapping_add_signed(offset);
+        let mut word = [0; 8];
+        if offset + each <= size {
+            word[..each as usize].copy_from_slice(memory.bytes(address, each as usize)?);
+        }
+        let word = i64::from_le_bytes(word);
+        let value = if shape.signed { signed_field(word, 0, 8 * each as u32) } else { word };
+        wave.set_scalar(result.offset(index), 1, value as u64);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use realgar_isa::{
     ChannelSelect, Flags, Format, FormatNumbering, Hazard, Instruction, TexelFormat,
 };
-use realgar_memory::{Memory, Order, Texel};
+use realgar_memory::{Memory, Numeric, Order, Texel};
 
 use super::address::{Location, descriptor, locate};
 use super::texel::Data;
@@ -44,11 +44,11 @@ impl Typed {
         };
         let lanes = ones(wave.exec());
         if buffer.format == 0 {
-            let unbound = data(realgar_memory::Numeric::Uint);
+            let unbound = data(Numeric::Uint);
             lanes.filter(|_| is_load).for_each(|lane| unbound.write(wave, lane, Texel::default()));
             return Ok(());
         }
-        let mut formats = TexelFormat::of_buffers(FormatNumbering::of(wave.target));
+        let mut formats = TexelFormat::of_buffers(FormatNumbering::of_buffers(wave.target));
         let row = formats.find(|row| row.1 == code).ok_or(DescriptorError::Unknown("format"))?;
         let (format, swizzle) = memory_format(row.0, Order::Rgba, channels)?;
         let (data, size) = (data(format.numeric), format.size());
@@ -59,8 +59,19 @@ impl Typed {
             _ if format.bits[0].is_multiple_of(8) => u64::from(format.bits[0]) / 8,
             _ => whole,
         };
+        let is_packed = format.bits == [10, 10, 10, 2];
+        let unsigned_alpha = match format.numeric {
+            _ if !(is_packed && wave.target.has(Hazard::UNSIGNED_PACKED_ALPHA)) => None,
+            Numeric::Snorm => Some(Numeric::Unorm),
+            Numeric::Sscaled => Some(Numeric::Uscaled),
+            Numeric::Sint => Some(Numeric::Uint),
+            _ => None,
+        };
+        let unsigned_alpha =
+            unsigned_alpha.map(|numeric| realgar_memory::Format { numeric, ..format });
         for lane in lanes {
-            let address = match locate(instruction, instruction.modifiers.offset, wave, lane)? {
+            let address = match locate(instruction, instruction.modifiers.offset, size, wave, lane)?
+            {
                 Location::Global { address, in_bounds } if in_bounds >= size as u64 => {
                     Some(address)
                 }
@@ -72,7 +83,11 @@ impl Typed {
             if is_load {
                 let zeros = Ok(&[0; realgar_memory::Format::MAX_SIZE][..]);
                 let bytes = address.map_or(zeros, |address| memory.bytes(address, size))?;
-                data.write(wave, lane, swizzle.apply(format.decode(bytes), format));
+                let mut texel = format.decode(bytes);
+                if let Some(unsigned) = unsigned_alpha {
+                    texel.0[3] = unsigned.decode(bytes).0[3];
+                }
+                data.write(wave, lane, swizzle.apply(texel, format));
             } else if let Some(address) = address {
                 let texel = swizzle.undo(data.read(wave, lane));
                 format.encode(texel, memory.bytes_mut(address, size)?);

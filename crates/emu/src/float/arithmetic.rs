@@ -144,7 +144,8 @@ fn choose<F: Float>(a: F, b: F, a_wins: bool, mode: Mode) -> F {
     let ieee = mode.has(Mode::IEEE);
     let chosen = if b.is_nan() | a_wins { a } else { b };
     let chosen = if ieee & b.is_signalling() { b.quieted() } else { chosen };
-    if ieee & a.is_signalling() { a.quieted() } else { chosen }
+    let quiets = ieee | mode.has(Mode::FIXED_RULES) & b.is_nan();
+    if quiets & a.is_signalling() { a.quieted() } else { chosen }
 }
 
 #[inline(always)]

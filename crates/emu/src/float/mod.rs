@@ -9,6 +9,7 @@ pub mod division;
 mod format;
 
 pub use format::{Float, power_of_two};
+use realgar_isa::{Feature, Target};
 
 /// A rounding direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,13 +42,25 @@ impl Mode {
     /// rest.
     pub const ROUND_SHIFT: u32 = 0;
     pub const DENORMAL_SHIFT: u32 = 4;
+    pub const DENORMALS: u32 = 0xf << Self::DENORMAL_SHIFT;
     pub const DX10_CLAMP: u32 = 1 << 8;
     pub const IEEE: u32 = 1 << 9;
     pub const FP16_OVERFLOW: u32 = 1 << 23;
+    /// No bit of the register: it marks the rules of a GPU that lacks those two. A NaN always
+    /// clamps to zero and loses in a minimum, and `omod` always works.
+    pub const FIXED_RULES: u32 = 1 << 26;
     /// Rounds to nearest, and keeps denormals.
-    pub const DEFAULT: Self = Self(0xf << Self::DENORMAL_SHIFT);
+    pub const DEFAULT: Self = Self(Self::DENORMALS);
     /// Rounds toward zero, and keeps denormals.
     pub const TRUNCATING: Self = Self(Self::DEFAULT.0 | 0xf << Self::ROUND_SHIFT);
+
+    /// The mode once `bits` have been written to the register.
+    pub fn written(bits: u32, target: Target) -> Self {
+        match target.has(Feature::IEEE_MODE_BITS) {
+            true => Self(bits & !Self::FIXED_RULES),
+            false => Self(bits & !(Self::IEEE | Self::DX10_CLAMP) | Self::FIXED_RULES),
+        }
+    }
 
     #[inline(always)]
     fn field<F: Float>(self, shift: u32) -> u32 {
@@ -104,7 +117,7 @@ impl Mode {
 
     /// The `clamp` modifier: limits a result to the range from 0 to 1.
     pub fn clamp<F: Float>(self, value: F) -> F {
-        if value.is_nan() && !self.has(Self::DX10_CLAMP) {
+        if value.is_nan() && !self.has(Self::DX10_CLAMP | Self::FIXED_RULES) {
             value
         } else if value.is_nan() || value.is_negative() {
             F::from_pattern(0)
@@ -113,9 +126,10 @@ impl Mode {
         }
     }
 
-    /// The `omod` modifier, which the hardware ignores in IEEE mode and where it keeps denormals.
+    /// The `omod` modifier, which most GPUs ignore in IEEE mode and where they keep denormals.
     pub fn scale<F: Float>(self, value: F, factor: f64) -> F {
-        if self.has(Self::IEEE) || self.keeps_output_denormals::<F>() || value.is_nan() {
+        let is_ignored = self.has(Self::IEEE) || self.keeps_output_denormals::<F>();
+        if is_ignored && !self.has(Self::FIXED_RULES) || value.is_nan() {
             return value;
         }
         let scaled = arithmetic::mul(value, F::exactly(factor), self).flushed();

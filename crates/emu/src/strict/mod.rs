@@ -12,6 +12,18 @@ pub use parameters::ParameterHazards;
 use realgar_isa::{Bundle, Flags, Reg, Target, Type};
 pub use waits::Waits;
 
+use crate::{Result, Stop};
+
+fn refuse_if(happens: bool, what: &'static str) -> Result {
+    if happens { Err(Stop::Hazard(what)) } else { Ok(()) }
+}
+
+/// The SGPRs, VCC, M0 and EXEC among `regs`, each at the bit of its index.
+fn scalar_set(regs: &[Reg]) -> u128 {
+    let scalars = regs.iter().filter(|reg| reg.index() < Reg::SCALAR_COUNT);
+    scalars.fold(0, |set, reg| set | 1 << reg.index())
+}
+
 /// Each register that an instruction touches.
 #[derive(Default)]
 pub struct Footprint {
@@ -19,9 +31,21 @@ pub struct Footprint {
     writes: Vec<Reg>,
     /// Those of `reads` that a vector instruction takes as a lane mask.
     masks: Vec<Reg>,
+    /// The scalar registers among each of those, as sets.
+    scalar_reads: u128,
+    scalar_writes: u128,
+    scalar_masks: u128,
 }
 
 impl Footprint {
+    pub fn writes(&self) -> &[Reg] {
+        &self.writes
+    }
+
+    pub fn registers(&self) -> impl Iterator<Item = Reg> {
+        self.reads.iter().chain(&self.writes).copied()
+    }
+
     pub fn of(bundle: &Bundle, target: Target) -> Self {
         let dwords = |(reg, count): (Reg, u32)| {
             let there = move |at: &u32| reg.index() + (*at as usize) < Reg::COUNT;
@@ -48,6 +72,8 @@ impl Footprint {
                 masks.filter_map(|(operand, _)| Some((operand.reg()?, target.mask_dwords())));
             all.masks.extend(masks.flat_map(dwords));
         }
+        [all.scalar_reads, all.scalar_writes, all.scalar_masks] =
+            [&all.reads, &all.writes, &all.masks].map(|regs| scalar_set(regs));
         all
     }
 }

@@ -1,101 +1,149 @@
 //! Every load takes as long as the wait counters allow.
 
-use realgar_isa::{Counter, ExportTarget, Flags, Format, Instruction, Reg, Target, WaitCounts};
+use realgar_isa::{
+    Control, Counter, ExportTarget, Feature, Flags, Format, Hazard, Instruction, Message, Opcode,
+    Reg, Target, WaitCounts,
+};
 
 use super::Footprint;
 use super::exports::PendingExports;
 use crate::{Result, Stop};
 
-/// Operations of one kind finish in order, except for scalar loads.
+/// Operations of one kind finish in order, except for scalar loads. Where samples or stores have no
+/// counter of their own, they are in the queue of loads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Queue {
-    Vector,
+    Load,
+    Sample,
     Lds,
     Scalar,
     Parameter,
+    Store,
 }
 
 impl Queue {
-    const ALL: [Self; 4] = [Self::Vector, Self::Lds, Self::Scalar, Self::Parameter];
+    const ALL: [Self; 6] =
+        [Self::Load, Self::Sample, Self::Lds, Self::Scalar, Self::Parameter, Self::Store];
 
-    fn counter(self) -> Counter {
+    fn kind(self) -> Counter {
         match self {
-            Self::Vector => Counter::VectorLoad,
-            Self::Lds | Self::Scalar => Counter::Lds,
+            Self::Load => Counter::VectorLoad,
+            Self::Sample => Counter::Sample,
+            Self::Lds => Counter::Lds,
+            Self::Scalar => Counter::Scalar,
             Self::Parameter => Counter::Export,
+            Self::Store => Counter::VectorStore,
         }
     }
+
+    /// The queue of an instruction. A flat one may be in that of LDS as well.
+    fn of(instruction: &Instruction, target: Target) -> Option<Self> {
+        let (opcode, returns) = (instruction.opcode, !instruction.definitions().is_empty());
+        let vector = match opcode.format() {
+            Format::Smem => return returns.then_some(Self::Scalar),
+            Format::Ds => return Some(Self::Lds),
+            Format::Ldsdir => return Some(Self::Parameter),
+            format if !format.is_vector_memory() => return None,
+            _ if is_sample(opcode) => Self::Sample,
+            _ if returns || opcode == Opcode::global_inv => Self::Load,
+            _ if matches!(opcode, Opcode::global_wb | Opcode::global_wbinv) => Self::Store,
+            _ if opcode.info().flags.intersects(Flags::STORE | Flags::ATOMIC) => Self::Store,
+            _ => return None,
+        };
+        Some(if target.counter(vector.kind()) == vector.kind() { vector } else { Self::Load })
+    }
+}
+
+fn is_sample(opcode: Opcode) -> bool {
+    opcode.info().flags.intersects(Flags::SAMPLER | Flags::GATHER)
 }
 
 /// For each queue, a count of operations.
 type Tickets = [u64; Queue::ALL.len()];
 
-/// The last load into a register, for each queue. A flat load is in two.
-#[derive(Clone, Copy, Default)]
+/// An operation: its queue, and the count of that once it was issued.
+type Ticket = (Queue, u64);
+
+const FINISHED: Ticket = (Queue::Load, 0);
+
+/// The last loads into a register.
+#[derive(Clone, Copy)]
 struct Pending {
+    /// Those of different queues may be under way in different lanes, and a flat load has two.
     tickets: Tickets,
     lanes: u64,
-    /// Samples and other loads are counted in order, but may overtake each other's writes.
+    /// Samples and other loads may overtake each other's writes, even if they are counted in order.
     is_sample: bool,
+    /// Whether it fills only half of the register.
+    is_half: bool,
 }
 
 #[derive(Clone)]
 pub struct Waits {
+    target: Target,
     issued: Tickets,
     finished: Tickets,
+    /// Whether any load into a register may be under way.
+    is_loading: bool,
+    last_loads: Tickets,
     registers: Vec<Pending>,
-    stores: u8,
+    last_store: Ticket,
+    last_scratch_store: Ticket,
     exports: PendingExports,
 }
 
-impl Default for Waits {
-    fn default() -> Self {
+impl Waits {
+    pub fn new(target: Target) -> Self {
+        let tickets = Tickets::default();
+        let nothing = Pending { tickets, lanes: 0, is_sample: false, is_half: false };
         Self {
-            issued: Tickets::default(),
-            finished: Tickets::default(),
-            registers: vec![Pending::default(); Reg::COUNT],
-            stores: 0,
+            target,
+            issued: tickets,
+            finished: tickets,
+            is_loading: false,
+            last_loads: tickets,
+            registers: vec![nothing; Reg::COUNT],
+            last_store: FINISHED,
+            last_scratch_store: FINISHED,
             exports: PendingExports::default(),
         }
     }
-}
 
-fn queues(instruction: &Instruction) -> &'static [Queue] {
-    let returns = !instruction.definitions().is_empty();
-    match instruction.info().format {
-        Format::Smem if returns => &[Queue::Scalar],
-        Format::Ds => &[Queue::Lds],
-        Format::Ldsdir => &[Queue::Parameter],
-        Format::Flat if returns => &[Queue::Vector, Queue::Lds],
-        format if format.is_vector_memory() && returns => &[Queue::Vector],
-        _ => &[],
-    }
-}
-
-impl Waits {
     pub fn has_pending_stores(&self) -> bool {
-        self.stores > 0
+        self.is_under_way(self.last_store)
+    }
+
+    fn is_under_way(&self, (queue, count): Ticket) -> bool {
+        count > self.finished[queue as usize]
     }
 
     #[inline]
-    fn is_pending(&self, reg: Reg, except: Option<Queue>) -> bool {
-        let tickets = &self.registers[reg.index()].tickets;
-        Queue::ALL.into_iter().fold(false, |any, queue| {
+    fn any_pending(&self, tickets: &Tickets, except: Option<Queue>) -> bool {
+        Queue::ALL.into_iter().filter(|&queue| queue != Queue::Store).fold(false, |any, queue| {
             any | (tickets[queue as usize] > self.finished[queue as usize])
                 & (except != Some(queue))
         })
     }
 
     #[inline]
+    fn is_pending(&self, reg: Reg, except: Option<Queue>) -> bool {
+        self.any_pending(&self.registers[reg.index()].tickets, except)
+    }
+
+    #[inline]
     pub fn check(&self, instruction: &Instruction, footprint: &Footprint, exec: u64) -> Result {
         self.exports.check(&footprint.writes)?;
         let any_pending = |all: &[Reg]| all.iter().any(|&reg| self.is_pending(reg, None));
-        match self.issued != self.finished
-            && (any_pending(&footprint.reads) || any_pending(&footprint.writes))
-        {
+        match self.is_loading && (any_pending(&footprint.reads) || any_pending(&footprint.writes)) {
             true => self.check_pending(instruction, footprint, exec),
             false => Ok(()),
         }
+    }
+
+    /// `reg` is about to be read in `lanes`.
+    pub fn check_read(&self, reg: Reg, lanes: u64) -> Result {
+        let meets = reg.is_scalar() || self.registers[reg.index()].lanes & lanes != 0;
+        if meets && self.is_pending(reg, None) { Err(Stop::NotWaitedFor(reg)) } else { Ok(()) }
     }
 
     /// A load may still be written to one of the registers, which is not always a fault.
@@ -103,19 +151,30 @@ impl Waits {
     fn check_pending(&self, instruction: &Instruction, footprint: &Footprint, exec: u64) -> Result {
         let info = instruction.info();
         let crosses = info.flags.intersects(Flags::IGNORES_EXEC | Flags::PERMUTE);
-        let stale = |&&reg: &&Reg| {
-            let meets = crosses || reg.is_scalar() || self.registers[reg.index()].lanes & exec != 0;
-            meets && self.is_pending(reg, None)
-        };
+        let lanes = if crosses { u64::MAX } else { exec };
+        footprint.reads.iter().try_for_each(|&reg| self.check_read(reg, lanes))?;
+        let own = Queue::of(instruction, self.target).filter(|&own| own != Queue::Scalar);
         let overtaken = |&&reg: &&Reg| {
-            let is_alike = self.registers[reg.index()].is_sample == info.has(Flags::SAMPLER);
-            match *queues(instruction) {
-                [own] if own != Queue::Scalar && is_alike => self.is_pending(reg, Some(own)),
-                _ => self.is_pending(reg, None),
-            }
+            let earlier = &self.registers[reg.index()];
+            let is_apart = reg.is_vgpr() && earlier.lanes & lanes == 0;
+            let is_ordered = !info.format.is_vector_memory()
+                || !self.target.has(Hazard::UNORDERED_LOAD_WRITES)
+                || is_apart
+                || earlier.is_half && info.has(Flags::TIED);
+            let follows = earlier.is_sample == is_sample(instruction.opcode) && is_ordered;
+            (!is_apart || self.target.has(Hazard::LOAD_WRITES_INACTIVE_LANES))
+                && self.is_pending(reg, own.filter(|_| follows))
         };
-        let found = footprint.reads.iter().find(stale).or(footprint.writes.iter().find(overtaken));
-        found.map_or(Ok(()), |&reg| Err(Stop::NotWaitedFor(reg)))
+        footprint.writes.iter().find(overtaken).map_or(Ok(()), |&reg| Err(Stop::NotWaitedFor(reg)))
+    }
+
+    /// The waits that a message needs before it.
+    pub fn check_message(&self, instruction: &Instruction) -> Result {
+        let releases = instruction.modifiers.immediate() == Message::DeallocVgprs.pack();
+        let is_early = releases
+            && self.target.has(Feature::EARLY_VGPR_RELEASE)
+            && self.is_under_way(self.last_scratch_store);
+        super::refuse_if(is_early, "the VGPRs are released before scratch memory is written")
     }
 
     /// Takes note of what an instruction starts.
@@ -124,43 +183,60 @@ impl Waits {
         instruction: &Instruction,
         footprint: &Footprint,
         exec: u64,
-        target: Target,
-    ) {
-        let info = instruction.info();
-        // The hardware holds an operation back rather than let its counter overflow.
-        let room = |counter| WaitCounts::NONE.with(counter, target.counter_max(counter));
-        for &queue in queues(instruction) {
+        is_flat_in_lds: bool,
+    ) -> Result {
+        let (info, own) = (instruction.info(), Queue::of(instruction, self.target));
+        if info.has(Flags::STORE) && instruction.modifiers.has(Control::SCOPE_SYSTEM) {
+            let mut awaited = [Queue::Load, Queue::Sample, Queue::Scalar, Queue::Store].into_iter();
+            super::refuse_if(
+                awaited.any(|queue| self.is_under_way((queue, self.issued[queue as usize]))),
+                "a store at system scope does not wait for earlier accesses",
+            )?;
+        }
+        for queue in own.into_iter().chain(is_flat_in_lds.then_some(Queue::Lds)) {
             self.issued[queue as usize] += 1;
+            let count = self.issued[queue as usize];
             for &reg in &footprint.writes {
                 let still = if self.is_pending(reg, None) { u64::MAX } else { 0 };
                 let pending = &mut self.registers[reg.index()];
-                pending.tickets[queue as usize] = self.issued[queue as usize];
+                pending.tickets[queue as usize] = count;
                 pending.lanes = pending.lanes & still | exec;
-                pending.is_sample = info.has(Flags::SAMPLER);
+                pending.is_sample = is_sample(instruction.opcode);
+                pending.is_half = info.has(Flags::TIED);
+                self.last_loads[queue as usize] = count;
             }
-            self.wait(room(queue.counter()));
+            let stores = info.flags.intersects(Flags::STORE | Flags::ATOMIC);
+            if stores && queue != Queue::Lds && footprint.writes.is_empty() {
+                self.last_store = (queue, count);
+                if info.format == Format::Scratch {
+                    self.last_scratch_store = self.last_store;
+                }
+            }
+            self.make_room(queue.kind());
         }
         if info.format == Format::Exp
             && let Some(to) = ExportTarget::unpack(instruction.modifiers.immediate())
         {
             self.exports.issue(to, &footprint.reads);
-            self.wait(room(Counter::Export));
+            self.make_room(Counter::Export);
         }
-        let writes_memory = info.flags.intersects(Flags::STORE | Flags::ATOMIC);
-        if writes_memory && info.format.is_vector_memory() && footprint.writes.is_empty() {
-            self.stores = self.stores.saturating_add(1);
-        }
+        Ok(())
+    }
+
+    /// The hardware holds an operation back rather than let its counter overflow.
+    fn make_room(&mut self, kind: Counter) {
+        self.wait(WaitCounts::NONE.with(self.target.counter(kind), self.target.counter_max(kind)));
     }
 
     pub fn wait(&mut self, counts: WaitCounts) {
         for queue in Queue::ALL {
-            let left =
-                counts.get(queue.counter()).filter(|&left| left == 0 || queue != Queue::Scalar);
+            let left = counts.get(self.target.counter(queue.kind()));
+            let left = left.filter(|&left| left == 0 || queue != Queue::Scalar);
             let sure =
                 left.map_or(0, |left| self.issued[queue as usize].saturating_sub(left.into()));
             self.finished[queue as usize] = self.finished[queue as usize].max(sure);
         }
-        self.stores = self.stores.min(counts.get(Counter::VectorStore).unwrap_or(u8::MAX));
+        self.is_loading = self.any_pending(&self.last_loads, None);
         counts.get(Counter::Export).inspect(|&left| self.exports.wait(left));
     }
 }

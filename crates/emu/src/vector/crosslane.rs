@@ -10,18 +10,24 @@ use crate::{Result, Stop};
 
 const ROW: usize = 16;
 
-/// Moves the first operand between lanes, and gives the lanes that are still written.
-pub fn apply_dpp(modifiers: Modifiers, exec: u32, lanes: &mut Lanes) -> u32 {
-    let before = *lanes;
+/// Fills `lanes` with what half of the wave reads of `reg`, and gives those that are still written.
+pub fn apply_dpp(
+    modifiers: Modifiers,
+    wave: &Wave,
+    reg: Reg,
+    half: usize,
+    lanes: &mut Lanes,
+) -> u32 {
+    let exec = wave.exec();
     let mut written = exec;
-    for (lane, value) in lanes.iter_mut().enumerate() {
+    for (lane, value) in (half * LANES..).zip(lanes) {
         let (source, enabled, zeroes) = match modifiers.dpp {
             Dpp::None => (Some(lane), true, false),
             Dpp::Octets(sources) => {
                 (Some(lane & !7 | usize::from(Dpp::octet_sources(sources)[lane % 8])), true, true)
             }
             Dpp::Rows { pattern, row_mask, bank_mask } => (
-                source_in_row(pattern, lane % ROW).map(|within| lane / ROW * ROW + within),
+                source_lane(pattern, lane),
                 row_mask >> (lane / ROW) & bank_mask >> (lane / 4 % 4) & 1 != 0,
                 modifiers.has(Control::BOUND_CTRL),
             ),
@@ -29,12 +35,20 @@ pub fn apply_dpp(modifiers: Modifiers, exec: u32, lanes: &mut Lanes) -> u32 {
         let readable =
             |&from: &usize| exec >> from & 1 != 0 || modifiers.has(Control::FETCH_INACTIVE);
         let source = source.filter(readable);
-        *value = source.map_or(0, |from| before[from]);
+        *value = source.map_or(0, |from| wave.lane(reg, from));
         if !enabled || (source.is_none() && !zeroes) {
             written &= !(1 << lane);
         }
     }
-    written
+    (written >> (half * LANES)) as u32
+}
+
+/// Whether one half of a wave64 may read the other, so that neither can be written first.
+#[inline]
+pub fn crosses_halves(dpp: Dpp) -> bool {
+    use DppPattern::*;
+    matches!(dpp, Dpp::Rows { pattern, .. }
+        if matches!(pattern, WaveShl | WaveRol | WaveShr | WaveRor | RowBcast15 | RowBcast31))
 }
 
 /// Gives each quad the lane that a parameter load left for this source of an interpolation.
@@ -50,26 +64,26 @@ pub fn spread_parameter(opcode: Opcode, source: usize, lanes: &mut Lanes) {
     lanes.as_chunks_mut::<4>().0.iter_mut().for_each(|quad| *quad = [quad[from]; 4]);
 }
 
-/// The row mask of the upper half of a wave64 is in its upper two bits.
-pub fn for_half(mut modifiers: Modifiers, half: usize) -> Modifiers {
-    if let Dpp::Rows { row_mask, .. } = &mut modifiers.dpp {
-        *row_mask >>= 2 * half;
-    }
-    modifiers
-}
-
-fn source_in_row(pattern: DppPattern, lane: usize) -> Option<usize> {
+fn source_lane(pattern: DppPattern, lane: usize) -> Option<usize> {
+    const WAVE: usize = 2 * LANES;
+    let (row, within) = (lane / ROW * ROW, lane % ROW);
     Some(match pattern {
         DppPattern::QuadPerm(sources) => lane & !3 | usize::from(sources >> (2 * (lane % 4)) & 3),
-        DppPattern::RowShl(count) => Some(lane + usize::from(count)).filter(|&from| from < ROW)?,
-        DppPattern::RowShr(count) => lane.checked_sub(count.into())?,
-        DppPattern::RowRor(count) => (lane + ROW - usize::from(count)) % ROW,
+        DppPattern::RowShl(count) => {
+            Some(lane + usize::from(count)).filter(|&from| from < row + ROW)?
+        }
+        DppPattern::RowShr(count) => row + within.checked_sub(count.into())?,
+        DppPattern::RowRor(count) => row + (within + ROW - usize::from(count)) % ROW,
         DppPattern::RowMirror => lane ^ 15,
-
         DppPattern::RowHalfMirror => lane ^ 7,
-        DppPattern::RowShare(from) => from.into(),
+        DppPattern::RowShare(from) => row + usize::from(from),
         DppPattern::RowXmask(mask) => lane ^ usize::from(mask),
-        _ => unreachable!("the pattern stays within a row"),
+        DppPattern::WaveShl => Some(lane + 1).filter(|&from| from < WAVE)?,
+        DppPattern::WaveRol => (lane + 1) % WAVE,
+        DppPattern::WaveShr => lane.checked_sub(1)?,
+        DppPattern::WaveRor => (lane + WAVE - 1) % WAVE,
+        DppPattern::RowBcast15 => row.checked_sub(1)?,
+        DppPattern::RowBcast31 => (lane >= LANES).then_some(LANES - 1)?,
     })
 }
 

@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 use realgar_isa::Opcode::{self, *};
+use realgar_isa::{Feature, Hazard, Target};
 
 use super::lanewise::{Operation, Unflushed, op};
 use crate::float::approximate::{cos, exp2, log2, rcp, rsq, sin, sqrt};
@@ -10,6 +11,27 @@ use crate::float::arithmetic::{
 };
 use crate::float::division::{div_fixup, div_fmas, div_scale, trig_preop};
 use crate::float::{Float, Mode, Rounding};
+
+/// The largest angle, in turns, where the range of the sine and cosine is narrow.
+const MOST_TURNS: f64 = 256.0;
+
+/// The operations that once gave other results.
+pub fn on_older_gpus(opcode: Opcode, target: Target) -> Option<Operation> {
+    fn in_range<F: Float>(turns: F) -> F {
+        let is_outside = !turns.is_infinite() && turns.widen().abs() > MOST_TURNS;
+        if is_outside { F::exactly(0.0) } else { turns }
+    }
+    let is_narrow = target.has(Hazard::NARROW_TRIG_RANGE);
+    let chooses = ["v_min", "v_max", "v_med3"].iter().any(|it| opcode.name().starts_with(it));
+    Some(match opcode {
+        v_sin_f16 if is_narrow => op(|a: f16| sin(in_range(a))),
+        v_sin_f32 if is_narrow => op(|a: f32| sin(in_range(a))),
+        v_cos_f16 if is_narrow => op(|a: f16| cos(in_range(a))),
+        v_cos_f32 if is_narrow => op(|a: f32| cos(in_range(a))),
+        _ if chooses && !target.has(Feature::MIN_MAX_FLUSH) => operation(opcode)?.unflushed(),
+        _ => return None,
+    })
+}
 
 pub fn operation(opcode: Opcode) -> Option<Operation> {
     Some(match opcode {
@@ -25,7 +47,7 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         v_mul_f16 => op(mul::<f16>),
         v_mul_f32 => op(mul::<f32>).with_shortcut(|a: f32, b: f32| a * b),
         v_mul_f64 => op(mul::<f64>),
-        v_fma_f16 | v_fmac_f16 | v_fmaak_f16 | v_fmamk_f16 => op(fma::<f16>),
+        v_fma_f16 | v_fma_legacy_f16 | v_fmac_f16 | v_fmaak_f16 | v_fmamk_f16 => op(fma::<f16>),
         v_fma_f32 | v_fmac_f32 | v_fmaak_f32 | v_fmamk_f32 | v_fma_mix_f32 => {
             op(fma::<f32>).with_shortcut(f32::mul_add)
         }
@@ -40,7 +62,25 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         v_fma_mixlo_f16 | v_fma_mixhi_f16 => {
             op(|a: f32, b: f32, c: f32, mode| convert::<f32, f16>(fma(a, b, c, mode), mode))
         }
+        v_mad_f16 | v_mad_legacy_f16 | v_mac_f16 | v_madak_f16 | v_madmk_f16 => {
+            op(mad::<f16>).flushing()
+        }
+        v_mad_f32 | v_mac_f32 | v_madak_f32 | v_madmk_f32 | v_mad_mix_f32 => {
+            op(mad::<f32>).with_shortcut(|a: f32, b: f32, c: f32| (a * b).flushed() + c).flushing()
+        }
+        v_mad_mixlo_f16 | v_mad_mixhi_f16 => {
+            op(|a: f32, b: f32, c: f32, mode| convert::<f32, f16>(mad(a, b, c, mode), mode))
+                .flushing()
+        }
         // In these, zero times anything is zero.
+        v_mad_dx9_zero_f32 => {
+            op(
+                |a: f32, b: f32, c: f32, mode| {
+                    if a == 0.0 || b == 0.0 { add(0.0, c, mode) } else { mad(a, b, c, mode) }
+                },
+            )
+            .flushing()
+        }
         v_mul_dx9_zero_f32 => {
             op(|a: f32, b: f32, mode| if a == 0.0 || b == 0.0 { 0.0 } else { mul(a, b, mode) })
         }
@@ -117,7 +157,7 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         v_div_scale_f64 => op(div_scale::<f64>),
         v_div_fmas_f32 => last_division_step::<f32>(),
         v_div_fmas_f64 => last_division_step::<f64>(),
-        v_div_fixup_f16 => op(div_fixup::<f16>),
+        v_div_fixup_f16 | v_div_fixup_legacy_f16 => op(div_fixup::<f16>),
         v_div_fixup_f32 => op(div_fixup::<f32>),
         v_div_fixup_f64 => op(div_fixup::<f64>),
         v_trig_preop_f64 => op(trig_preop),
@@ -147,6 +187,11 @@ fn chain<F: Float>(
     second: impl Fn(F, F, Mode) -> F + Copy + 'static,
 ) -> Operation {
     op(move |a: F, b: F, c: F, mode: Mode| second(first(a, b, mode), c, mode))
+}
+
+/// Rounds and flushes the product before it adds.
+fn mad<F: Float>(a: F, b: F, c: F, mode: Mode) -> F {
+    add(mul(a, b, mode).flushed(), c, mode)
 }
 
 fn narrow_fma(a: f16, b: f32, c: f32, mode: Mode) -> f16 {

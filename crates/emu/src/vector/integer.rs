@@ -17,6 +17,7 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         v_subrev_nc_u32 => op(|a: u32, b: u32| b.wrapping_sub(a)),
         v_add_nc_u16 | v_add_nc_i16 => op(u16::wrapping_add),
         v_sub_nc_u16 | v_sub_nc_i16 => op(u16::wrapping_sub),
+        v_subrev_nc_u16 => op(|a: u16, b: u16| b.wrapping_sub(a)),
         v_add_co_u32 => op(u32::overflowing_add),
         v_sub_co_u32 => op(u32::overflowing_sub),
         v_subrev_co_u32 => op(|a: u32, b: u32| b.overflowing_sub(a)),
@@ -38,7 +39,9 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         v_mul_hi_i32_i24 => op(|a, b| (mul_i24(a, b) >> 32) as i32),
         v_mad_u32_u24 => op(|a, b, c: u32| c.wrapping_add(mul_u24(a, b) as u32)),
         v_mad_i32_i24 => op(|a, b, c: i32| c.wrapping_add(mul_i24(a, b) as i32)),
-        v_mad_u16 | v_mad_i16 => op(|a: u16, b: u16, c: u16| a.wrapping_mul(b).wrapping_add(c)),
+        v_mad_u16 | v_mad_i16 | v_mad_legacy_u16 | v_mad_legacy_i16 => {
+            op(|a: u16, b: u16, c: u16| a.wrapping_mul(b).wrapping_add(c))
+        }
         v_mad_u32_u16 => op(|a: u16, b: u16, c: u32| c.wrapping_add(a as u32 * b as u32)),
         v_mad_i32_i16 => op(|a: i16, b: i16, c: i32| c.wrapping_add(a as i32 * b as i32)),
         v_mad_u64_u32 => op(|a: u32, b: u32, c: u64| c.overflowing_add(a as u64 * b as u64)),
@@ -153,6 +156,7 @@ pub fn saturating(opcode: Opcode) -> Option<Operation> {
         v_sub_nc_u16 => op(u16::saturating_sub),
         v_sub_nc_i16 => op(i16::saturating_sub),
         v_subrev_nc_u32 => op(|a: u32, b: u32| b.saturating_sub(a)),
+        v_subrev_nc_u16 => op(|a: u16, b: u16| b.saturating_sub(a)),
         v_add_co_u32 => op(move |a: u32, b: u32| or_limit(a.overflowing_add(b), u32::MAX)),
         v_sub_co_u32 => op(move |a: u32, b: u32| or_limit(a.overflowing_sub(b), 0)),
         v_subrev_co_u32 => op(move |a: u32, b: u32| or_limit(b.overflowing_sub(a), 0)),
@@ -160,8 +164,12 @@ pub fn saturating(opcode: Opcode) -> Option<Operation> {
         v_mul_i32_i24 => op(|a, b| to_i32(mul_i24(a, b))),
         v_mad_u32_u24 => op(|a, b, c: u32| to_u32(mul_u24(a, b) + c as i64)),
         v_mad_i32_i24 => op(|a, b, c: i32| to_i32(mul_i24(a, b) + c as i64)),
-        v_mad_u16 => op(|a: u16, b: u16, c: u16| a.saturating_mul(b).saturating_add(c)),
-        v_mad_i16 => op(|a: i16, b: i16, c: i16| to_i16(a as i64 * b as i64 + c as i64)),
+        v_mad_u16 | v_mad_legacy_u16 => {
+            op(|a: u16, b: u16, c: u16| a.saturating_mul(b).saturating_add(c))
+        }
+        v_mad_i16 | v_mad_legacy_i16 => {
+            op(|a: i16, b: i16, c: i16| to_i16(a as i64 * b as i64 + c as i64))
+        }
         v_mad_u32_u16 => op(|a: u16, b: u16, c: u32| c.saturating_add(a as u32 * b as u32)),
         v_mad_i32_i16 => op(|a: i16, b: i16, c: i32| c.saturating_add(a as i32 * b as i32)),
         v_sad_u8 => op(|a, b, c: u32| c.saturating_add(differences(a, b, 8))),
@@ -178,6 +186,10 @@ pub fn dot_product(opcode: Opcode, signed: [bool; 2], clamp: bool) -> Option<Ope
     match opcode {
         v_dot4_u32_u8 => Some(dot::<8>([false; 2], false, clamp)),
         v_dot8_u32_u4 => Some(dot::<4>([false; 2], false, clamp)),
+        v_dot2_u32_u16 => Some(dot::<16>([false; 2], false, clamp)),
+        v_dot2_i32_i16 => Some(dot::<16>([true; 2], true, clamp)),
+        v_dot4_i32_i8 | v_dot4acc_i32_i8 => Some(dot::<8>([true; 2], true, clamp)),
+        v_dot8_i32_i4 => Some(dot::<4>([true; 2], true, clamp)),
         v_dot4_i32_iu8 => Some(dot::<8>(signed, true, clamp)),
         v_dot8_i32_iu4 => Some(dot::<4>(signed, true, clamp)),
         _ => None,
@@ -187,13 +199,13 @@ pub fn dot_product(opcode: Opcode, signed: [bool; 2], clamp: bool) -> Option<Ope
 fn dot<const WIDTH: u32>(signed: [bool; 2], signed_sum: bool, clamp: bool) -> Operation {
     let sign_bits = signed.map(|signed| u32::from(signed) << (WIDTH - 1));
     op(move |a: u32, b: u32, c: u32| {
-        let element = |word, index, sign| (part(word, index, WIDTH) ^ sign) as i32 - sign as i32;
+        let element = |word, index, sign| (part(word, index, WIDTH) ^ sign) as i64 - sign as i64;
         let product = |index| element(a, index, sign_bits[0]) * element(b, index, sign_bits[1]);
-        let sum: i32 = (0..32 / WIDTH).map(product).sum();
+        let sum: i64 = (0..32 / WIDTH).map(product).sum();
         match (clamp, signed_sum) {
-            (false, _) => c.wrapping_add_signed(sum),
-            (true, false) => c.saturating_add_signed(sum),
-            (true, true) => (c as i32).saturating_add(sum) as u32,
+            (false, _) => c.wrapping_add(sum as u32),
+            (true, false) => to_u32(i64::from(c) + sum),
+            (true, true) => to_i32(i64::from(c as i32) + sum) as u32,
         }
     })
 }

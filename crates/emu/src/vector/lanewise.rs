@@ -226,9 +226,22 @@ pub struct Operation {
     pub kernel: Kernel,
     /// The same on the host's floats: right if it rounds to nearest and the result is no NaN.
     pub shortcut: Option<Kernel>,
+    /// The bits of the wave's mode that it heeds, and those that it takes as set.
+    pub mode_kept: u32,
+    pub mode_forced: u32,
 }
 
 impl Operation {
+    /// The same, but flushing denormals in every mode.
+    pub fn flushing(self) -> Self {
+        Self { mode_kept: !Mode::DENORMALS, ..self }
+    }
+
+    /// The same, but keeping denormals in every mode.
+    pub fn unflushed(self) -> Self {
+        Self { mode_forced: Mode::DENORMALS, ..self }
+    }
+
     pub fn with_shortcut<Arguments>(self, function: impl LaneFunction<Arguments>) -> Self {
         Self { shortcut: Some(function.operation().kernel), ..self }
     }
@@ -291,6 +304,8 @@ macro_rules! lane_functions {
                         })
                     }),
                     shortcut: None,
+                    mode_kept: u32::MAX,
+                    mode_forced: 0,
                 }
             }
         }

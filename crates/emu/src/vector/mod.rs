@@ -6,22 +6,30 @@ mod crosslane;
 mod floating;
 mod integer;
 mod lanewise;
+mod placement;
+mod uniform;
 
 use half::f16;
 use realgar_isa::Opcode::{self, *};
-use realgar_isa::{Control, Dpp, Flags, Format, Instruction, Modifiers, Operand, OutputScale, Reg};
+use realgar_isa::{
+    Control, Dpp, Flags, Format, Instruction, Modifiers, Operand, OutputScale, Reg, Target,
+};
 
-use self::lanewise::{Inputs, LANE_BITS, Operation, Outputs, Type};
+use self::lanewise::{Inputs, Operation, Outputs, Type};
 pub use self::lanewise::{LANES, Lanes};
+use self::placement::Placement;
+pub use self::uniform::is_uniform;
 use crate::float::{Float, Mode, Rounding};
 use crate::wave::Wave;
 use crate::{Result, Stop};
 
 /// How to run one vector instruction.
 pub enum VectorOperation {
-    Plain(Operation),
+    Plain(Operation, Placement),
     /// A 16-bit operation, on each half of the result.
     Packed(Operation),
+    /// Float arithmetic that gives one value, in an SGPR or in SCC.
+    Uniform(Operation),
     /// Reaches other lanes or other registers, or is not supported.
     Special,
 }
@@ -34,37 +42,59 @@ struct Computed {
 }
 
 impl VectorOperation {
-    pub fn of(instruction: &Instruction) -> Self {
+    pub fn of(instruction: &Instruction, target: Target) -> Self {
         let (opcode, modifiers) = (instruction.opcode, instruction.modifiers);
         let clamp = modifiers.has(Control::CLAMP);
         let find = |opcode: Opcode| {
             let integer = if clamp { integer::saturating } else { integer::operation };
             integer(opcode)
+                .or_else(|| floating::on_older_gpus(opcode, target))
                 .or_else(|| floating::operation(opcode))
                 .or_else(|| convert::operation(opcode))
                 .or_else(|| compare::operation(opcode.name()))
         };
         let signed = [1, 2].map(|bit| modifiers.neg & bit != 0);
-        match unpacked(opcode) {
-            Some(half) => find(half).map_or(Self::Special, Self::Packed),
-            None => (integer::dot_product(opcode, signed, clamp).or_else(|| find(opcode)))
-                .map_or(Self::Special, Self::Plain),
+        let plain = |operation: Operation| {
+            let placement = Placement::of(instruction, operation.result, target);
+            Self::Plain(operation, placement)
+        };
+        if let Some(half) = unpacked(opcode) {
+            find(half).map_or(Self::Special, Self::Packed)
+        } else if let Some(operation) = uniform::operation(opcode, find) {
+            Self::Uniform(operation)
+        } else {
+            (integer::dot_product(opcode, signed, clamp).or_else(|| find(opcode)))
+                .map_or(Self::Special, plain)
         }
     }
 
     pub fn run(&self, instruction: &Instruction, wave: &mut Wave) -> Result {
-        let (Self::Plain(operation) | Self::Packed(operation)) = self else {
-            return crosslane::run(instruction, wave);
+        let operation = match self {
+            Self::Plain(operation, _) | Self::Packed(operation) => operation,
+            Self::Uniform(operation) => return uniform::run(operation, instruction, wave),
+            Self::Special => return crosslane::run(instruction, wave),
         };
         let (mut flags, mut computed) = (0, Computed::default());
-        for half in 0..wave.target.mask_dwords() as usize {
-            self.compute(instruction, wave, half, &mut computed)?;
-            flags |= u64::from(computed.outputs.flags & computed.written) << (LANES * half);
-            self.write(instruction, wave, half, &computed);
+        if crosslane::crosses_halves(instruction.modifiers.dpp) {
+            let mut upper = Computed::default();
+            self.compute(instruction, wave, 0, &mut computed)?;
+            self.compute(instruction, wave, 1, &mut upper)?;
+            for (half, computed) in [computed, upper].iter().enumerate() {
+                flags |= self.write(instruction, wave, half, computed);
+            }
+        } else {
+            for half in 0..wave.target.mask_dwords() as usize {
+                self.compute(instruction, wave, half, &mut computed)?;
+                flags |= self.write(instruction, wave, half, &computed);
+            }
         }
         if operation.writes_flag {
-            let named = instruction.definitions().last().copied();
-            wave.set_mask(named.unwrap_or(Reg::EXEC), flags);
+            if let Some(&named) = instruction.definitions().last() {
+                wave.set_mask(named, flags);
+            }
+            if instruction.info().has(Flags::WRITES_EXEC) {
+                wave.set_mask(Reg::EXEC, flags);
+            }
         }
         Ok(())
     }
@@ -94,7 +124,7 @@ impl VectorOperation {
     ) -> Result {
         let modifiers = instruction.modifiers;
         match self {
-            Self::Plain(operation) => {
+            Self::Plain(operation, _) => {
                 evaluate(operation, instruction, modifiers, wave, half, computed)
             }
             Self::Packed(operation) => {
@@ -114,35 +144,32 @@ impl VectorOperation {
                     *lane = *lane & 0xffff | upper << 16;
                 }
             }
-            Self::Special => return Err(Stop::Unsupported),
+            Self::Uniform(_) | Self::Special => return Err(Stop::Unsupported),
         }
         Ok(())
     }
 
-    fn write(&self, instruction: &Instruction, wave: &mut Wave, half: usize, computed: &Computed) {
-        let bits = match self {
-            Self::Plain(operation) => operation.result.map_or(0, Type::bits),
-            _ => 32,
+    /// Gives the flags of the lanes that were written, each in its place in the wave.
+    fn write(
+        &self,
+        instruction: &Instruction,
+        wave: &mut Wave,
+        half: usize,
+        Computed { outputs, written }: &Computed,
+    ) -> u64 {
+        let (dwords, placement) = match self {
+            Self::Plain(operation, placement) => {
+                (operation.result.map_or(0, |kind| kind.bits().div_ceil(32)), *placement)
+            }
+            _ => (1, Placement::WHOLE),
         };
-        let high = instruction.opcode == v_fma_mixhi_f16
-            || instruction.modifiers.opsel & Modifiers::DEFINITION_HIGH != 0;
-        let (field, shift) = match (bits, high) {
-            (16, false) => (0xffff, 0),
-            (16, true) => (0xffff_0000, 16),
-            _ => (u32::MAX, 0),
-        };
-        let words = [&computed.outputs.low, &computed.outputs.high];
-        for (at, word) in words.into_iter().enumerate().take(bits.div_ceil(32) as usize) {
+        for (at, word) in
+            [&outputs.low, &outputs.high].into_iter().enumerate().take(dwords as usize)
+        {
             let lanes = &mut wave.vectors[instruction.definitions[0].number() as usize + at][half];
-            if computed.written & field == u32::MAX {
-                *lanes = *word;
-                continue;
-            }
-            for lane in 0..LANES {
-                let field = if computed.written & LANE_BITS[lane] != 0 { field } else { 0 };
-                lanes[lane] = lanes[lane] & !field | word[lane] << shift & field;
-            }
+            placement.write(word, *written, lanes);
         }
+        u64::from(outputs.flags & written) << (LANES * half)
     }
 }
 
@@ -180,12 +207,14 @@ fn evaluate(
     Computed { outputs, written }: &mut Computed,
 ) {
     *written = (wave.exec() >> (LANES * half)) as u32;
+    let mode = Mode(wave.mode.0 & operation.mode_kept | operation.mode_forced);
     // As one array, these would be cleared in full for every instruction.
     let copies = [&mut None, &mut None, &mut None];
     let (mut low, mut high) = ([&[0; LANES]; 3], [&[0; LANES]; 3]);
     let interpolates = instruction.info().format == Format::Vinterp;
     let is_plain = modifiers.neg | modifiers.abs | modifiers.opsel | modifiers.opsel_hi == 0
         && modifiers.dpp == Dpp::None
+        && !modifiers.has(Control::SDWA)
         && !interpolates;
     for (index, (kind, copy)) in operation.sources.iter().zip(copies).enumerate() {
         let (Some(kind), operand) = (*kind, instruction.operands[index]) else { break };
@@ -199,18 +228,19 @@ fn evaluate(
         }
         let source = copy.insert([[0; LANES]; 2]);
         fetch(operand, kind.bits().div_ceil(32), wave, half, source);
-        if index == 0 && modifiers.dpp != Dpp::None {
-            *written = crosslane::apply_dpp(
-                crosslane::for_half(modifiers, half),
-                *written,
-                &mut source[0],
-            );
+        if let (0, Operand::Reg(reg)) = (index, operand)
+            && modifiers.dpp != Dpp::None
+        {
+            *written = crosslane::apply_dpp(modifiers, wave, reg, half, &mut source[0]);
+        }
+        if let Some(parts) = modifiers.sub_dword() {
+            placement::select(parts, index, &mut source[0]);
         }
         if interpolates {
             crosslane::spread_parameter(instruction.opcode, index, &mut source[0]);
         }
         if !is_plain {
-            modify(instruction, modifiers, index, kind, wave.mode, source);
+            modify(instruction, modifiers, index, kind, mode, source);
         }
         (low[index], high[index]) = (&source[0], &source[1]);
     }
@@ -220,10 +250,10 @@ fn evaluate(
         high,
         flags: mask.map_or(0, |&mask| (wave.mask(mask) >> (LANES * half)) as u32),
         first_lane: (LANES * half) as u32,
-        mode: wave.mode,
+        mode,
     };
 
-    let nearest = wave.mode.rounding::<f32>() == Rounding::NearestEven;
+    let nearest = mode.rounding::<f32>() == Rounding::NearestEven;
     let quick = operation.shortcut.as_ref().filter(|_| nearest).is_some_and(|shortcut| {
         shortcut(&inputs, outputs);
         !outputs.low.iter().fold(false, |any, &bits| any | f32::from_bits(bits).is_nan())
@@ -233,9 +263,9 @@ fn evaluate(
     }
     if modifiers.has(Control::CLAMP) || modifiers.scale != OutputScale::None {
         match operation.result {
-            Some(Type::Float16) => scale_and_clamp::<f16>(modifiers, wave.mode, outputs),
-            Some(Type::Float32) => scale_and_clamp::<f32>(modifiers, wave.mode, outputs),
-            Some(Type::Float64) => scale_and_clamp::<f64>(modifiers, wave.mode, outputs),
+            Some(Type::Float16) => scale_and_clamp::<f16>(modifiers, mode, outputs),
+            Some(Type::Float32) => scale_and_clamp::<f32>(modifiers, mode, outputs),
+            Some(Type::Float64) => scale_and_clamp::<f64>(modifiers, mode, outputs),
             _ => {}
         }
     }

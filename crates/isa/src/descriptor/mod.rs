@@ -6,9 +6,10 @@ mod sampler;
 
 pub use buffer::{BoundsCheck, BufferDescriptor, BufferFields};
 pub use image::{ImageDescriptor, ImageFields};
-pub use sampler::SamplerDescriptor;
+pub use sampler::{SamplerDescriptor, SamplerFields};
 
-/// Some bits of a descriptor. They may run on into the next dword.
+/// Some bits of a descriptor. They may run on into the next dword. A field that a GPU lacks has no
+/// bits, and reads as zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DescriptorField {
     pub dword: usize,
@@ -21,7 +22,13 @@ const fn field(first: u32, bits: u32) -> DescriptorField {
     DescriptorField { dword: first as usize / 32, shift: first % 32, bits }
 }
 
+const ABSENT: DescriptorField = field(0, 0);
+
 impl DescriptorField {
+    pub fn exists(self) -> bool {
+        self.bits > 0
+    }
+
     #[inline]
     fn mask(self) -> u64 {
         !(u64::MAX << self.bits)

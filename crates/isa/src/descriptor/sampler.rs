@@ -1,6 +1,7 @@
 //! Sampler descriptors, without anisotropy or border colours from a table.
 
-use super::field;
+use super::{ABSENT, DescriptorField, field};
+use crate::{Family, Target};
 
 macro_rules! sampler_fields {
     ($($(#[$doc:meta])* $name:ident: $first:literal, $bits:literal;)*) => {
@@ -10,13 +11,26 @@ macro_rules! sampler_fields {
             $($(#[$doc])* pub $name: u16,)*
         }
 
+        /// Where each field of a [`SamplerDescriptor`] lies.
+        #[derive(Debug)]
+        pub struct SamplerFields {
+            $(pub $name: DescriptorField,)*
+            /// Must be set, for the sampler to behave as later ones do.
+            pub new_mode: DescriptorField,
+        }
+
+        const GFX10: SamplerFields =
+            SamplerFields { $($name: field($first, $bits),)* new_mode: ABSENT };
+
         impl SamplerDescriptor {
-            pub fn pack(&self) -> [u32; 4] {
-                super::pack([$((field($first, $bits), self.$name.into())),*])
+            pub fn pack(&self, target: Target) -> [u32; 4] {
+                let fields = SamplerFields::of(target);
+                super::pack([$((fields.$name, self.$name.into()),)* (fields.new_mode, 1)])
             }
 
-            pub fn unpack(words: [u32; 4]) -> Self {
-                Self { $($name: field($first, $bits).get(&words) as u16,)* }
+            pub fn unpack(words: [u32; 4], target: Target) -> Self {
+                let fields = SamplerFields::of(target);
+                Self { $($name: fields.$name.get(&words) as u16,)* }
             }
         }
     };
@@ -47,6 +61,20 @@ sampler_fields! {
     mip_filter: 90, 2;
     /// Transparent black, opaque black or opaque white.
     border: 126, 2;
+}
+
+const GFX8: SamplerFields = SamplerFields { new_mode: field(31, 1), ..GFX10 };
+const GFX12: SamplerFields =
+    SamplerFields { min_lod: field(32, 13), max_lod: field(45, 13), ..GFX10 };
+
+impl SamplerFields {
+    pub fn of(target: Target) -> &'static Self {
+        match target.gpu().family {
+            Family::Gfx8 | Family::Gfx9 => &GFX8,
+            Family::Gfx10 | Family::Gfx11 => &GFX10,
+            Family::Gfx12 => &GFX12,
+        }
+    }
 }
 
 impl SamplerDescriptor {

@@ -43,9 +43,17 @@ impl FormatNumbering {
     pub const SPLIT_BUFFER: Self = Self::Split { number_shift: 4 };
     pub const SPLIT_IMAGE: Self = Self::Split { number_shift: 6 };
 
-    pub fn of(target: Target) -> Self {
+    pub fn of_buffers(target: Target) -> Self {
+        Self::of(target, Self::SPLIT_BUFFER)
+    }
+
+    pub fn of_images(target: Target) -> Self {
+        Self::of(target, Self::SPLIT_IMAGE)
+    }
+
+    fn of(target: Target, split: Self) -> Self {
         match target.gpu().family {
-            Family::Gfx8 | Family::Gfx9 => Self::SPLIT_BUFFER,
+            Family::Gfx8 | Family::Gfx9 => split,
             Family::Gfx10 => Self::Gfx10,
             Family::Gfx11 | Family::Gfx12 => Self::Gfx11,
         }
@@ -119,7 +127,9 @@ impl TexelFormat {
 
     /// Its number in a buffer descriptor or a typed buffer instruction, if buffers have it.
     pub fn buffer_code(self, target: Target) -> Option<u8> {
-        Self::of_buffers(FormatNumbering::of(target)).find(|row| row.0 == self).map(|row| row.1)
+        Self::of_buffers(FormatNumbering::of_buffers(target))
+            .find(|row| row.0 == self)
+            .map(|row| row.1)
     }
 
     /// The bytes in a texel.

@@ -276,6 +276,15 @@ impl Target {
             && !opcode.has(Flags::NO_OPSEL)
     }
 
+    /// Whether a 16-bit result leaves the other half of its VGPR alone, rather than clearing it.
+    pub fn keeps_other_half(self, opcode: Opcode) -> bool {
+        use Opcode::*;
+        let accumulates = matches!(opcode, v_mac_f16 | v_madak_f16 | v_madmk_f16 | v_vintrp_p2_f16);
+        self.has(Feature::KEEPS_OTHER_HALF)
+            || self.has_opsel(opcode)
+            || accumulates && self.has(Feature::OPSEL)
+    }
+
     /// Whether an opcode can take [`Control::SDWA`](crate::Control::SDWA).
     #[inline]
     pub fn has_sdwa(self, opcode: Opcode) -> bool {

@@ -38,6 +38,9 @@ mod features {
             TRUE16,
             /// So do those that have only a 64-bit encoding.
             OPSEL,
+            /// Every 16-bit result leaves the other half of its VGPR alone. For GPUs without this,
+            /// see [`Target::keeps_other_half`](crate::Target::keeps_other_half).
+            KEEPS_OTHER_HALF,
             /// Arithmetic on pairs of 16-bit values.
             PACKED_MATH,
             /// The 64-bit vector encodings can carry a literal.
@@ -84,6 +87,8 @@ mod features {
             PACKED_WORK_ITEM_IDS,
             /// The ids of the workgroup and of the wave arrive in trap registers.
             IDS_IN_TRAP_REGISTERS,
+            /// The workgroup's information has the wave's number in a field of its own.
+            WAVE_ID_IN_GROUP_INFO,
             /// The hardware sets up the base of scratch memory.
             ARCHITECTED_SCRATCH,
             /// Otherwise, that base is [`Reg::FLAT_SCRATCH`](crate::Reg::FLAT_SCRATCH) if this is
@@ -182,6 +187,12 @@ mod hazards {
             EMPTY_POSITION_EXPORT,
             /// Pixel waves may start at the last position, before the attribute ring is written.
             RING_STORE_ORDER,
+            /// A gather of integers reads as if its coordinates were half a texel larger.
+            INTEGER_GATHER,
+            /// A cube's layer and face are clamped at zero as one number.
+            CUBE_LAYER_CLAMP,
+            /// The sine and cosine take an angle of more than 256 turns as zero.
+            NARROW_TRIG_RANGE,
 
             /// The scalar unit may overwrite an SGPR that vector memory or LDS has yet to read.
             VECTOR_MEMORY_SGPR_READ,
@@ -197,6 +208,11 @@ mod hazards {
             ADDRESS_LIST_NEIGHBOURS,
             /// A wide LDS access must be aligned to its size.
             LDS_MISALIGNED,
+            /// A scratch access with a VGPR address goes wrong at a negative offset that is no
+            /// multiple of four.
+            UNALIGNED_NEGATIVE_SCRATCH_OFFSET,
+            /// `s_set_inst_prefetch_distance` can hang.
+            PREFETCH_HANG,
             /// `s_denorm_mode` may overtake a float atomic.
             FLOAT_ATOMIC_MODE,
             /// A long address list directly after EXEC is set sees no lanes.
@@ -228,6 +244,8 @@ mod hazards {
             MSAA_LOAD_SWIZZLE,
             /// A wave must lower its priority after a run of exports.
             EXPORT_PRIORITY,
+            /// A load may undo a later write of its VGPR, even in lanes that it does not load.
+            LOAD_WRITES_INACTIVE_LANES,
 
             /// Once the vector ALU has read an SGPR, later writes of it are not tracked.
             SGPR_READ_TRACKING,
