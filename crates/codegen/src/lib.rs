@@ -14,7 +14,7 @@ mod statistics;
 
 use realgar_ir::Shader;
 use realgar_ir::float::{Denormals, FloatModes, Rounding};
-use realgar_isa::{Target, Usage};
+use realgar_isa::{Feature, Target, Usage};
 
 use self::mir::{Bank, Demand, Liveness, Program};
 pub use self::statistics::{Counts, Statistics};
@@ -69,10 +69,15 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
         if options.self_check { program.clone() } else { Program::new(target, 0) }
     };
 
-    let mut program = select::select(shader, target);
+    let float_modes = select::float_modes(shader, target);
+    let mut program = select::select(shader, target, float_modes);
     mir::remove_dead_code(&mut program);
     if options.optimize {
         mir::pair_lds_accesses(&mut program);
+    }
+    if options.optimize && target.has(Feature::SDWA) {
+        mir::fold_extractions(&mut program);
+        mir::remove_dead_code(&mut program);
     }
     checked("selection", &|| check::structure(&program))?;
     let selected = snapshot(&program);
@@ -85,18 +90,23 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
         workgroup_size: shader.invocations(),
     };
     let all = Demand([
-        target.limits().sgprs as i32,
-        target.vgprs_for_waves(target.min_waves(usage.workgroup_size)) as i32,
+        finish::free_sgprs(target) as i32,
+        (target.vgprs_for_waves(target.min_waves(usage.workgroup_size)) - program.shared_vgprs)
+            as i32,
     ]);
     let all = if options.stress { STRESSED } else { all };
     let spilled = spill::spill(&mut program, &mut liveness, all - SLACK)?;
     checked("spilling", &|| check::structure(&program))?;
 
-    // As many VGPRs as cost no wave are there to be used.
+    // As many registers as cost no wave are there to be used.
     let reserved = Demand([0, program.whole_wave_vgprs as i32]);
-    let vgprs = (liveness.max_demand() + reserved)[Bank::Vector] as u32;
-    let free = target.vgprs_for_waves(target.occupancy(Usage { vgprs, ..usage }).waves) as i32;
-    let budget = Demand([all[Bank::Scalar], free.min(all[Bank::Vector])]) - reserved;
+    let [sgprs, vgprs] = (liveness.max_demand() + reserved).0.map(|count| count as u32);
+    let has_scratch = program.scratch_size > 0;
+    let sgprs = sgprs + target.extra_sgprs(has_scratch);
+    let waves = target.occupancy(Usage { sgprs, vgprs, ..usage }).waves;
+    let free = [target.sgprs_for_waves(waves, has_scratch), target.vgprs_for_waves(waves)];
+    let budget =
+        Demand(Bank::BOTH.map(|bank| all[bank].min(free[bank as usize] as i32))) - reserved;
     if options.optimize {
         let unscheduled = snapshot(&program);
         let mut limit = budget - SLACK;
@@ -109,7 +119,7 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     }
     let allocated = allocate::allocate(&program, &liveness, budget);
     checked("allocation", &|| check::contents(&selected, &program, &allocated))?;
-    let binary = finish::finish(allocated, shader, spilled, options)
+    let binary = finish::finish(allocated, shader, float_mode(float_modes), spilled, options)
         .map_err(|fault| Error::Check { pass: "finishing", fault })?;
     checked("encoding", &|| check::encoding(&binary, target))?;
     Ok(binary)

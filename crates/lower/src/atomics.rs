@@ -2,9 +2,17 @@
 
 use realgar_ir::{AtomicOp, Attribute, Builder, Flags, Hint, Type, Value};
 
+use realgar_isa::{Opcode, Target};
+
 use crate::memory::{Place, SHARED};
 
-pub fn lower(b: &mut Builder, place: &Place, op: AtomicOp, data: &[Value]) -> Value {
+pub fn lower(
+    b: &mut Builder,
+    target: Target,
+    place: &Place,
+    op: AtomicOp,
+    data: &[Value],
+) -> Value {
     use AtomicOp::*;
     let ty = b.type_of(data[0]);
     let atomic = |b: &mut Builder, op, data: &[Value]| {
@@ -15,9 +23,12 @@ pub fn lower(b: &mut Builder, place: &Place, op: AtomicOp, data: &[Value]) -> Va
             Attribute::Atomic(op, place.memory),
         )
     };
-    let is_missing = match op {
-        FAdd => ty == Type::B64,
-        FMin | FMax | FCompareSwap => ty == Type::B64 && place.operations != SHARED,
+    let is_missing = match (op, place.operations == SHARED) {
+        (FAdd, _) | (FMin | FMax | FCompareSwap, false) if ty == Type::B64 => true,
+        (FAdd, false) => !target.has(Opcode::buffer_atomic_add_f32),
+        (FMin | FMax, false) => !target.has(Opcode::buffer_atomic_min_f32),
+        (FCompareSwap, false) => !target.has(Opcode::buffer_atomic_cmpswap_f32),
+        (FCompareSwap, true) => !target.has(Opcode::ds_cmpstore_f32),
         _ => false,
     };
     if !is_missing {

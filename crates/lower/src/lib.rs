@@ -156,7 +156,8 @@ impl Rewrite for Lowering<'_> {
             _ if op.has(Properties::DERIVATIVE) => return c.copy(value),
             _ if op.is_arithmetic() => {
                 let operands = c.operands(value);
-                arithmetic::lower(c.b, op, ty, &operands)
+                arithmetic::missing::lower(c.b, self.target, op, &operands)
+                    .unwrap_or_else(|| arithmetic::lower(c.b, op, ty, &operands))
             }
             attribute if op.has(Properties::CONVERGENT) && ty != Type::Void && op != Op::elect => {
                 let operands = c.operands(value);

@@ -215,7 +215,7 @@ fn perform(
                     &mut place.address,
                     &mut place.memory,
                 );
-                smallvec![atomics::lower(b, place, op, data)]
+                smallvec![atomics::lower(b, lowering.target, place, op, data)]
             }
             _ if data.is_empty() => load(b, place, ty, range.len()),
             _ => store(b, place, &data[range]),

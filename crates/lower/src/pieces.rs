@@ -1,7 +1,7 @@
 //! The sizes and offsets that the GPU's loads and stores can have.
 
 use realgar_ir::{Access, Builder, MemoryAccess, Op, Type, Value};
-use realgar_isa::{Feature, Target};
+use realgar_isa::{Feature, Opcode, Target};
 use realgar_opt::memory::Pieces;
 
 use crate::bindings::IMAGE_DESCRIPTOR;
@@ -23,6 +23,8 @@ impl Pieces for TargetPieces {
         let dwords = match op {
             _ if alignment.min(size) < 2 => return (Type::B8, 1),
             _ if alignment.min(size) < 4 => return (Type::B16, 1),
+            // The lanes are interleaved a dword at a time.
+            Op::load_scratch | Op::store_scratch if !self.0.has(Opcode::scratch_load_b32) => 1,
             // Two addresses in one instruction make up for half the alignment.
             Op::load_shared | Op::store_shared
                 if alignment >= 16 || (alignment == 8 && size >= 16) =>
@@ -59,6 +61,7 @@ impl Pieces for TargetPieces {
             load_shared | store_shared | shared_atomic => limits.lds_offset.end,
             _ if is_scalar && memory.alignment.bytes() >= 4 => limits.scalar_buffer_offset.end,
             load_buffer | store_buffer | buffer_atomic => limits.buffer_offset.end,
+            load_scratch | store_scratch => self.0.offset_range(Opcode::scratch_load_b32).end,
             _ => limits.global_offset.end,
         };
         // Neighbours share the part that is moved, but no address is made negative for their sake.

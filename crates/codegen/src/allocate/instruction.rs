@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use realgar_isa::{Class, Flags, Instruction, Opcode, Operand, Reg, Type, VgprList};
+use realgar_isa::{Class, Feature, Flags, Instruction, Opcode, Operand, Reg, Type, VgprList};
 use smallvec::SmallVec;
 
 use super::Block;
@@ -93,7 +93,9 @@ impl<'a> Allocator<'a> {
     fn grow(&mut self, bank: Bank) {
         self.budget[bank] += 1;
         let limits = self.program.target.limits();
-        let most = [limits.sgprs, limits.vgprs - self.program.whole_wave_vgprs][bank as usize];
+        let taken = self.program.whole_wave_vgprs + self.program.shared_vgprs;
+        let most =
+            [crate::finish::free_sgprs(self.program.target), limits.vgprs - taken][bank as usize];
         assert!(self.budget[bank] as u32 <= most, "spilling leaves enough registers");
         self.allowed[bank as usize] = RegSet::first(bank, self.budget[bank]);
     }
@@ -398,8 +400,11 @@ impl<'a> Allocator<'a> {
         }
         dying.iter().for_each(|&temp| self.file.release(temp));
         let mut reusable = self.locked.without(&self.file.occupied);
-        // In wave64, the first half would overwrite a scalar that the second has still to read.
-        if program.target.is_wave64() && info.format.is_valu() {
+        // Where a wave runs in halves, the first would overwrite a scalar that the second needs.
+        if program.target.is_wave64()
+            && program.target.has(Feature::WAVE32)
+            && info.format.is_valu()
+        {
             reusable = reusable.without(&RegSet::first(Bank::Scalar, Reg::SCALAR_COUNT as i32));
         }
         if info.has(Flags::EARLY_CLOBBER) {
@@ -447,13 +452,17 @@ impl<'a> Allocator<'a> {
         self.code.push(made);
     }
 
-    /// Puts the whole-wave VGPRs above all the others.
-    pub fn place_whole_wave_vgprs(&self, blocks: &mut [Block]) {
+    /// Puts the whole-wave VGPRs above all the others, and gives the first of the shared ones,
+    /// which follow all that the hardware allocates.
+    pub fn place_whole_wave_vgprs(&self, blocks: &mut [Block]) -> u32 {
+        let own = self.vgprs as u32 + self.program.whole_wave_vgprs;
+        let first_shared = own.next_multiple_of(self.program.target.vgpr_step());
         for patch in &self.patches {
-            let (made, reg) = (
-                &mut blocks[patch.block].code[patch.index],
-                Reg::vgpr(self.vgprs as u32 + u32::from(patch.number)),
-            );
+            let number = match patch.number.checked_sub(Arg::FIRST_SHARED) {
+                Some(shared) => first_shared + u32::from(shared),
+                None => self.vgprs as u32 + u32::from(patch.number),
+            };
+            let (made, reg) = (&mut blocks[patch.block].code[patch.index], Reg::vgpr(number));
             if patch.is_result {
                 made.definitions[patch.slot] = reg;
                 tie(made);
@@ -461,6 +470,7 @@ impl<'a> Allocator<'a> {
                 made.operands[patch.slot] = reg.into();
             }
         }
+        first_shared
     }
 }
 

@@ -35,6 +35,7 @@ pub struct Allocated {
     pub target: Target,
     pub blocks: Vec<Block>,
     pub scratch_size: u32,
+    pub shared_vgprs: std::ops::Range<u32>,
     /// The copies that allocation made.
     pub copies: u32,
 }
@@ -91,8 +92,9 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
             }
         }
     }
-    walk.allocator.place_whole_wave_vgprs(&mut blocks);
+    let first_shared = walk.allocator.place_whole_wave_vgprs(&mut blocks);
     Allocated {
+        shared_vgprs: first_shared..first_shared + program.shared_vgprs,
         target: program.target,
         blocks,
         scratch_size: program.scratch_size,

@@ -27,7 +27,7 @@ pub fn encoding(binary: &Binary, target: Target) -> Result<(), Fault> {
     let mut words = &binary.words[..binary.size / 4];
     while !words.is_empty() {
         let (bundle, length) = decode(words, target).map_err(|error| error.to_string())?;
-        legality(&bundle, binary.statistics.counts.vgprs, target)?;
+        legality(&bundle, binary.statistics.counts.vgprs + binary.shared_vgprs, target)?;
         words = &words[length..];
     }
     Ok(())

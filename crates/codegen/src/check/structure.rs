@@ -1,6 +1,6 @@
 //! The verifier of machine code in SSA form.
 
-use realgar_isa::{Class, Control, Flags, Slot, Type, image};
+use realgar_isa::{Class, Control, Flags, Format, Slot, Type, image};
 
 use super::{Fault, require};
 use crate::mir::{Arg, Bank, BlockId, Inst, Liveness, Program};
@@ -29,7 +29,10 @@ pub fn structure(program: &Program) -> Result<(), Fault> {
                 ),
                 (inst.opcode.has(Flags::READS_SCC) && !has_scc, "nothing has set SCC"),
                 (inst.is_branch() && index + 1 < block.code.len(), "code follows a branch"),
-                (!program.target.has(inst.opcode), "the GPU lacks the opcode"),
+                (
+                    !program.target.has(inst.opcode) && inst.opcode.format() != Format::Scratch,
+                    "the GPU lacks the opcode",
+                ),
                 (!fits_slots(program, inst), "an operand or a result does not fit its slot"),
             ];
             if let Some((_, fault)) = faults.into_iter().find(|each| each.0) {

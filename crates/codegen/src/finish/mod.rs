@@ -9,12 +9,14 @@ mod m0;
 mod pairing;
 mod peephole;
 mod registers;
+mod scratch;
 mod waits;
 
 use realgar_ir::Shader;
 use realgar_ir::abi::RegisterFile;
 use realgar_isa::{Bundle, Feature, Flags, Format, Instruction, Opcode, Target, Usage};
 
+pub use self::scratch::free_sgprs;
 pub(crate) use self::waits::Queue;
 use crate::allocate::Allocated;
 use crate::check::{self, Fault};
@@ -86,10 +88,14 @@ impl Contents {
 pub fn finish(
     allocated: Allocated,
     shader: &Shader,
+    float_mode: u8,
     spilled: Demand,
     options: Options,
 ) -> Result<Binary, Fault> {
-    let Allocated { target, mut blocks, scratch_size, copies } = allocated;
+    let Allocated { target, mut blocks, scratch_size, shared_vgprs, copies } = allocated;
+    if scratch_size > 0 && !target.has(Feature::ARCHITECTED_SCRATCH) {
+        scratch::set_up(&mut blocks, &shader.interface, target);
+    }
     branches::simplify(&mut blocks, target);
     let shorten = |(id, block): (usize, crate::allocate::Block)| Block {
         code: peephole::run(&block.code, target),
@@ -110,9 +116,13 @@ pub fn finish(
 
     counts.sgprs = counts.sgprs.max(shader.interface.registers(RegisterFile::Scalar));
     counts.vgprs = counts.vgprs.max(shader.interface.registers(RegisterFile::Vector)).max(1);
+    if !shared_vgprs.is_empty() {
+        counts.vgprs = shared_vgprs.start;
+    }
+    let shared_vgprs = shared_vgprs.len() as u32;
     let usage = Usage {
         sgprs: counts.sgprs + target.extra_sgprs(scratch_size > 0),
-        vgprs: counts.vgprs,
+        vgprs: counts.vgprs + shared_vgprs / 2,
         lds: shader.interface.shared_size,
         workgroup_size: shader.invocations(),
     };
@@ -125,13 +135,7 @@ pub fn finish(
         copies,
         occupancy: target.occupancy(usage),
     };
-    Ok(Binary {
-        words,
-        size,
-        float_mode: crate::float_mode(shader.float_modes),
-        shared_vgprs: 0,
-        statistics,
-    })
+    Ok(Binary { words, size, float_mode, shared_vgprs, statistics })
 }
 
 /// Adds what the hardware needs between the instructions, and what helps it.

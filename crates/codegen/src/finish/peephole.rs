@@ -1,7 +1,9 @@
-//! Takes the shorter forms that the registers turn out to allow, and drops what repeats.
+//! Takes the forms that the registers turn out to allow or to need, and drops what repeats.
 
 use realgar_isa::Opcode::*;
-use realgar_isa::{Flags, Format, Instruction, Modifiers, Operand, Reg, Target, Type, is_inline};
+use realgar_isa::{
+    Feature, Flags, Format, Instruction, Modifiers, Operand, Reg, Target, Type, is_inline, is_short,
+};
 
 use super::Item;
 
@@ -33,10 +35,48 @@ pub(super) fn run(code: &[Instruction], target: Target) -> Vec<Item> {
             Some(last) if let Some(both) = joined(&last.instruction, instruction) => {
                 last.instruction = both
             }
-            _ => items.push(shortened(instruction).unwrap_or(*instruction).into()),
+            _ => {
+                let short = shortened(instruction).filter(|short| target.has(short.opcode));
+                push_legal(short.unwrap_or(*instruction), target, &mut items)
+            }
         }
     }
     items
+}
+
+/// Appends an instruction, or what must stand for it with these registers on this GPU.
+fn push_legal(mut instruction: Instruction, target: Target, items: &mut Vec<Item>) {
+    let (format, [first, second]) = (instruction.opcode.format(), instruction.definitions);
+    if instruction.opcode == v_swap_b32 && !target.has(v_swap_b32) {
+        let xor = |to| Instruction::new(v_xor_b32, &[to], &[first.into(), second.into()]);
+        return items.extend([first, second, first].map(xor).map(Item::from));
+    }
+    if matches!(format, Format::Mubuf | Format::Mtbuf)
+        && !target.has(Feature::CONSTANT_BUFFER_OFFSET)
+    {
+        let zeros = instruction.operands.iter_mut().filter(|each| **each == Operand::u32(0));
+        zeros.for_each(|offset| *offset = Reg::NULL.into());
+    }
+    // A mask other than VCC takes the long encoding. It can hold the literal until it is written.
+    if !target.has(Feature::LONG_LITERAL)
+        && format.is_valu()
+        && let Operand::Constant(bits) = instruction.operands[0]
+        && let ty = instruction.operand_type(0, target)
+        && !is_inline(bits, ty)
+        && !is_short(&instruction, target)
+    {
+        let mask = if first.is_scalar() { first } else { second };
+        let set = |at| {
+            Instruction::new(
+                s_mov_b32,
+                &[mask.offset(at)],
+                &[Operand::u32((bits >> (32 * at)) as u32)],
+            )
+        };
+        items.extend((0..ty.dwords()).map(set).map(Item::from));
+        instruction.operands[0] = mask.into();
+    }
+    items.push(instruction.into());
 }
 
 /// Whether `first` leaves in SCC what `second` would: that its result is not zero.
@@ -97,12 +137,12 @@ fn shortened(instruction: &Instruction) -> Option<Instruction> {
             };
             Some(Instruction::new(opcode, &[result], &operands))
         }
-        v_fma_f16
+        v_fma_f16 | v_mad_f32
             if instruction.modifiers == Modifiers::default()
                 && b.is_vgpr()
                 && c == result.into() =>
         {
-            Some(Instruction { opcode: v_fmac_f16, ..*instruction })
+            Some(Instruction { opcode: instruction.opcode.accumulating_twin()?, ..*instruction })
         }
         _ => None,
     }

@@ -3,7 +3,7 @@
 //! Selection emits every value, and then folds some into their users, so this is what makes the
 //! folding pay. It also drops changes of EXEC, and branches, after which nothing happens.
 
-use realgar_isa::{Class, Flags, Format, Reg};
+use realgar_isa::{Class, Feature, Flags, Format, Reg};
 
 use super::{Arg, Inst, Order, Program};
 
@@ -15,6 +15,7 @@ struct Needs {
 }
 
 pub fn remove_dead_code(program: &mut Program) {
+    let has_null = program.target.has(Feature::NULL_REGISTER);
     let mut is_used = vec![false; program.temp_count];
     let mut needs = vec![Needs { exec: true, anything: true }; program.blocks.len()];
     // A loop's phis are met after the code that feeds them. Those of dead values were never made.
@@ -62,7 +63,9 @@ pub fn remove_dead_code(program: &mut Program) {
             {
                 continue;
             }
-            discard_carry(&inst, args, is_read);
+            if has_null {
+                discard_carry(&inst, args, is_read);
+            }
             args[inst.operands()]
                 .iter()
                 .filter_map(|arg| arg.temp())

@@ -12,6 +12,7 @@ mod dead_code;
 mod lds_pairs;
 mod liveness;
 mod print;
+mod sub_dwords;
 
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ use smallvec::SmallVec;
 pub use self::dead_code::remove_dead_code;
 pub use self::lds_pairs::pair_lds_accesses;
 pub use self::liveness::{Demand, Liveness};
+pub use self::sub_dwords::fold_extractions;
 
 /// A register file, and the graph that its values flow along.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +64,13 @@ pub enum Arg {
 }
 
 impl Arg {
+    /// The whole-wave VGPRs from this number up are those that the halves of a wave share.
+    pub const FIRST_SHARED: u8 = 254;
+
+    pub fn shared(index: u8) -> Self {
+        Self::WholeWave(Self::FIRST_SHARED + index)
+    }
+
     #[inline]
     pub fn temp(self) -> Option<Temp> {
         if let Self::Temp(temp) = self { Some(temp) } else { None }
@@ -242,6 +251,7 @@ pub struct Program {
     /// Where the arguments are when the wave starts.
     pub arguments: Vec<(Temp, Reg)>,
     pub whole_wave_vgprs: u32,
+    pub shared_vgprs: u32,
     /// Bytes for each lane.
     pub scratch_size: u32,
 }
@@ -249,7 +259,16 @@ pub struct Program {
 impl Program {
     pub fn new(target: Target, scratch_size: u32) -> Self {
         let (blocks, args, arguments) = Default::default();
-        Self { target, blocks, args, temp_count: 0, arguments, whole_wave_vgprs: 0, scratch_size }
+        Self {
+            target,
+            blocks,
+            args,
+            temp_count: 0,
+            arguments,
+            whole_wave_vgprs: 0,
+            shared_vgprs: 0,
+            scratch_size,
+        }
     }
 
     #[inline]

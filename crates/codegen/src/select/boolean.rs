@@ -4,6 +4,7 @@
 
 use realgar_ir::{Op, Type, Value};
 use realgar_isa::Opcode::{self, *};
+use realgar_isa::{Feature, Hazard};
 
 use super::Selector;
 use super::emit::{EXEC, ONES, Pair, Source, UNDEFINED, ZERO, sources};
@@ -15,20 +16,24 @@ pub struct Compare {
 }
 
 /// The vector comparison at 16, 32 and 64 bits, and the scalar one at 32.
-fn opcodes(op: Op) -> Option<([Opcode; 3], Option<Opcode>)> {
+fn opcodes(op: Op) -> Option<([Opcode; 3], Opcode)> {
     Some(match op {
-        Op::ieq => ([v_cmp_eq_u16, v_cmp_eq_u32, v_cmp_eq_u64], Some(s_cmp_eq_u32)),
-        Op::ine => ([v_cmp_ne_u16, v_cmp_ne_u32, v_cmp_ne_u64], Some(s_cmp_lg_u32)),
-        Op::ult => ([v_cmp_lt_u16, v_cmp_lt_u32, v_cmp_lt_u64], Some(s_cmp_lt_u32)),
-        Op::uge => ([v_cmp_ge_u16, v_cmp_ge_u32, v_cmp_ge_u64], Some(s_cmp_ge_u32)),
-        Op::ilt => ([v_cmp_lt_i16, v_cmp_lt_i32, v_cmp_lt_i64], Some(s_cmp_lt_i32)),
-        Op::ige => ([v_cmp_ge_i16, v_cmp_ge_i32, v_cmp_ge_i64], Some(s_cmp_ge_i32)),
-        Op::feq => ([v_cmp_eq_f16, v_cmp_eq_f32, v_cmp_eq_f64], None),
-        Op::fne => ([v_cmp_lg_f16, v_cmp_lg_f32, v_cmp_lg_f64], None),
-        Op::flt => ([v_cmp_lt_f16, v_cmp_lt_f32, v_cmp_lt_f64], None),
-        Op::fge => ([v_cmp_ge_f16, v_cmp_ge_f32, v_cmp_ge_f64], None),
+        Op::ieq => ([v_cmp_eq_u16, v_cmp_eq_u32, v_cmp_eq_u64], s_cmp_eq_u32),
+        Op::ine => ([v_cmp_ne_u16, v_cmp_ne_u32, v_cmp_ne_u64], s_cmp_lg_u32),
+        Op::ult => ([v_cmp_lt_u16, v_cmp_lt_u32, v_cmp_lt_u64], s_cmp_lt_u32),
+        Op::uge => ([v_cmp_ge_u16, v_cmp_ge_u32, v_cmp_ge_u64], s_cmp_ge_u32),
+        Op::ilt => ([v_cmp_lt_i16, v_cmp_lt_i32, v_cmp_lt_i64], s_cmp_lt_i32),
+        Op::ige => ([v_cmp_ge_i16, v_cmp_ge_i32, v_cmp_ge_i64], s_cmp_ge_i32),
+        Op::feq => ([v_cmp_eq_f16, v_cmp_eq_f32, v_cmp_eq_f64], s_cmp_eq_f32),
+        Op::fne => ([v_cmp_lg_f16, v_cmp_lg_f32, v_cmp_lg_f64], s_cmp_lg_f32),
+        Op::flt => ([v_cmp_lt_f16, v_cmp_lt_f32, v_cmp_lt_f64], s_cmp_lt_f32),
+        Op::fge => ([v_cmp_ge_f16, v_cmp_ge_f32, v_cmp_ge_f64], s_cmp_ge_f32),
         _ => return None,
     })
+}
+
+fn takes_floats(opcode: Opcode) -> bool {
+    opcode.info().operands[0].ty.is_float()
 }
 
 /// The one of three opcodes that is for a width of 16, 32 or 64 bits.
@@ -41,18 +46,17 @@ impl Selector<'_> {
         let op = self.f[value].op;
         let ((vector, scalar), operands) = (opcodes(op)?, self.operands::<2>(value));
         let ty = Some(self.f[operands[0]].ty).filter(|&ty| ty != Type::B1)?;
-        let sources =
-            operands.map(
-                |operand| if scalar.is_none() { self.signed(operand) } else { self.half(operand) },
-            );
+        let sources = operands.map(|operand| {
+            if takes_floats(scalar) { self.signed(operand) } else { self.half(operand) }
+        });
         Some(Compare { opcode: by_width(vector, ty), sources })
     }
 
     fn scalar_compare(&self, value: Value) -> Option<Compare> {
-        let (op, scalar) = (self.f[value].op, opcodes(self.f[value].op)?.1?);
+        let (op, scalar) = (self.f[value].op, opcodes(self.f[value].op)?.1);
         let operands = self.operands::<2>(value);
         let opcode = match (self.f[operands[0]].ty, op) {
-            (Type::B32, _) => scalar,
+            (Type::B32, _) if !takes_floats(scalar) || self.are_scalar_floats(&operands) => scalar,
             (Type::B64, Op::ieq) => s_cmp_eq_u64,
             (Type::B64, Op::ine) => s_cmp_lg_u64,
             _ => return None,
@@ -63,7 +67,10 @@ impl Selector<'_> {
 
     /// A comparison that can write EXEC itself, since nothing else wants its result.
     pub(super) fn exec_compare(&self, condition: Value, is_negated: bool) -> Option<Compare> {
-        if !self.liveness.is_used_once(condition) || condition < self.block_start {
+        // Either would cost an instruction more than it saves.
+        let is_dear =
+            self.e.target.has(Feature::CMPX_WRITES_MASK) || self.e.target.has(Hazard::EXEC_READ);
+        if is_dear || !self.liveness.is_used_once(condition) || condition < self.block_start {
             return None;
         }
         if let Some([inner]) = self.f.matches(condition, Op::inot) {

@@ -2,15 +2,15 @@
 
 use realgar_ir::float::Denormals;
 use realgar_ir::{Flags, Op, Type, Value};
-use realgar_isa::Modifiers;
 use realgar_isa::Opcode::{self, *};
+use realgar_isa::{Feature, HardwareField, Hazard, Modifiers};
 
 use smallvec::SmallVec;
 
 use super::Selector;
 use super::boolean::by_width;
 use super::emit::{Pair, Source, sources};
-use crate::mir::Arg;
+use crate::mir::{Arg, Order};
 
 /// At 16, 32 and 64 bits.
 pub fn opcodes(op: Op) -> [Opcode; 3] {
@@ -52,6 +52,8 @@ const FUSED: [(Op, Op, [Opcode; 2]); 4] = [
 const FUSED_USES: u32 = 4;
 /// The most products that are taken as one dot product.
 const LONGEST_DOT: usize = 8;
+/// The MODE register starts with a field for rounding, and then one for denormals.
+const MODE_FIELD_BITS: u8 = 4;
 
 fn negated(source: Source) -> Source {
     Source { neg: !source.neg, ..source }
@@ -63,6 +65,8 @@ pub(super) struct MultiplyAdd {
     pub factors: (Value, Option<Value>),
     pub is_negated: bool,
     pub addend: Option<Value>,
+    /// It must round only once.
+    pub is_exact: bool,
 }
 
 impl Selector<'_> {
@@ -71,6 +75,11 @@ impl Selector<'_> {
         let ty = self.f[operands[0]].ty;
         match op {
             Op::fneg | Op::fabs => self.change_sign(value),
+            Op::fcanonicalize if !self.e.target.has(Feature::MIN_MAX_FLUSH) => {
+                let one = realgar_ir::float::from_host(ty, 1.0);
+                let one = [one as u32, (one >> 32) as u32].map(Arg::Constant);
+                self.e.alu(by_width(opcodes(Op::fmul), ty), sources![one, self.signed(operands[0])])
+            }
             Op::fdiv => {
                 self.divide(ty, self.signed_plainly(operands[0]), self.signed_plainly(operands[1]))
             }
@@ -126,8 +135,9 @@ impl Selector<'_> {
             let row = FUSED.iter().find(|row| (row.0, row.1) == (op, self.f[inner].op));
             if let Some((row, [a, b])) = row.and_then(|row| Some((row, self.sole(inner, row.1)?))) {
                 let sources = [a, b, other].map(|operand| self.signed(operand));
-                if self.e.fit_together(&sources) {
-                    return self.e.clamped(row.2[usize::from(ty == Type::B32)], &sources, clamp);
+                let opcode = row.2[usize::from(ty == Type::B32)];
+                if self.e.fit_together(opcode, &sources) {
+                    return self.e.clamped(opcode, &sources, clamp);
                 }
             }
         }
@@ -137,6 +147,12 @@ impl Selector<'_> {
             self.signed(operands[0]),
             if op == Op::ldexp { self.get(last).into() } else { self.signed(last) },
         ];
+        if matches!(op, Op::fsin_turns | Op::fcos_turns)
+            && self.e.target.has(Hazard::NARROW_TRIG_RANGE)
+        {
+            let turn = self.e.alu(by_width(opcodes(Op::ffract), ty), &sources[..1]);
+            return self.e.clamped(opcode, sources![turn], clamp);
+        }
         self.e.clamped(opcode, &sources[..opcode.info().operands.len()], clamp)
     }
 
@@ -159,6 +175,7 @@ impl Selector<'_> {
                     factors: (a, Some(b)),
                     is_negated: product != term,
                     addend: Some(other),
+                    is_exact: false,
                 },
             ))
         };
@@ -166,7 +183,10 @@ impl Selector<'_> {
         let fused = terms.filter_map(absorb).min_by_key(|&(uses, parts)| {
             (uses, std::cmp::Reverse(parts.factors.0.max(parts.factors.1.unwrap_or(value))))
         });
-        Some(fused.map_or(MultiplyAdd { factors, is_negated: false, addend }, |(_, parts)| parts))
+        Some(fused.map_or(
+            MultiplyAdd { factors, is_negated: false, addend, is_exact: is_exact(value) },
+            |(_, parts)| parts,
+        ))
     }
 
     /// The factors of a short sum of only products, the last first, if just one sum needs it.
@@ -246,7 +266,9 @@ impl Selector<'_> {
         let with_sum = |[a, b, c]: [Source; 3]| [a, b, sum.unwrap_or(c)];
         if ty == Type::B32 {
             let sources = with_sum(self.three_sources(parts, Self::mixed));
-            if sources.iter().any(|source| source.is_half) && self.e.fit_together(&sources) {
+            if sources.iter().any(|source| source.is_half)
+                && self.e.fit_together(v_fma_mix_f32, &sources)
+            {
                 return self.e.clamped(v_fma_mix_f32, &sources, clamp);
             }
         }
@@ -256,6 +278,9 @@ impl Selector<'_> {
             (a.neg, *bits) = (false, *bits ^ 1 << 31);
         }
         match (parts.factors.1, parts.addend.is_some() || sum.is_some()) {
+            (Some(_), true) if ty == Type::B32 && self.uses_mad && !parts.is_exact => {
+                self.e.clamped(v_mad_f32, &[a, b, c], clamp)
+            }
             (Some(_), true) => self.e.clamped(by_width(opcodes(Op::ffma), ty), &[a, b, c], clamp),
             (Some(_), false) => self.e.clamped(by_width(opcodes(Op::fmul), ty), &[a, b], clamp),
             _ => {
@@ -283,14 +308,14 @@ impl Selector<'_> {
             .multiply_add(single)
             .filter(|_| is_free)
             .map(|parts| self.three_sources(parts, Self::mixed));
-        match sources.filter(|sources| self.e.fit_together(sources)) {
+        match sources.filter(|sources| self.e.fit_together(v_fma_mixlo_f16, sources)) {
             Some(sources) => self.e.alu(v_fma_mixlo_f16, &sources),
             None => self.e.alu(v_cvt_f16_f32, sources![self.signed(single)]),
         }
     }
 
     fn narrow(&mut self, op: Op, single: Value) -> Pair {
-        let (source, mode) = (self.signed(single), crate::float_mode(self.shader.float_modes));
+        let (source, mode) = (self.signed(single), crate::float_mode(self.float_modes));
         if op == Op::f2f16_rtz {
             return self.e.alu(v_cvt_pk_rtz_f16_f32, &[source, source]);
         }
@@ -306,10 +331,18 @@ impl Selector<'_> {
         body: impl FnOnce(&mut Self) -> Pair,
     ) -> Pair {
         let set = |s: &mut Self, bits: u8| {
-            if usual != wanted {
-                s.e.push(opcode, &[], &[], Modifiers::from_immediate(bits.into())).order =
-                    crate::mir::Order::Barrier;
+            if usual == wanted {
+                return;
             }
+            let offset = if opcode == s_round_mode { 0 } else { MODE_FIELD_BITS };
+            let field =
+                HardwareField { register: HardwareField::MODE, offset, bits: MODE_FIELD_BITS };
+            let (opcode, operand, immediate): (_, &[Arg], _) = match s.e.target.has(opcode) {
+                true => (opcode, &[], bits.into()),
+                false => (s_setreg_imm32_b32, &[Arg::Constant(bits.into())], field.pack()),
+            };
+            s.e.push(opcode, &[], &[operand], Modifiers::from_immediate(immediate)).order =
+                Order::Barrier;
         };
         set(self, wanted);
         let result = body(self);
@@ -344,8 +377,8 @@ impl Selector<'_> {
                 )
             }
         };
-        let usual = crate::float_mode(self.shader.float_modes) >> 4;
-        let flushes = self.shader.float_modes.of(ty).denormals == Denormals::Flush;
+        let usual = crate::float_mode(self.float_modes) >> 4;
+        let flushes = self.float_modes.of(ty).denormals == Denormals::Flush;
         let quotient =
             self.with_mode(s_denorm_mode, usual, if flushes { 0xf } else { usual }, |s| {
                 let e = &mut s.e;

@@ -157,6 +157,7 @@ impl Selector<'_> {
                         .f
                         .constant(count)
                         .and_then(|count| opcodes.get((count as usize).wrapping_sub(1)))
+                        .filter(|&&opcode| self.e.target.has(opcode))
                     {
                         return Some(self.e.dword(opcode, sources![self.get(shifted), other]));
                     }
@@ -206,6 +207,25 @@ impl Selector<'_> {
             || factors.iter().all(|&factor| self.f.facts(factor).fits_bits(24))
     }
 
+    /// The multiplication and the multiply-add of 24 bits that will do for a product.
+    fn short_product(&self, factors: [Value; 2]) -> Option<[Opcode; 2]> {
+        let is_signed_short = |factor: Value| match (self.f[factor].op, self.f.operands(factor)) {
+            (Op::sext, _) => true,
+            (Op::ibfe, &[_, _, count]) => self.f.facts(count).max <= 24,
+            (Op::ishr, &[_, count]) if self.f.constant(count).is_some_and(|by| by % 32 >= 8) => {
+                true
+            }
+            _ if let Some(bits) = self.f.constant(factor) => (bits as i32) << 8 >> 8 == bits as i32,
+            _ => self.f.facts(factor).fits_bits(23),
+        };
+        match self.is_short_product(factors) {
+            true => Some([v_mul_u32_u24, v_mad_u32_u24]),
+            false => {
+                factors.into_iter().all(is_signed_short).then_some([v_mul_i32_i24, v_mad_i32_i24])
+            }
+        }
+    }
+
     /// One instruction for this operation and one that made its operand.
     fn fused(&mut self, value: Value) -> Option<Arg> {
         let (op, is_dword) = (self.f[value].op, self.f[value].ty == Type::B32);
@@ -218,8 +238,10 @@ impl Selector<'_> {
         {
             let (other, is_sole) = (self.get(other), self.liveness.is_used_once(inner));
             let fusion = match (op, self.f[inner].op, self.f.operands(inner)) {
-                (Op::iadd, Op::imul, &[a, b]) if self.is_short_product([a, b]) => {
-                    Some((v_mad_u32_u24, *sources![self.get(a), self.get(b), other]))
+                (Op::iadd, Op::imul, &[a, b])
+                    if let Some([_, mad]) = self.short_product([a, b]) =>
+                {
+                    Some((mad, *sources![self.get(a), self.get(b), other]))
                 }
                 (Op::iadd, Op::imul, &[a, b])
                     if is_sole
@@ -243,6 +265,12 @@ impl Selector<'_> {
                         self.dot(self.f[inner].op, sources![self.get(a), self.get(b), other]),
                     );
                 }
+                (Op::iadd | Op::ior, Op::ishl, &[a, count])
+                    if !self.e.target.has(v_lshl_add_u32)
+                        && let Some(factor) = self.shift_as_factor(value, a, count) =>
+                {
+                    Some((v_mad_u32_u24, *sources![self.get(a), factor, other]))
+                }
                 (Op::iand, Op::inot, &[mask]) => {
                     Some((v_bfi_b32, *sources![self.get(mask), 0, other]))
                 }
@@ -252,12 +280,21 @@ impl Selector<'_> {
                 }
                 _ => None,
             };
-            if let Some((opcode, sources)) = fusion.filter(|fusion| self.e.fit_together(&fusion.1))
+            if let Some((opcode, sources)) =
+                fusion.filter(|fusion| self.e.fit_together(fusion.0, &fusion.1))
             {
                 return Some(self.e.dword(opcode, &sources));
             }
         }
         None
+    }
+
+    /// Where `sum` adds `shifted << count` to something: the factor of a short product for that.
+    fn shift_as_factor(&self, sum: Value, shifted: Value, count: Value) -> Option<u32> {
+        let [a, b] = self.operands(sum).map(|operand| self.f.facts(operand).possible_bits);
+        let count = self.f.constant(count).filter(|&count| count < 24)?;
+        let is_short = self.f[sum].ty == Type::B32 && self.f.facts(shifted).fits_bits(24);
+        (is_short && (self.f[sum].op == Op::iadd || a & b == 0)).then_some(1 << count)
     }
 
     /// For a factor that is one more than a power of two: that power.
@@ -270,9 +307,11 @@ impl Selector<'_> {
     }
 
     fn dot(&mut self, op: Op, sources: &[Source]) -> Arg {
-        let opcode = opcodes(op).1;
+        let opcode = Some(opcodes(op).1).filter(|&opcode| self.e.target.has(opcode));
+        let opcode = opcode.unwrap_or(v_dot4_i32_i8);
         // These bits say which operands are signed.
         let neg = match op {
+            _ if opcode == v_dot4_i32_i8 => 0,
             Op::sdot4 | Op::sdot4_sat => 0b11,
             Op::sudot4 | Op::sudot4_sat => 0b01,
             _ => 0,
@@ -290,11 +329,15 @@ impl Selector<'_> {
     ) -> Arg {
         let op = self.f[value].op;
         match op {
-            Op::imul if self.is_short_product(self.operands(value)) => {
-                return self.e.dword(v_mul_u32_u24, &x);
+            Op::imul if let Some([mul, _]) = self.short_product(self.operands(value)) => {
+                return self.e.dword(mul, &x);
             }
             Op::imul if let Some(count) = self.shift_and_add(self.f.operands(value)[1]) => {
-                return self.e.dword(v_lshl_add_u32, sources![x[0], count, x[0]]);
+                if self.e.target.has(v_lshl_add_u32) {
+                    return self.e.dword(v_lshl_add_u32, sources![x[0], count, x[0]]);
+                }
+                let shifted = self.e.dword(v_lshlrev_b32, sources![count, x[0]]);
+                return self.e.dword(v_add_nc_u32, sources![shifted, x[0]]);
             }
             Op::umul_high if self.is_short_product(self.operands(value)) => {
                 return self.e.dword(v_mul_hi_u32_u24, &x);

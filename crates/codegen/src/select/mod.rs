@@ -19,13 +19,15 @@ mod integer;
 mod memory;
 mod packed;
 mod reduce;
+mod scalar_float;
 mod subgroup;
 mod wide;
 
-use realgar_ir::abi::RegisterFile;
+use realgar_ir::abi::{Argument, RegisterFile};
 use realgar_ir::analysis::{Divergence, Jumps, Liveness};
-use realgar_ir::{Attribute, Function, Op, Properties, Shader, Slot, Type, Value};
-use realgar_isa::{DppPattern, Reg, Target};
+use realgar_ir::float::{Denormals, FloatModes};
+use realgar_ir::{Attribute, Flags, Function, Op, Properties, Shader, Slot, Type, Value};
+use realgar_isa::{DppPattern, Feature, Opcode, Reg, Target};
 use smallvec::SmallVec;
 
 use self::control::Control;
@@ -49,6 +51,9 @@ struct Selector<'a> {
     jumps: &'a Jumps,
     liveness: &'a Liveness,
     divergence: Divergence,
+    float_modes: FloatModes,
+    /// Whether sums of products take `v_mad_f32`.
+    uses_mad: bool,
     e: Emitter,
     values: Vec<Pair>,
     /// What each argument holds now.
@@ -67,31 +72,39 @@ struct Selector<'a> {
     buffers: rustc_hash::FxHashMap<Value, usize>,
 }
 
-pub fn select(shader: &Shader, target: Target) -> Program {
+/// Where `v_mad_f32` has the short forms that `v_fma_f32` lacks, it is worth flushing denormals for.
+fn prefers_mad(target: Target) -> bool {
+    target.has(Opcode::v_madak_f32) && !target.has(Opcode::v_fmaak_f32)
+}
+
+/// The modes that the code runs in: the shader's, with a choice made where it leaves one.
+pub fn float_modes(shader: &Shader, target: Target) -> FloatModes {
+    let (f, mut modes) = (&shader.body, shader.float_modes);
+    let may_fuse = |value: Value| {
+        matches!((f[value].op, f[value].ty), (Op::fadd | Op::ffma, Type::B32))
+            && !f[value].flags.contains(Flags::EXACT)
+    };
+    if prefers_mad(target) && modes.f32.denormals == Denormals::Any && f.values().any(may_fuse) {
+        modes.f32.denormals = Denormals::Flush;
+    }
+    modes
+}
+
+pub fn select(shader: &Shader, target: Target, float_modes: FloatModes) -> Program {
     let f = &shader.body;
     let jumps = Jumps::new(f);
     let liveness = Liveness::new(f, &jumps);
-    let mut program = Program::new(target, shader.interface.scratch_size);
-    let receive = |row: &realgar_ir::abi::Argument| {
-        let (bank, first) = match row.file {
-            RegisterFile::Scalar => (Bank::Scalar, Reg::sgpr(row.register)),
-            RegisterFile::Vector => (Bank::Vector, Reg::vgpr(row.register)),
-        };
-        let dword = |index| {
-            let temp = program.new_temp(bank);
-            program.arguments.push((temp, first.offset(index)));
-            Arg::Temp(temp)
-        };
-        (0..row.dwords).map(dword).collect()
-    };
-    let arguments = shader.interface.arguments.values().map(receive).collect();
+    let mut e = Emitter::new(Program::new(target, shader.interface.scratch_size));
+    let arguments = shader.interface.arguments.values().map(|row| receive(&mut e, row)).collect();
     let mut selector = Selector {
         shader,
         f,
         jumps: &jumps,
         liveness: &liveness,
         divergence: Divergence::new(shader),
-        e: Emitter::new(program),
+        float_modes,
+        uses_mad: prefers_mad(target) && float_modes.f32.denormals == Denormals::Flush,
+        e,
         values: vec![UNDEFINED; f.len()],
         arguments,
         block_start: realgar_ir::Region::FUNCTION.0,
@@ -103,6 +116,23 @@ pub fn select(shader: &Shader, target: Target) -> Program {
     };
     Control::new(&mut selector).function();
     selector.e.program
+}
+
+fn receive(e: &mut Emitter, row: &Argument) -> SmallVec<[Arg; 2]> {
+    let (bank, first) = match row.file {
+        RegisterFile::Scalar => (Bank::Scalar, Reg::from_index(row.register as usize)),
+        RegisterFile::Vector => (Bank::Vector, Reg::vgpr(row.register)),
+    };
+    let dword = |reg: Reg| {
+        // A trap register never changes, so it is read where it is.
+        if reg.is_scalar() && !reg.is_sgpr() {
+            return Arg::Fixed(reg);
+        }
+        let temp = e.program.new_temp(bank);
+        e.program.arguments.push((temp, reg));
+        Arg::Temp(temp)
+    };
+    (0..row.dwords).map(|index| first.offset(index)).map(dword).collect()
 }
 
 impl Selector<'_> {
@@ -139,6 +169,11 @@ impl Selector<'_> {
                 _ => self.subgroup(value),
             },
             _ if instruction.ty == Type::B1 => self.boolean(value),
+            _ if self.e.target.has(Feature::SCALAR_FLOATS)
+                && let Some(result) = self.scalar_float(value) =>
+            {
+                result
+            }
             _ if instruction.op.info().is_conversion => self.convert(value),
             _ if instruction.op.info().operands[0] == Slot::Float => self.float(value),
             _ if instruction.ty == Type::B64 => self.wide(value),

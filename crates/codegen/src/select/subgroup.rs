@@ -9,6 +9,13 @@ use super::emit::{EXEC, Emitter, ONES, Pair, UNDEFINED, ZERO, sources};
 use crate::mir::{Arg, Bank, Memory, Order};
 
 pub const ROW: u32 = 16;
+pub const UPPER_ROWS: u8 = 0b1100;
+/// The quad permutation that moves nothing.
+pub const IN_PLACE: u8 = 0b11_10_01_00;
+/// The offset of `ds_swizzle_b32` has the bits of the lane's index to keep, and those to flip.
+const SWIZZLE_KEEP_ALL: u32 = 0x1f;
+const SWIZZLE_XOR_SHIFT: u32 = 10;
+const SHARED_VGPR_STEP: u32 = 8;
 /// Where `s_bfe_u64` finds how many bits to take.
 const FIELD_WIDTH_SHIFT: u32 = 16;
 /// The selectors of `v_permlanex16_b32` with which each lane reads its own place in the other row.
@@ -31,13 +38,55 @@ impl Emitter {
         )[0][0]
     }
 
+    /// The pattern with which each lane reads the one whose index is its own xor `mask`.
+    pub fn xor_pattern(&self, mask: u32) -> Option<DppPattern> {
+        Some(match mask as u8 {
+            _ if mask >= ROW => return None,
+            mask if self.target.has(Feature::DPP_ROW_SHARE) => DppPattern::RowXmask(mask),
+            mask @ ..4 => DppPattern::QuadPerm(IN_PLACE ^ (mask * 0b01_01_01_01)),
+            7 => DppPattern::RowHalfMirror,
+            8 => DppPattern::RowRor(8),
+            15 => DppPattern::RowMirror,
+            _ => return None,
+        })
+    }
+
     /// Each lane reads the one whose index is its own xor `mask`, within 32 lanes.
     pub fn swap_lanes(&mut self, arg: Arg, mask: u32) -> Arg {
-        if mask >= ROW {
-            return self
-                .other_row(arg, SAME_PLACE ^ (u64::from(mask % ROW) * 0x1111_1111_1111_1111));
+        if let Some(pattern) = self.xor_pattern(mask) {
+            return self.alu_with(v_mov_b32, sources![arg], Self::dpp(pattern))[0][0];
         }
-        self.alu_with(v_mov_b32, sources![arg], Self::dpp(DppPattern::RowXmask(mask as u8)))[0][0]
+        if self.target.has(v_permlanex16_b32) {
+            let selectors = SAME_PLACE ^ (u64::from(mask % ROW) * 0x1111_1111_1111_1111);
+            return self.other_row(arg, selectors);
+        }
+        let (result, pattern) =
+            (self.temp(Bank::Vector), SWIZZLE_KEEP_ALL | mask << SWIZZLE_XOR_SHIFT);
+        self.push(
+            ds_swizzle_b32,
+            &[&[result]],
+            &[&[arg]],
+            Modifiers::from_immediate(pattern as u16),
+        );
+        result
+    }
+
+    /// Each lane reads its own place in the other half of the wave, with every lane enabled.
+    fn swap_halves(&mut self, arg: Arg) -> Arg {
+        if self.target.has(v_permlane64_b32) {
+            return self.dword(v_permlane64_b32, sources![arg]);
+        }
+        self.program.shared_vgprs = SHARED_VGPR_STEP;
+        let (result, [low, high]) = (self.temp(Bank::Vector), [0, 1].map(Arg::shared));
+        let (lower, upper) = (UPPER_ROWS >> 2, UPPER_ROWS);
+        for (to, from, row_mask) in
+            [(low, arg, lower), (high, arg, upper), (result, high, lower), (result, low, upper)]
+        {
+            let dpp =
+                Dpp::Rows { pattern: DppPattern::QuadPerm(IN_PLACE), row_mask, bank_mask: 0xf };
+            self.push(v_mov_b32, &[&[to]], &[&[from]], Modifiers { dpp, ..Modifiers::default() });
+        }
+        result
     }
 
     /// Runs `body` with every lane enabled, on `registers` whole-wave VGPRs in turn. It is given
@@ -93,7 +142,7 @@ impl Emitter {
             return near;
         }
         let [far, _] = self.in_whole_wave(2, |e, _| {
-            let swapped = e.dword(v_permlane64_b32, sources![arg]);
+            let swapped = e.swap_halves(arg);
             [permute(e, swapped), Arg::Undefined]
         });
         let half = self.dword(v_and_b32, sources![2 * ROW, lane]);

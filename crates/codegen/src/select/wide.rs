@@ -70,6 +70,9 @@ impl Emitter {
             Op::iand => bitwise(s_and_b32, v_and_b32, u32::MAX),
             Op::ior => bitwise(s_or_b32, v_or_b32, 0),
             Op::ixor => bitwise(s_xor_b32, v_xor_b32, 0),
+            Op::imul if is_scalar && self.target.has(s_mul_u64) => {
+                self.alu(s_mul_u64, sources![a, b])
+            }
             Op::iadd if is_scalar => self.with_carry([s_add_u32, s_addc_u32], a, b),
             Op::isub if is_scalar => self.with_carry([s_sub_u32, s_subb_u32], a, b),
             Op::imul if is_scalar => self.scalar_multiply64(a, b),

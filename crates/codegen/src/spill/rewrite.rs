@@ -118,10 +118,18 @@ impl Rewriter<'_> {
             };
         }
         let offset = self.base + 4 * slot;
-        let near = offset % self.program.target.limits().global_offset.end as u32;
+        let near = offset % self.program.target.offset_range(scratch_load_b32).end as u32;
         let far: &[Arg] = if offset == near { &[] } else { &[Arg::Fixed(Reg::M0)] };
         if offset != near {
-            self.push(s_mov_b32, far, &[&[Arg::Constant(offset - near)]], 0, Order::Barrier);
+            // A buffer's scalar offset counts the bytes of every lane.
+            let scale = if self.program.target.has(scratch_load_b32) { 1 } else { lanes };
+            self.push(
+                s_mov_b32,
+                far,
+                &[&[Arg::Constant((offset - near) * scale)]],
+                0,
+                Order::Barrier,
+            );
         }
         let order = if offset == near { order } else { Order::Barrier };
         match is_store {

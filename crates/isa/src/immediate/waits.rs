@@ -105,6 +105,16 @@ impl WaitCounts {
         counts.fold(Self::NONE, |wait, (kind, count)| wait.with(target.counter(kind), count))
     }
 
+    /// A wait that never stalls.
+    pub fn idle(target: Target) -> Instruction {
+        match target.has(s_waitcnt) {
+            true => Instruction::with_immediate(s_waitcnt, Self::NONE.pack(target)),
+            false => {
+                Instruction::with_immediate(s_wait_dscnt, target.counter_max(Counter::Lds).into())
+            }
+        }
+    }
+
     /// The fewest instructions that make this wait.
     pub fn instructions(self, target: Target) -> SmallVec<[Instruction; 2]> {
         let (mut rest, mut made) = (self.on(target), SmallVec::new());

@@ -1,6 +1,7 @@
 //! Opcodes that can stand in for one another.
 
-use super::{Flags, Opcode, Predicate};
+use super::{Flags, Format, Opcode, Predicate};
+use crate::Family;
 
 /// Defines a function from each opcode to its partner, and one that leads back.
 macro_rules! pairs {
@@ -25,6 +26,7 @@ pairs! {
     v_sub_f16 v_subrev_f16,
     v_sub_f32 v_subrev_f32,
     v_sub_nc_u32 v_subrev_nc_u32,
+    v_sub_nc_u16 v_subrev_nc_u16,
     v_sub_co_u32 v_subrev_co_u32,
     v_sub_co_ci_u32 v_subrev_co_ci_u32,
 }
@@ -162,6 +164,16 @@ impl Opcode {
                 && (other.format, other.flags, other.operands)
                     == (info.format, info.flags, info.operands)
         })
+    }
+
+    /// The flat or buffer access that does what this global or scratch one does.
+    pub fn addressed_as(self, format: Format) -> Option<Self> {
+        let first = if format == Format::Flat { Self::flat_load_u8 } else { Self::buffer_load_u8 };
+        // These formats number their opcodes alike from gfx11.
+        let number = |opcode: Self| opcode.info().number(Family::Gfx11);
+        let others =
+            Self::ALL[first as usize..].iter().take_while(|other| other.format() == format);
+        others.copied().find(|&other| number(other) == number(self))
     }
 
     /// The `v_cmpx` that writes this comparison's result to EXEC.

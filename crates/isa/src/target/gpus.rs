@@ -97,7 +97,7 @@ const VEGA: Gpu = Gpu {
     architecture: "Vega",
     family: Family::Gfx9,
     features: changed!(Feature: GCN3.features,
-        + PACKED_MATH SDWA_SCALARS MAD_MIX FAST_FMA MIN_MAX_FLUSH TWO_SCALAR_OFFSETS
+        + PACKED_MATH SDWA_SCALARS MAD_MIX  MIN_MAX_FLUSH TWO_SCALAR_OFFSETS
           UNALIGNED_ACCESS PACKED_D16 A16 OPSEL PACKED_VIEWPORT HIGH_ADDRESSES XNACK),
     hazards: changed!(Hazard: Hazard::empty(),
         + WAIT_STATES M0_READ NEGATIVE_SCRATCH_OFFSET D16_GATHER_RANGE FLAT_1D_IMAGES

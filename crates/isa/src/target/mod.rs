@@ -332,6 +332,8 @@ impl Target {
             Format::Smem => limits.scalar_offset.clone(),
             Format::Ds => limits.lds_offset.clone(),
             Format::Mubuf | Format::Mtbuf => limits.buffer_offset.clone(),
+            // Buffer instructions stand in for these.
+            Format::Scratch if !self.has(opcode) => limits.buffer_offset.clone(),
             Format::Global | Format::Scratch => limits.global_offset.clone(),
             Format::Flat => limits.flat_offset.clone(),
             _ => 0..0,

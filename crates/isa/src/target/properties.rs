@@ -65,8 +65,7 @@ mod features {
             FMAC,
             /// `v_fmac_dx9_zero_f32` and `v_fma_dx9_zero_f32`.
             FMA_DX9,
-            /// A fused multiply-add of singles runs at the full rate.
-            FAST_FMA,
+
             /// Dot products of bytes and halves.
             DOTS,
             /// Those that accumulate in their destination.

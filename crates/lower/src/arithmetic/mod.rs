@@ -5,6 +5,7 @@
 
 mod division;
 mod floats;
+pub mod missing;
 mod narrow;
 mod wide;
 

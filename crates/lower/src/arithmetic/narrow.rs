@@ -17,7 +17,10 @@ pub fn widen(b: &mut Builder, op: Op, to: Type, operands: &[Value]) -> Option<Va
         {
             false
         }
-        ishr | imin | imax | iadd_sat | isub_sat | ilt | ige if ty == Type::B8 => true,
+        iadd_sat | isub_sat if ty == Type::B8 => {
+            return Some(saturated(b, op, operands[0], operands[1]));
+        }
+        ishr | imin | imax | ilt | ige if ty == Type::B8 => true,
         _ => return None,
     };
     let widened = |(&operand, slot): (&Value, &Slot)| match slot {
@@ -38,13 +41,17 @@ pub fn widen(b: &mut Builder, op: Op, to: Type, operands: &[Value]) -> Option<Va
             let sum = b.iadd(wide[0], wide[1]);
             b.with_constant(umin, sum, ty.mask())
         }
-        iadd_sat | isub_sat => {
-            let exact = b.arithmetic(if op == iadd_sat { iadd } else { isub }, &wide);
-            let [low, high] = [ty.sign_bit().wrapping_neg(), ty.sign_bit() - 1]
-                .map(|limit| b.int(Type::B32, limit));
-            b.clamp(exact, (imax, low), (imin, high))
-        }
         _ => super::lower(b, op, if to == Type::B1 { to } else { Type::B32 }, &wide),
     };
     Some(b.resize(to, value, false))
+}
+
+/// A signed sum or difference that saturates.
+pub fn saturated(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
+    let (ty, wide) = (b.type_of(x), [x, y].map(|operand| b.resize(Type::B32, operand, true)));
+    let exact = b.arithmetic(if op == iadd_sat { iadd } else { isub }, &wide);
+    let [low, high] =
+        [ty.sign_bit().wrapping_neg(), ty.sign_bit() - 1].map(|limit| b.int(Type::B32, limit));
+    let clamped = b.clamp(exact, (imax, low), (imin, high));
+    b.resize(ty, clamped, false)
 }

@@ -320,6 +320,7 @@ impl<'a, 's> Control<'a, 's> {
                 Passing::Phi(bank) => given[bank as usize].extend(
                     args[..self.s.dwords(self.s.f[value].ty)].iter().map(|&arg| match arg {
                         Arg::Temp(temp) if temp.bank() != bank => self.s.e.copy(bank, arg),
+                        Arg::Fixed(_) => self.s.e.copy(bank, arg),
                         _ => arg,
                     }),
                 ),

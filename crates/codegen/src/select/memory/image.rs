@@ -83,7 +83,7 @@ impl Selector<'_> {
         let (writes, wants_status) =
             (!data.is_empty(), image.mask & ImageAccess::RESIDENCY != 0 && data.is_empty());
         let texel = data.first().map_or(ty, |&first| self.f[first].ty);
-        let mut control = cache_control(image.access, writes);
+        let mut control = cache_control(self.e.target, image.access, writes);
         control.set(Control::A16, rest.chain(layout.bias).all(is_half));
         control.set(Control::UNORM, sampler.is_empty());
         control.set(Control::TFE, wants_status);
@@ -108,7 +108,9 @@ impl Selector<'_> {
 
         if writes {
             let returns = image.atomic.is_some() && self.liveness.is_used(value);
-            modifiers.control.set(Control::GLC, returns);
+            if image.atomic.is_some() {
+                super::make_atomic(self.e.target, &mut modifiers.control, returns);
+            }
             let data = self.e.group(Bank::Vector, &data);
             let old: Args =
                 data.iter().filter(|_| returns).map(|_| self.e.temp(Bank::Vector)).collect();

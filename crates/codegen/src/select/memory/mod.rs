@@ -1,14 +1,13 @@
 //! Loads, stores, atomics and barriers.
 
+mod barrier;
 mod image;
 mod opcodes;
 mod record;
 
-use realgar_ir::{
-    Access, AtomicOp, Attribute, Barrier, MemoryAccess, Op, Scope, Spaces, Type, Value,
-};
+use realgar_ir::{Access, AtomicOp, Attribute, MemoryAccess, Op, Type, Value};
 use realgar_isa::Opcode::{self, *};
-use realgar_isa::{Control, Counter, Modifiers, Reg, WaitCounts};
+use realgar_isa::{Control, Feature, Format, Hazard, Modifiers, Target};
 use smallvec::SmallVec;
 
 use self::opcodes::{LOADS, SCALAR_LOADS, STORES, atomic_opcodes};
@@ -43,11 +42,24 @@ fn order_of(access: Access, class: Memory, writes: bool) -> Order {
     }
 }
 
-fn cache_control(access: Access, writes: bool) -> Control {
+fn cache_control(target: Target, access: Access, writes: bool) -> Control {
+    let (coherent, streaming) = match () {
+        () if target.has(Feature::CACHE_SCOPES) => (Control::SCOPE_DEVICE, Control::GLC),
+        // Stores go through the nearer caches anyway.
+        () if writes => (Control::empty(), Control::SLC),
+        () if target.has(Hazard::DLC_WITH_GLC) => (Control::GLC | Control::DLC, Control::SLC),
+        () => (Control::GLC, Control::SLC),
+    };
     let mut control = Control::empty();
-    control.set(Control::GLC, !writes && access.contains(Access::COHERENT));
-    control.set(Control::SLC, access.contains(Access::NON_TEMPORAL));
+    control.set(coherent, access.contains(Access::COHERENT));
+    control.set(streaming, access.contains(Access::NON_TEMPORAL));
     control
+}
+
+/// Makes the cache policy of a store into that of an atomic.
+fn make_atomic(target: Target, control: &mut Control, returns: bool) {
+    control.set(Control::GLC, returns);
+    control.set(Control::SCOPE_DEVICE, target.has(Feature::CACHE_SCOPES));
 }
 
 impl Selector<'_> {
@@ -109,7 +121,11 @@ impl Selector<'_> {
     /// A buffer instruction has no room for a literal.
     fn inline_or_sgpr(&mut self, arg: Arg) -> Arg {
         match arg {
-            Arg::Constant(bits) if realgar_isa::is_inline(bits.into(), realgar_isa::Type::B32) => {
+            Arg::Constant(0) => arg,
+            Arg::Constant(bits)
+                if realgar_isa::is_inline(bits.into(), realgar_isa::Type::B32)
+                    && self.e.target.has(Feature::CONSTANT_BUFFER_OFFSET) =>
+            {
                 arg
             }
             _ => self.e.group(Bank::Scalar, &[arg])[0],
@@ -155,19 +171,22 @@ impl Selector<'_> {
             // Reading past the end is harmless only where bounds are checked.
             let rounds_up =
                 kind == Kind::Buffer && 4 * results.len() >= 3 * results.len().next_power_of_two();
-            let size = if rounds_up {
-                results.len().next_power_of_two()
-            } else {
-                1 << results.len().ilog2()
-            };
+            let (three, powers) = SCALAR_LOADS[kind as usize];
+            let power =
+                results.len().ilog2() + u32::from(rounds_up && !results.len().is_power_of_two());
+            let has_three = results.len() == 3 && self.e.target.has(three);
+            let opcode = if has_three { three } else { powers[power as usize] };
+            let size = opcode.info().definitions[0].ty.dwords();
             let loaded: SmallVec<[Arg; 16]> =
                 (0..size).map(|_| self.e.temp(Bank::Scalar)).collect();
-            self.e.push(
-                SCALAR_LOADS[kind as usize][size.ilog2() as usize],
-                &[&loaded],
-                &[&base, &register],
-                Modifiers::from_offset(constant),
-            );
+            let (register, offset) = match register[..] {
+                [offset] if constant != 0 && !self.e.target.has(Feature::TWO_SCALAR_OFFSETS) => {
+                    let sum = self.e.dword(s_add_u32, sources![offset, constant as u32]);
+                    (Args::from_slice(&[sum]), 0)
+                }
+                _ => (register.clone(), constant),
+            };
+            self.e.push(opcode, &[&loaded], &[&base, &register], Modifiers::from_offset(offset));
             loaded
                 .into_iter()
                 .zip(results.by_ref())
@@ -202,7 +221,7 @@ impl Selector<'_> {
         let order = order_of(memory.access, class, writes);
         let mut modifiers = Modifiers::from_offset(memory.offset as i32);
         if matches!(kind, Kind::Buffer | Kind::Global) {
-            modifiers.control = cache_control(memory.access, writes);
+            modifiers.control = cache_control(self.e.target, memory.access, writes);
         }
         let mut address = Address {
             kind,
@@ -234,7 +253,7 @@ impl Selector<'_> {
             }
             Kind::Global => self.global_address(base[0], offset, &mut address),
             Kind::Scratch if arg == Arg::Constant(0) => {}
-            Kind::Scratch if !arg.is_vector() => {
+            Kind::Scratch if !arg.is_vector() && self.e.target.has(scratch_load_b32) => {
                 address.scalar = self.e.group(Bank::Scalar, &[arg])
             }
             Kind::Scratch | Kind::Shared => address.vector.push(self.e.vgpr(arg)),
@@ -251,6 +270,7 @@ impl Selector<'_> {
 
     fn global_address(&mut self, base: Value, offset: Value, address: &mut Address) {
         let limit = self.e.target.limits().global_offset.end;
+        let has_bases = self.e.target.has(global_load_b32);
         let (mut base_args, mut offset_arg) = (self.get(base), self.get(offset)[0]);
         let is_split = |&(inner, other): &(Value, Value)| {
             !self.is_vector(other) && self.f.facts(inner).fits_bits(32)
@@ -265,14 +285,16 @@ impl Selector<'_> {
         let is_scalar = !base_args.iter().any(|arg| arg.is_vector());
         let excess = address.modifiers.offset - address.modifiers.offset.rem_euclid(limit);
         address.modifiers.offset -= excess;
-        let mut add = |dword| {
+        let mut add = |dword: Arg| {
             if dword != Arg::Constant(0) {
+                let is_scalar = is_scalar && !dword.is_vector();
                 base_args =
                     self.e.binary64(Op::iadd, base_args, [dword, Arg::Constant(0)], is_scalar);
             }
         };
         add(Arg::Constant(excess as u32));
-        if is_scalar {
+        let takes_base = is_scalar && has_bases;
+        if takes_base {
             (address.scalar, address.vector) =
                 (self.e.group(Bank::Scalar, &base_args), self.e.group(Bank::Vector, &[offset_arg]));
         } else {
@@ -282,6 +304,11 @@ impl Selector<'_> {
     }
 
     fn emit_access(&mut self, opcode: Opcode, results: &[Arg], address: &Address, data: &[&[Arg]]) {
+        let is_flat = address.kind == Kind::Global && !self.e.target.has(opcode);
+        let opcode = match is_flat {
+            true => opcode.addressed_as(Format::Flat).expect("flat addresses have each access"),
+            false => opcode,
+        };
         let scalar_offset = [address.scalar_offset];
         let mut operands: SmallVec<[&[Arg]; 4]> = data.into();
         operands.insert(if address.kind == Kind::Buffer { data.len() } else { 0 }, &address.vector);
@@ -336,8 +363,10 @@ impl Selector<'_> {
     }
 
     fn store(&mut self, kind: Kind, place: &[Value], data: &[Value], memory: MemoryAccess) {
-        let (ty, first) = (self.f[data[0]].ty, self.half(data[0]));
-        let dwords: Args = data.iter().map(|&each| self.half(each).args[0]).collect();
+        let has_twins = self.e.target.has(buffer_store_d16_hi_b16);
+        let source = |value| if has_twins { self.half(value) } else { self.get(value).into() };
+        let (ty, first) = (self.f[data[0]].ty, source(data[0]));
+        let dwords: Args = data.iter().map(|&each| source(each).args[0]).collect();
         let mut address = self.address(kind, place, memory, true);
         if let Some(size) = self.split_in_two(&mut address, memory, dwords.len()) {
             let (low, high) = dwords.split_at(dwords.len() / 2);
@@ -375,7 +404,9 @@ impl Selector<'_> {
             .chunks(if kind == Kind::Shared { dwords } else { data.len() })
             .map(|part| self.e.group(Bank::Vector, part))
             .collect();
-        address.modifiers.control.set(Control::GLC, is_used && kind != Kind::Shared);
+        if kind != Kind::Shared {
+            make_atomic(self.e.target, &mut address.modifiers.control, is_used);
+        }
         let returns =
             if kind == Kind::Shared { !opcode.info().definitions.is_empty() } else { is_used };
         let result = self.e.temps(Bank::Vector, if returns { dwords } else { 0 });
@@ -387,42 +418,6 @@ impl Selector<'_> {
         );
         self.e.last().tie = (returns && kind == Kind::Buffer).then_some(0);
         self.values[value.index()] = result;
-    }
-
-    /// The waits are the most that could be needed. Those that are not are dropped later.
-    pub(super) fn barrier(&mut self, barrier: Barrier) {
-        let is_one_wave = self.shader.invocations() <= self.e.target.lanes();
-        let reaches_others =
-            |scope| scope > Scope::Workgroup || (scope == Scope::Workgroup && !is_one_wave);
-        let orders = |spaces| {
-            (barrier.acquire || barrier.release)
-                && barrier.spaces.may_be(spaces)
-                && reaches_others(barrier.memory)
-        };
-        let (orders_device, orders_shared) =
-            (orders(Spaces::DEVICE | Spaces::IMAGE), orders(Spaces::SHARED) && !is_one_wave);
-        let mut wait = WaitCounts::NONE;
-        for (counter, is_ordered) in
-            [(Counter::VectorLoad, orders_device), (Counter::Lds, orders_shared)]
-        {
-            wait = if is_ordered { wait.with(counter, 0) } else { wait };
-        }
-        let (waits_for_others, is_device_wide) = (
-            barrier.execution >= Scope::Workgroup && !is_one_wave,
-            barrier.memory == Scope::Device,
-        );
-        let null = [Arg::Fixed(Reg::NULL)];
-        let steps: [(bool, Opcode, &[Arg], u16); 5] = [
-            (true, s_waitcnt, &[], wait.pack(self.e.target)),
-            (orders_device, s_waitcnt_vscnt, &null, 0),
-            (waits_for_others, s_barrier, &[], 0),
-            (orders_device && barrier.acquire && is_device_wide, buffer_gl1_inv, &[], 0),
-            (orders_device && barrier.acquire, buffer_gl0_inv, &[], 0),
-        ];
-        for (_, opcode, operand, immediate) in steps.into_iter().filter(|step| step.0) {
-            self.e.push(opcode, &[], &[operand], Modifiers::from_immediate(immediate)).order =
-                Order::Fence;
-        }
     }
 
     /// The distance is filled in when the code's size is known.

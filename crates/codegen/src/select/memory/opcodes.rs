@@ -63,16 +63,19 @@ pub const STORES: [[Opcode; 6]; 4] = [
 pub const FORMAT_LOADS: Opcode = buffer_load_format_x;
 pub const FORMAT_STORES: Opcode = buffer_store_format_x;
 pub const TYPED_LOADS: Opcode = tbuffer_load_format_x;
-/// By the logarithm of the number of dwords.
-pub const SCALAR_LOADS: [[Opcode; 5]; 2] = [
-    [
-        s_buffer_load_b32,
-        s_buffer_load_b64,
-        s_buffer_load_b128,
-        s_buffer_load_b256,
-        s_buffer_load_b512,
-    ],
-    [s_load_b32, s_load_b64, s_load_b128, s_load_b256, s_load_b512],
+/// That of three dwords, and the others by the logarithm of their number.
+pub const SCALAR_LOADS: [(Opcode, [Opcode; 5]); 2] = [
+    (
+        s_buffer_load_b96,
+        [
+            s_buffer_load_b32,
+            s_buffer_load_b64,
+            s_buffer_load_b128,
+            s_buffer_load_b256,
+            s_buffer_load_b512,
+        ],
+    ),
+    (s_load_b96, [s_load_b32, s_load_b64, s_load_b128, s_load_b256, s_load_b512]),
 ];
 
 /// For 32 and for 64 bits: on a buffer, on a global address, in LDS, and in LDS with a result.

@@ -25,7 +25,8 @@ impl Selector<'_> {
             vector: Args::from_slice(&[self.e.vgpr(self.get(index)[0])]),
             scalar: self.scalar_base(descriptor),
             scalar_offset: Arg::Constant(0),
-            modifiers: Modifiers::default().with(cache_control(access, writes) | Control::IDXEN),
+            modifiers: Modifiers::default()
+                .with(cache_control(self.e.target, access, writes) | Control::IDXEN),
             order: order_of(access, self.class_of(access, descriptor[0]), writes),
         }
     }

@@ -1,10 +1,10 @@
 //! Appends instructions, and makes their operands legal: it knows the hardware, but not the IR.
 
+mod operands;
+mod stand_ins;
+
 use realgar_isa::Opcode::{self, *};
-use realgar_isa::{
-    Class, Control, Dpp, Flags, Format, Info, Modifiers, Reg, Slot, Target, Type, is_inline,
-    is_literal,
-};
+use realgar_isa::{Control, Feature, Flags, Format, Modifiers, Reg, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -74,19 +74,17 @@ pub struct Emitter {
     /// The former are keyed with a constant that has been added.
     in_vgprs: FxHashMap<(Arg, u32), Arg>,
     in_sgprs: FxHashMap<(Arg, Arg), Copy>,
+    /// The upper halves that this block has moved down.
+    lowered_halves: FxHashMap<Arg, Arg>,
     /// The last group of VGPRs in this block that holds only uniform values, after those values.
     last_group: Option<(Args, Args)>,
     is_open: Vec<bool>,
     scopes: Vec<u32>,
 }
 
-fn bits_of(args: &[Arg]) -> Option<u64> {
-    args.iter().rev().try_fold(0, |bits, arg| Some(bits << 32 | u64::from(arg.constant()?)))
-}
-
 impl Emitter {
     pub fn new(program: Program) -> Self {
-        let (code, in_vgprs, in_sgprs) = Default::default();
+        let (code, in_vgprs, in_sgprs, lowered_halves) = Default::default();
         Self {
             target: program.target,
             program,
@@ -95,6 +93,7 @@ impl Emitter {
             last_group: None,
             in_vgprs,
             in_sgprs,
+            lowered_halves,
             is_open: vec![true],
             scopes: vec![0],
         }
@@ -102,6 +101,7 @@ impl Emitter {
 
     pub fn take_code(&mut self) -> Vec<Inst> {
         self.in_vgprs.clear();
+        self.lowered_halves.clear();
         self.last_group = None;
         let code = self.code.clone();
         self.code.clear();
@@ -145,8 +145,11 @@ impl Emitter {
         opcode: Opcode,
         definitions: &[&[Arg]],
         operands: &[&[Arg]],
-        modifiers: Modifiers,
+        mut modifiers: Modifiers,
     ) -> &mut Inst {
+        if !self.target.has(Feature::DPP_ROW_SHARE) {
+            modifiers.control -= Control::FETCH_INACTIVE;
+        }
         let mut inst = self.program.inst(opcode, definitions, operands, modifiers);
         if opcode.has(Flags::READS_SCC) {
             inst.is_glued = true;
@@ -271,6 +274,9 @@ impl Emitter {
         let place = |(index, &arg): (usize, &Arg)| match bank {
             _ if arg == Arg::Undefined && index > 0 => arg,
             Bank::Scalar if index > 0 && args[..index].contains(&arg) => self.copy(bank, arg),
+            Bank::Scalar if args.len() > 1 && matches!(arg, Arg::Fixed(_)) && args != EXEC => {
+                self.copy(bank, arg)
+            }
             Bank::Scalar => self.sgpr(arg, args[(index + 1) % args.len()]),
             // A copy that is shared could be in the right place for only one of its groups.
             Bank::Vector if args.len() > 1 && !arg.is_vector() => self.copy(bank, arg),
@@ -281,134 +287,6 @@ impl Emitter {
             self.last_group = Some((args.into(), group.clone()));
         }
         group
-    }
-
-    fn dwords(&self, slot: &Slot) -> usize {
-        slot.ty.resolve(self.target).dwords() as usize
-    }
-
-    fn definitions(&self, opcode: Opcode) -> &'static [Slot] {
-        let is_cmpx = opcode.format() == Format::Vopc && opcode.has(Flags::WRITES_EXEC);
-        if is_cmpx { &[] } else { opcode.info().definitions }
-    }
-
-    /// Makes a source fit its slot. `scalars` has the SGPRs and the literal that are taken so far.
-    fn legalize(
-        &mut self,
-        source: &mut Source,
-        slot: &Slot,
-        info: &Info,
-        scalars: &mut SmallVec<[Pair; 3]>,
-        bus: usize,
-    ) {
-        let dwords = self.dwords(slot);
-        let ty = if source.is_half { Type::F16 } else { slot.ty.resolve(self.target) };
-        let args = &mut source.args;
-        if args[0] == Arg::Undefined || (args[0].constant().is_some() && args[1] == Arg::Undefined)
-        {
-            *args = args.map(|arg| if arg == Arg::Undefined { Arg::Constant(0) } else { arg });
-        }
-        args[1] = if dwords == 1 { Arg::Undefined } else { args[1] };
-        if let (Arg::Constant(bits), true) = (&mut args[0], ty.is_16_bit()) {
-            *bits = *bits >> (16 * u32::from(std::mem::take(&mut source.high))) & 0xffff;
-        }
-        let bits = bits_of(&args[..dwords]);
-        let takes_constants = matches!(slot.class, Class::Any | Class::Scalar) && !source.is_half;
-        if bits.is_some_and(|bits| takes_constants && is_inline(bits, ty)) {
-            return;
-        }
-        let takes_vectors = info.format.is_valu() && matches!(slot.class, Class::Any | Class::Vgpr);
-        let is_known = scalars.contains(args);
-        let has_room = is_known || scalars.len() < bus;
-        let bank = match takes_vectors
-            && (slot.class == Class::Vgpr || args.iter().any(|arg| arg.is_vector()) || !has_room)
-        {
-            true => Bank::Vector,
-            false => Bank::Scalar,
-        };
-        let has_literal = scalars.iter().any(|other| other[0].constant().is_some());
-        // Assemblers take a mixed multiply-add's operands for halves, and cannot write a single.
-        let takes_literals = takes_constants && !info.has(Flags::MIX);
-        let stays_literal = bits.is_some_and(|bits| {
-            takes_literals
-                && bank == Bank::Scalar
-                && is_literal(bits, ty)
-                && (is_known || !has_literal)
-                && (dwords == 1 || !source.neg && !source.abs)
-        });
-        let is_placed =
-            args[..dwords].iter().all(|arg| arg.temp().is_some_and(|temp| temp.bank() == bank));
-        if !stays_literal && !is_placed {
-            let group = self.group(bank, &args[..dwords]);
-            args[..dwords].copy_from_slice(&group);
-        }
-        if bank == Bank::Scalar && !scalars.contains(args) {
-            scalars.push(*args);
-        }
-    }
-
-    /// An instruction of either ALU, with the results given.
-    pub fn alu_into(
-        &mut self,
-        opcode: Opcode,
-        results: [Pair; 2],
-        sources: &[Source],
-        mut modifiers: Modifiers,
-    ) -> &mut Inst {
-        let (mut opcode, info) = (opcode, opcode.info());
-        let mut own = [Source::from(UNDEFINED); 4];
-        own[..sources.len()].copy_from_slice(sources);
-        let is_vector_alu = info.format.is_valu();
-        let bus = if is_vector_alu && !info.has(Flags::IGNORES_EXEC) {
-            self.target.constant_bus(opcode) as usize
-        } else {
-            usize::MAX
-        };
-        let mut scalars = SmallVec::new();
-        // A lane mask comes last, and cannot be moved to a VGPR, so it is served first.
-        for index in (0..sources.len()).rev() {
-            self.legalize(&mut own[index], &info.operands[index], info, &mut scalars, bus);
-        }
-        let is_backward =
-            sources.len() > 1 && own[0].args[0].is_vector() && !own[1].args[0].is_vector();
-        if let Some(swapped) =
-            (is_backward && modifiers.dpp == Dpp::None).then(|| opcode.swapped()).flatten()
-        {
-            opcode = swapped;
-            own.swap(0, 1);
-            modifiers.swap_operands(0, 1);
-        }
-        for (index, source) in own.iter().enumerate().take(3) {
-            modifiers.neg |= u8::from(source.neg) << index;
-            modifiers.abs |= u8::from(source.abs) << index;
-            modifiers.opsel |= u8::from(source.high) << index;
-            modifiers.opsel_hi |= u8::from(source.is_half) << index;
-        }
-        let size =
-            |slots: &[Slot], index: usize| slots.get(index).map_or(0, |slot| self.dwords(slot));
-        let definitions =
-            [0, 1].map(|index| &results[index][..size(self.definitions(opcode), index)]);
-        let operands = [0, 1, 2, 3]
-            .map(|index| &own[index].args[..size(&info.operands[..sources.len()], index)]);
-        let inst = self.push(opcode, &definitions, &operands, modifiers);
-        inst.tie = info.tied_operand().filter(|&tied| tied < sources.len()).map(|tied| tied as u8);
-        inst
-    }
-
-    /// An instruction of either ALU, with both of its results.
-    pub fn alu_with(
-        &mut self,
-        opcode: Opcode,
-        sources: &[Source],
-        modifiers: Modifiers,
-    ) -> [Pair; 2] {
-        let mut results = [UNDEFINED; 2];
-        for (result, slot) in results.iter_mut().zip(self.definitions(opcode)) {
-            let bank = if slot.class == Class::Vgpr { Bank::Vector } else { Bank::Scalar };
-            *result = self.temps(bank, self.dwords(slot));
-        }
-        self.alu_into(opcode, results, sources, modifiers);
-        results
     }
 
     pub fn alu(&mut self, opcode: Opcode, sources: &[Source]) -> Pair {
@@ -422,18 +300,6 @@ impl Emitter {
     pub fn clamped(&mut self, opcode: Opcode, sources: &[Source], clamp: bool) -> Pair {
         let control = if clamp { Control::CLAMP } else { Control::empty() };
         self.alu_with(opcode, sources, Modifiers::plain(opcode).with(control))[0]
-    }
-
-    /// Whether a vector instruction can read all of these without a copy.
-    pub fn fit_together(&self, sources: &[Source]) -> bool {
-        let is_scalar = |arg: &Arg| {
-            !arg.is_vector() && arg.constant().is_none_or(|bits| !is_inline(bits.into(), Type::B32))
-        };
-        let mut scalars: SmallVec<[Arg; 3]> =
-            sources.iter().map(|source| source.args[0]).filter(is_scalar).collect();
-        scalars.dedup();
-        scalars.len() <= self.target.limits().constant_bus as usize
-            && scalars.iter().filter(|arg| arg.constant().is_some()).count() <= 1
     }
 
     /// The twin of a 32-bit scalar opcode that works on a lane mask.
