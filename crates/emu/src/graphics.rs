@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use half::f16;
 use realgar_isa::{
-    Control, ExportTarget, Hazard, Instruction, Message, ParameterLoad, Reg, Target,
+    Control, ExportTarget, Hazard, Instruction, Message, Opcode, ParameterLoad, Reg, Target,
 };
 use realgar_memory::Memory;
 
 use crate::bits::{ones, whole_quads};
 use crate::float::Mode;
+use crate::float::arithmetic::{convert, fma};
 use crate::program::Program;
 use crate::strict::{Footprint, Helpers, ParameterHazards};
 use crate::wave::{Status, Wave, rubbish};
@@ -27,6 +29,9 @@ pub struct StageCode {
     /// The MODE register.
     pub mode: u32,
     pub vgprs: u32,
+    pub shared_vgprs: u32,
+    /// With VCC and the like. It matters only where SGPRs come from a pool.
+    pub sgprs: u32,
     pub lds_size: u32,
     /// Bytes for each lane.
     pub scratch_size: u32,
@@ -63,6 +68,10 @@ pub struct Parameters {
 pub struct Export {
     pub target: ExportTarget,
     pub is_done: bool,
+    /// Whether each channel has two 16-bit components, on a GPU that must be told.
+    pub is_compressed: bool,
+    /// Whether EXEC says which pixels are left, likewise.
+    pub has_valid_mask: bool,
     pub exec: u64,
     /// For each channel that is enabled, its value in every lane.
     pub data: [Option<Vec<u32>>; 4],
@@ -88,15 +97,13 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(code: &StageCode) -> Self {
+        let mut blank =
+            Wave::new(code.target, code.entry, Mode(code.mode), code.vgprs, code.scratch_size);
+        blank.add_shared_vgprs(code.shared_vgprs);
+        let program = Program::new(code.target, code.code.clone(), code.vgprs);
         Self {
-            program: Program::new(code.target, code.code.clone(), code.vgprs),
-            blank: Wave::new(
-                code.target,
-                code.entry,
-                Mode(code.mode),
-                code.vgprs,
-                code.scratch_size,
-            ),
+            program: program.with_shared_vgprs(code.shared_vgprs).with_sgprs(code.sgprs),
+            blank,
             blank_lds: (0..code.lds_size as usize).map(|at| rubbish(at) as u8).collect(),
         }
     }
@@ -171,21 +178,60 @@ impl Pixels {
     }
 }
 
-/// Writes every quad that has an active lane.
-pub fn load_parameter(instruction: &Instruction, wave: &mut Wave) -> Result {
-    let load = ParameterLoad::unpack(instruction.modifiers.immediate());
-    let (exec, m0) = (wave.exec(), wave.m0());
+/// What the primitive of a lane has of the parameter that an instruction names.
+fn parameter(instruction: &Instruction, wave: &Wave, lane: usize) -> Result<[u32; 3]> {
+    let (load, m0) = (ParameterLoad::unpack(instruction.modifiers.immediate()), wave.m0());
     let pixels = wave.pixels.as_ref().ok_or(Stop::Illegal("only a pixel wave has parameters"))?;
     if m0 != pixels.parameters.primitive_mask {
         return Err(Stop::Illegal("M0 does not hold the wave's primitive mask"));
     }
-    let lanes = wave.vectors[instruction.definitions[0].number() as usize].as_flattened_mut();
-    for lane in ones(whole_quads(exec)) {
-        let started = m0 >> NEW_PRIMITIVE_SHIFT & ((1 << (lane / 4)) - 1);
-        let attribute = (pixels.parameters.primitives.get(started.count_ones() as usize))
-            .and_then(|attributes| attributes.get(usize::from(load.attribute)))
-            .ok_or(Stop::Illegal("the primitive has no such attribute"))?;
-        lanes[lane] = attribute[usize::from(load.channel)].get(lane % 4).copied().unwrap_or(0);
+    let started = m0 >> NEW_PRIMITIVE_SHIFT & ((1 << (lane / 4)) - 1);
+    let attribute = (pixels.parameters.primitives.get(started.count_ones() as usize))
+        .and_then(|attributes| attributes.get(usize::from(load.attribute)))
+        .ok_or(Stop::Illegal("the primitive has no such attribute"))?;
+    Ok(attribute[usize::from(load.channel)])
+}
+
+/// Writes every quad that has an active lane.
+pub fn load_parameter(instruction: &Instruction, wave: &mut Wave) -> Result {
+    for lane in ones(whole_quads(wave.exec())) {
+        let value = parameter(instruction, wave, lane)?.get(lane % 4).copied().unwrap_or(0);
+        *wave.lane_mut(instruction.definitions[0], lane) = value;
+    }
+    Ok(())
+}
+
+/// An interpolation that reads its parameter from LDS.
+pub fn interpolate(instruction: &Instruction, wave: &mut Wave) -> Result {
+    let (modifiers, mode) = (instruction.modifiers, wave.mode);
+    if modifiers.neg | modifiers.abs != 0 || modifiers.has(Control::CLAMP) {
+        return Err(Stop::Unsupported);
+    }
+    let load = ParameterLoad::unpack(modifiers.immediate());
+    let keeps_other_half = wave.target.keeps_other_half(instruction.opcode);
+    let single = |bits: u32| mode.input(f32::from_bits(bits));
+    let half = |bits: u32| {
+        f32::from(mode.input(f16::from_bits((bits >> (16 * u32::from(load.select & 1))) as u16)))
+    };
+    for lane in ones(wave.exec()) {
+        let [base, along_i, along_j] = parameter(instruction, wave, lane)?;
+        let [weight, so_far] =
+            [0, 1].map(|at| single(wave.tuple(instruction.operands[at], 1, lane) as u32));
+        let whole = |along, start| mode.output(fma(along, weight, start, mode)).to_bits();
+        let result = wave.lane_mut(instruction.definitions[0], lane);
+        *result = match instruction.opcode {
+            Opcode::v_vintrp_p1_f32 => whole(single(along_i), single(base)),
+            Opcode::v_vintrp_p2_f32 => whole(single(along_j), so_far),
+            Opcode::v_vintrp_p1ll_f16 => whole(half(along_i), half(base)),
+            Opcode::v_vintrp_p2_f16 => {
+                let sum: f16 = convert(fma(half(along_j), weight, so_far, mode), mode);
+                let kept = if keeps_other_half { *result & 0xffff_0000 } else { 0 };
+                kept | u32::from(mode.output(sum).to_bits())
+            }
+            _ => {
+                *[along_i, along_j, base].get(usize::from(load.select)).ok_or(Stop::Unsupported)?
+            }
+        };
     }
     Ok(())
 }
@@ -193,20 +239,30 @@ pub fn load_parameter(instruction: &Instruction, wave: &mut Wave) -> Result {
 pub fn export(instruction: &Instruction, wave: &mut Wave) -> Result {
     let target = ExportTarget::unpack(instruction.modifiers.immediate());
     let target = target.expect("the decoder knows only these targets");
-    let is_of_vertices = matches!(target, ExportTarget::Position(_) | ExportTarget::Primitive);
+    let is_parameter = matches!(target, ExportTarget::Parameter(_));
+    let is_of_vertices =
+        is_parameter || matches!(target, ExportTarget::Position(_) | ExportTarget::Primitive);
     let lanes = 0..wave.target.lanes() as usize;
     let values = |reg| lanes.clone().map(|lane| wave.lane(reg, lane)).collect();
     let export = Export {
         target,
         is_done: instruction.modifiers.has(Control::DONE),
+        is_compressed: instruction.modifiers.has(Control::COMPRESSED),
+        has_valid_mask: instruction.modifiers.has(Control::VALID_MASK),
         exec: wave.exec(),
         data: instruction.operands.map(|operand| operand.reg().map(values)),
         has_pending_stores: wave.waits.has_pending_stores(),
     };
+    let may_be_skipped =
+        target == ExportTarget::Position(0) && !export.is_done && !export.has_valid_mask;
+    if may_be_skipped && wave.target.has(Hazard::EMPTY_POSITION_EXPORT) {
+        return Err(Stop::Hazard("the first position would be skipped if no lane were active"));
+    }
     let output = wave.output.as_mut().filter(|_| is_of_vertices == wave.pixels.is_none());
     let exports = &mut output.ok_or(Stop::Illegal("this wave cannot export there"))?.exports;
     let is_primitive = |each: &Export| each.target == ExportTarget::Primitive;
-    if exports.iter().any(|each| each.is_done && is_primitive(each) == is_primitive(&export)) {
+    let has_ended = |each: &Export| each.is_done && is_primitive(each) == is_primitive(&export);
+    if !is_parameter && exports.iter().any(has_ended) {
         return Err(Stop::Illegal("an export follows the last of its kind"));
     }
     exports.push(export);

@@ -24,6 +24,7 @@ enum Action {
     Dual(VectorOperation, VectorOperation),
     Access(Access),
     LoadParameter,
+    Interpolate,
     Export,
 }
 
@@ -148,6 +149,7 @@ impl Step {
                 VectorOperation::of(first, target),
                 VectorOperation::of(second, target),
             ),
+            (Format::Vintrp, _) => Action::Interpolate,
             (format, _) if format.is_valu() || is_uniform(first.opcode) => {
                 Action::Vector(VectorOperation::of(first, target))
             }
@@ -215,6 +217,7 @@ impl Step {
                 access.run(first, wave, lds, memory)?;
             }
             Action::LoadParameter => graphics::load_parameter(first, wave)?,
+            Action::Interpolate => graphics::interpolate(first, wave)?,
             Action::Export => graphics::export(first, wave)?,
         }
         if let Some(pixels) = &mut wave.pixels {

@@ -236,6 +236,12 @@ pub enum Packing {
     Sint16,
 }
 
+impl Packing {
+    pub fn has_pairs(self) -> bool {
+        matches!(self, Self::Float16 | Self::Unorm16 | Self::Snorm16 | Self::Uint16 | Self::Sint16)
+    }
+}
+
 /// Components of one location that pass together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Transfer {

@@ -79,6 +79,8 @@ pub enum Attribute {
         target: u8,
         mask: u8,
         done: bool,
+        /// Each channel has two 16-bit components.
+        packed: bool,
     },
 }
 

@@ -7,15 +7,17 @@ use realgar_ir::{
     Access, Alignment, Attribute, Builder, List, MemoryAccess, Op, Shader, Spaces, Stage,
     SystemValue, Type, Value, VariableId,
 };
-use realgar_isa::{Hazard, Target};
+use realgar_isa::{Feature, Hazard, Opcode, Target};
 
 use crate::bindings::{IMAGE_DESCRIPTOR, SMALL_DESCRIPTOR, common_kind, descriptor_size};
 use crate::graphics::{fetch, fragment, vertex};
 use crate::needs::{MAX_PUSH_CONSTANTS, Needs};
+use crate::system_values::{packed_local_ids, workgroup_id};
 use crate::{Error, State, refuse_if};
 
-/// The window in which Mesa's winsys puts what is reached by a 32-bit address.
-const ADDRESS_HIGH: u32 = 0xffff_8000;
+/// The window in which Mesa's winsys puts what is reached by a 32-bit address, if addresses go
+/// so high. Otherwise it is the first.
+const HIGH_WINDOW: u32 = 0xffff_8000;
 const CONSTANT_ALIGNMENT: usize = 16;
 const MAX_SCRATCH: u64 = 1 << 17;
 /// More sets than this are reached through a table.
@@ -23,6 +25,9 @@ const DIRECT_SETS: usize = 8;
 /// Descriptors and push constants are loaded once, at the start, if they take no more SGPRs.
 const PRELOADED_DWORDS: usize = 64;
 const INITIAL_SGPRS: u32 = 16;
+/// What the hardware may put in trap registers, and in which.
+const TRAP_ARGUMENTS: [(Content, u32); 3] =
+    [(Content::WorkgroupIdsYz, 7), (Content::WorkgroupInfo, 8), (Content::WorkgroupId(0), 9)];
 
 pub struct Layout<'a> {
     pub interface: Interface,
@@ -31,7 +36,8 @@ pub struct Layout<'a> {
     /// By variable: its row among the interface's bindings, and what it takes that for.
     rows: BTreeMap<VariableId, (usize, DescriptorKind)>,
     pub needs: &'a Needs,
-    first_user_sgpr: u32,
+    pub target: Target,
+    pub first_user_sgpr: u32,
 }
 
 impl<'a> Layout<'a> {
@@ -51,35 +57,42 @@ impl<'a> Layout<'a> {
         })?;
         let interface = Interface {
             abi: state.abi,
-            address_high: ADDRESS_HIGH,
+            address_high: if target.has(Feature::HIGH_ADDRESSES) { HIGH_WINDOW } else { 0 },
             bindings: state.bindings.clone(),
             ..Interface::default()
         };
-        let first_user_sgpr =
-            if shader.stage == Stage::Vertex { vertex::FIRST_USER_SGPR } else { 0 };
         let (offsets, rows) = Default::default();
-        let mut layout = Self { interface, offsets, rows, needs, first_user_sgpr };
+        let mut layout = Self { interface, offsets, rows, needs, target, first_user_sgpr: 0 };
         layout.place_variables(shader, target)?;
         layout.find_bindings(shader)?;
         match shader.stage {
             Stage::Compute => {
                 match state.abi {
-                    Abi::Vulkan => layout.add_vulkan_arguments(limits.user_sgprs),
+                    Abi::Vulkan => {
+                        layout.add_scratch_base();
+                        layout.add_vulkan_arguments(limits.user_sgprs);
+                    }
                     Abi::Hsa => layout.add_kernel_arguments(),
                 }
-                layout.add_system_arguments(shader, target);
+                layout.add_workgroup_arguments();
+                layout.add_local_ids(shader);
             }
             Stage::Vertex => {
                 vertex::lay_out(&mut layout, needs, fetches, state)?;
                 layout.add_vulkan_arguments(limits.graphics_user_sgprs);
             }
             Stage::Fragment => {
+                layout.add_scratch_base();
                 if state.multiview && needs.reads(SystemValue::ViewIndex) {
                     layout.add_scalar(Content::ViewIndex, 1);
                 }
                 layout.add_vulkan_arguments(limits.graphics_user_sgprs);
                 fragment::lay_out(&mut layout, needs, shader, state)?;
             }
+        }
+        // It comes last, so nothing moves if the shader turns out to need no scratch memory.
+        if !target.has(Feature::ARCHITECTED_SCRATCH) && !layout.interface.is_primitive_shader() {
+            layout.add_scalar(Content::ScratchOffset, 1);
         }
         Ok(layout)
     }
@@ -157,10 +170,19 @@ impl<'a> Layout<'a> {
         self.interface.arguments.push(Argument { content, file, register, dwords });
     }
 
+    /// Whether anything is spilled is known only later, so every shader has this.
+    pub fn add_scratch_base(&mut self) {
+        if !self.target.has(Feature::ARCHITECTED_SCRATCH) {
+            self.add_scalar(Content::ScratchBase, 2);
+        }
+    }
+
     fn add_vulkan_arguments(&mut self, user_sgprs: u32) {
+        let free = |layout: &Self| (user_sgprs - layout.user_sgprs()) as usize;
         let rows = self.rows.values();
         let sets: BTreeSet<u32> = rows.map(|&(row, _)| self.interface.bindings[row].set).collect();
-        if sets.len() > DIRECT_SETS {
+        // The push constants may need one for their address.
+        if sets.len() > DIRECT_SETS.min(free(self) - 1) {
             self.add_scalar(Content::SetTable, 1);
         } else {
             sets.into_iter().for_each(|set| self.add_scalar(Content::DescriptorSet(set), 1));
@@ -168,7 +190,6 @@ impl<'a> Layout<'a> {
         if self.needs.reads(SystemValue::WorkgroupCount) {
             self.add_scalar(Content::WorkgroupCount, 3);
         }
-        let free = |layout: &Self| (user_sgprs - layout.user_sgprs()) as usize;
         if self.needs.indexes_push || self.needs.push_dwords.len() > free(self) {
             self.add_scalar(Content::PushConstants, 1);
         }
@@ -179,7 +200,14 @@ impl<'a> Layout<'a> {
     }
 
     fn add_kernel_arguments(&mut self) {
-        self.add_scalar(Content::KernelArguments, 2);
+        // HSA gives a whole descriptor before the arguments' address, or an address after it.
+        if self.target.has(Opcode::scratch_load_b32) {
+            self.add_scalar(Content::KernelArguments, 2);
+            self.add_scratch_base();
+        } else {
+            self.add_scalar(Content::ScratchBase, 4);
+            self.add_scalar(Content::KernelArguments, 2);
+        }
         self.interface.push_constant_offset =
             self.interface.bindings.last().map_or(0, |row| row.end());
         let end = self.interface.push_constant_offset + self.interface.push_constant_size;
@@ -187,21 +215,44 @@ impl<'a> Layout<'a> {
             self.needs.reads(SystemValue::WorkgroupCount).then_some(end.next_multiple_of(8));
     }
 
-    fn add_system_arguments(&mut self, shader: &Shader, target: Target) {
+    fn add_workgroup_arguments(&mut self) {
         let ids = (0..3)
             .filter(|&axis| self.needs.system.contains(&(SystemValue::WorkgroupId, axis)))
-            .map(Content::WorkgroupId);
+            .map(|axis| workgroup_id(self.target, axis));
         let system: Vec<Content> = ids
             .chain(self.needs.reads(SystemValue::SubgroupId).then_some(Content::WorkgroupInfo))
             .collect();
+        if self.target.has(Feature::IDS_IN_TRAP_REGISTERS) {
+            for (content, number) in TRAP_ARGUMENTS.into_iter().filter(|it| system.contains(&it.0))
+            {
+                let (file, register) =
+                    (RegisterFile::Scalar, Argument::FIRST_TRAP_REGISTER + number);
+                self.interface.arguments.push(Argument { content, file, register, dwords: 1 });
+            }
+            return;
+        }
         let missing = INITIAL_SGPRS
             .saturating_sub(self.interface.registers(RegisterFile::Scalar) + system.len() as u32);
-        if missing > 0 && target.has(Hazard::FEW_INITIAL_SGPRS) {
+        if missing > 0 && self.target.has(Hazard::FEW_INITIAL_SGPRS) {
             self.add_scalar(Content::Padding, missing);
         }
         system.into_iter().for_each(|content| self.add_scalar(content, 1));
-        let axes = shader.workgroup_size.iter().rposition(|&side| side > 1).unwrap_or(0) + 1;
-        self.interface.add_argument(Content::PackedLocalIds(axes as u8), RegisterFile::Vector, 1);
+    }
+
+    fn add_local_ids(&mut self, shader: &Shader) {
+        let mut add = |content| self.interface.add_argument(content, RegisterFile::Vector, 1);
+        if self.target.has(Feature::PACKED_WORK_ITEM_IDS) {
+            add(packed_local_ids(shader));
+            return;
+        }
+        let is_read = |&axis: &u8| {
+            shader.workgroup_size[usize::from(axis)] > 1
+                && (self.needs.system.contains(&(SystemValue::LocalInvocationId, axis))
+                    || self.needs.reads(SystemValue::LocalInvocationIndex))
+        };
+        for axis in 0..=(0..3).rfind(is_read).unwrap_or(0) {
+            add(Content::LocalId(axis));
+        }
     }
 
     pub fn offset(&self, variable: VariableId) -> u32 {

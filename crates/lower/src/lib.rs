@@ -65,7 +65,7 @@ pub fn lower(
     let layout = Layout::new(shader, &needs, &fetches, target, state)?;
     b.start(Mode::Simplify, shader);
     let own_region = match shader.stage {
-        Stage::Vertex => vertex::begin(b, &layout, target),
+        Stage::Vertex => vertex::begin(b, &layout),
         _ => Region::FUNCTION,
     };
     layout.preload(b);
@@ -89,9 +89,9 @@ pub fn lower(
 
     let (outputs, mut exports) = (lowering.outputs, Vec::new());
     match shader.stage {
-        Stage::Vertex => vertex::finish(b, &layout, target, own_region, outputs),
+        Stage::Vertex => vertex::finish(b, &layout, own_region, outputs),
         Stage::Fragment if b.is_reachable() => {
-            exports = colors::finish(b, shader, state, &outputs, needs.discards)?
+            exports = colors::finish(b, shader, target, state, &outputs, needs.discards)?
         }
         _ => {}
     }

@@ -3,13 +3,40 @@
 use realgar_ir::abi::Content;
 use realgar_ir::{Builder, Facts, Op, Shader, Stage, SystemValue, Value};
 
+use realgar_isa::{Feature, Target};
+
 use crate::Lowering;
 use crate::graphics::{fragment, vertex};
 use crate::layout::{Layout, load_table};
 
 const LOCAL_ID_BITS: u32 = 10;
-/// Where the wave's number is in the workgroup's information.
-const WAVE_NUMBER: (u32, u32) = (20, 5);
+const WORKGROUP_ID_BITS: u32 = 16;
+
+/// The argument that has the workgroup's id along `axis`.
+pub fn workgroup_id(target: Target, axis: u8) -> Content {
+    match axis > 0 && target.has(Feature::IDS_IN_TRAP_REGISTERS) {
+        true => Content::WorkgroupIdsYz,
+        false => Content::WorkgroupId(axis),
+    }
+}
+
+/// Where the wave's number is in the workgroup's information, and its width.
+fn wave_number(target: Target) -> (u32, u32) {
+    const IN_TRAP_REGISTER: (u32, u32) = (25, 5);
+    const IN_OWN_FIELD: (u32, u32) = (20, 5);
+    /// The term for ordered appends is the same number, while those are off.
+    const ORDERED_APPEND_TERM: (u32, u32) = (6, 6);
+    match () {
+        () if target.has(Feature::IDS_IN_TRAP_REGISTERS) => IN_TRAP_REGISTER,
+        () if target.has(Feature::WAVE_ID_IN_GROUP_INFO) => IN_OWN_FIELD,
+        () => ORDERED_APPEND_TERM,
+    }
+}
+
+pub fn packed_local_ids(shader: &Shader) -> Content {
+    let last = shader.workgroup_size.iter().rposition(|&side| side > 1).unwrap_or(0);
+    Content::PackedLocalIds(last as u8 + 1)
+}
 
 pub fn lower(lowering: &Lowering, b: &mut Builder, system: SystemValue, axis: u8) -> Value {
     let (shader, layout) = (lowering.shader, lowering.layout);
@@ -24,11 +51,16 @@ pub fn lower(lowering: &Lowering, b: &mut Builder, system: SystemValue, axis: u8
             let id = local_id(b, shader, layout, axis);
             b.iadd(scaled, id)
         }),
-        SystemValue::WorkgroupId => b
-            .load_arg(interface, argument(Content::WorkgroupId(axis)), Some(bound.max as u32))
-            .at(0),
+        SystemValue::WorkgroupId => match workgroup_id(lowering.target, axis) {
+            Content::WorkgroupIdsYz => {
+                let shift = WORKGROUP_ID_BITS * u32::from(axis - 1);
+                b.unpack_arg(interface, argument(Content::WorkgroupIdsYz), shift, WORKGROUP_ID_BITS)
+            }
+            own => b.load_arg(interface, argument(own), Some(bound.max as u32)).at(0),
+        },
         SystemValue::SubgroupId => {
-            b.unpack_arg(interface, argument(Content::WorkgroupInfo), WAVE_NUMBER.0, WAVE_NUMBER.1)
+            let (shift, bits) = wave_number(lowering.target);
+            b.unpack_arg(interface, argument(Content::WorkgroupInfo), shift, bits)
         }
         SystemValue::WorkgroupCount => match interface.hidden_argument_offset {
             Some(hidden) => {
@@ -48,9 +80,14 @@ pub fn lower(lowering: &Lowering, b: &mut Builder, system: SystemValue, axis: u8
 
 fn local_id(b: &mut Builder, shader: &Shader, layout: &Layout, axis: usize) -> Value {
     let largest = |axis: u32| shader.workgroup_size[axis as usize] - 1;
+    let Some(argument) = layout.interface.find_argument(packed_local_ids(shader)) else {
+        let (own, largest) = (Content::LocalId(axis as u8), largest(axis as u32));
+        return match layout.interface.find_argument(own).filter(|_| largest > 0) {
+            Some(own) => b.load_arg(&layout.interface, own, Some(largest)).at(0),
+            None => b.u32(0),
+        };
+    };
     let all = (0..3).map(|axis| largest(axis) << (LOCAL_ID_BITS * axis)).sum();
-    let (argument, _) =
-        layout.interface.arguments.iter().next_back().expect("the ids are the last argument");
     let packed = b.load_arg(&layout.interface, argument, Some(all)).at(0);
     let moved = b.with_constant(Op::ushr, packed, u64::from(LOCAL_ID_BITS) * axis as u64);
     let mask = (largest(axis as u32) + 1).next_power_of_two() - 1;

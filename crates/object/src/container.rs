@@ -135,9 +135,11 @@ fn note(flavour: Flavour, description: &[u8]) -> Vec<u8> {
     note
 }
 
+/// `settings` are the bits of the header's flags beside the processor's number.
 pub(crate) fn write(
     code: &Code,
     flavour: Flavour,
+    settings: u32,
     description: &[u8],
     descriptor: Option<KernelDescriptor>,
 ) -> Vec<u8> {
@@ -207,7 +209,7 @@ pub(crate) fn write(
         e_type: elf::ET_DYN,
         e_machine: elf::EM_AMDGPU,
         e_entry: 0,
-        e_flags: code.machine.into(),
+        e_flags: u32::from(code.machine) | settings,
     };
     w.write_file_header(&header).expect("a vector has room for the file");
     w.write_align_program_headers();

@@ -1,6 +1,7 @@
 //! The settings that the hardware starts a wave with: `COMPUTE_PGM_RSRC1` to `3`; or
-//! `SPI_SHADER_PGM_RSRC1` and `2` of a primitive or a pixel shader, which share many fields.
+//! `SPI_SHADER_PGM_RSRC1` and `2` of a vertex, a primitive or a pixel shader, which share many fields.
 
+use realgar_isa::{Feature, Target};
 use serde::{Deserialize, Serialize};
 
 /// The three registers, in order.
@@ -48,12 +49,15 @@ pub const LDS_BLOCKS: Field = rsrc(2, 15, 9);
 /// The VGPRs that the halves of a wave64 share, in steps of [`SHARED_VGPR_STEP`].
 pub const SHARED_VGPR_BLOCKS: Field = rsrc(3, 0, 4);
 /// Code to fetch before the wave starts, in steps of [`PREFETCH_STEP`].
-pub const PREFETCH_BLOCKS: Field = rsrc(3, 4, 6);
+pub const PREFETCH_BLOCKS: Field = rsrc(3, 4, 8);
 
-/// Where graphics shaders have [`MEMORY_ORDERED`].
+/// Where primitive and pixel shaders have [`MEMORY_ORDERED`].
 pub const GRAPHICS_MEMORY_ORDERED: Field = rsrc(1, 25, 1);
-/// The sixth bit of their [`USER_SGPRS`].
-pub const USER_SGPRS_TOP: Field = rsrc(2, 27, 1);
+/// Where every graphics shader has [`SHARED_VGPR_BLOCKS`].
+pub const GRAPHICS_SHARED_VGPR_BLOCKS: Field = rsrc(2, 28, 4);
+/// Where the vertex stage has [`MEMORY_ORDERED`], and the last VGPR that the hardware fills there.
+pub const VERTEX_STAGE_MEMORY_ORDERED: Field = rsrc(1, 27, 1);
+pub const VERTEX_STAGE_LAST_VGPR: Field = rsrc(1, 24, 2);
 /// The last of a primitive's VGPRs, and of a vertex's, that the hardware fills.
 pub const LAST_PRIMITIVE_VGPR: Field = rsrc(1, 29, 2);
 pub const LAST_VERTEX_VGPR: Field = rsrc(2, 16, 2);
@@ -67,6 +71,16 @@ pub const PREFETCH_STEP: u32 = 128;
 pub const fn vgpr_step(wave_size: u32) -> u32 {
     const LANES_IN_A_BLOCK: u32 = 256;
     LANES_IN_A_BLOCK / wave_size
+}
+
+/// Where a primitive shader's VGPRs of a vertex start.
+pub fn first_vertex_vgpr(target: Target) -> u32 {
+    if target.has(Feature::COMPACT_PRIMITIVES) { 3 } else { 5 }
+}
+
+/// The sixth bit of a graphics shader's [`USER_SGPRS`].
+fn user_sgprs_top(target: Target) -> Field {
+    rsrc(2, if target.has(Feature::WORKGROUP_PROCESSORS) { 27 } else { 28 }, 1)
 }
 
 impl Field {
@@ -91,13 +105,13 @@ impl Registers {
         *register = *register & !(field.max() << field.shift) | value << field.shift;
     }
 
-    pub fn graphics_user_sgprs(&self) -> u32 {
-        self.get(USER_SGPRS_TOP) << USER_SGPRS.width | self.get(USER_SGPRS)
+    pub fn graphics_user_sgprs(&self, target: Target) -> u32 {
+        self.get(user_sgprs_top(target)) << USER_SGPRS.width | self.get(USER_SGPRS)
     }
 
-    pub fn set_graphics_user_sgprs(&mut self, count: u32) {
+    pub fn set_graphics_user_sgprs(&mut self, target: Target, count: u32) {
         self.set(USER_SGPRS, count & USER_SGPRS.max());
-        self.set(USER_SGPRS_TOP, count >> USER_SGPRS.width);
+        self.set(user_sgprs_top(target), count >> USER_SGPRS.width);
     }
 
     /// The VGPRs that a wave may use.

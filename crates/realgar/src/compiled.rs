@@ -97,6 +97,12 @@ impl Compiled {
             .max(self.shader.interface.registers(RegisterFile::Vector))
     }
 
+    /// Those that the code names, and those that the hardware puts after them.
+    pub(crate) fn sgprs(&self) -> u32 {
+        let all = self.binary.statistics;
+        all.counts.sgprs + self.target.extra_sgprs(all.scratch > 0)
+    }
+
     /// The name of the entry point.
     pub fn entry(&self) -> &str {
         &self.shader.name

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use realgar_isa::{Bundle, Flags, decode};
+use realgar_isa::{Bundle, Feature, Flags, decode};
 
 use crate::Compiled;
 
@@ -32,7 +32,8 @@ pub fn write(compiled: &Compiled) -> String {
         .chars()
         .map(|each| if each.is_ascii_alphanumeric() { each } else { '_' })
         .collect();
-    let features = format!("+real-true16,+wavefrontsize{}", target.lanes());
+    let halves = if target.has(Feature::TRUE16) { "+real-true16," } else { "" };
+    let features = format!("{halves}+wavefrontsize{}", target.lanes());
     let mut lines = vec![
         format!("; llvm-mc -triple=amdgcn -mcpu={} -mattr={features}", target.gpu().name),
         "\t.text".into(),
@@ -42,7 +43,8 @@ pub fn write(compiled: &Compiled) -> String {
         lines.extend(label(*at).map(|name| format!("{name}:")));
         lines.push(format!("\t{}", bundle.text(target, goes_to.and_then(label).as_deref())));
     }
-    lines.push(format!("\t.fill {}, 4, {:#x} ; s_code_end", words.len() - at, words[at]));
+    let padding = |word| format!("\t.fill {}, 4, {word:#x} ; padding", words.len() - at);
+    lines.extend(words.get(at).map(padding));
     let data = compiled.shader.interface.constant_data.as_chunks().0;
     lines.extend((!data.is_empty()).then(|| {
         "\t.section .rodata.constants, \"a\" ; must be loaded directly after the code".into()

@@ -144,8 +144,8 @@ impl Selector<'_> {
             }
             Attribute::Image(image) => return self.image(value, image),
             Attribute::Record { format, memory } => return self.record(value, format, memory),
-            Attribute::Export { target, mask, done } => {
-                return self.export(value, target, mask, done);
+            Attribute::Export { target, mask, done, packed } => {
+                return self.export(value, target, mask, done, packed);
             }
             Attribute::Parameter { .. } => return,
             Attribute::Barrier(barrier) => return self.barrier(barrier),

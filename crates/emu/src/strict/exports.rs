@@ -23,7 +23,9 @@ impl PendingExports {
     pub fn issue(&mut self, target: ExportTarget, sources: &[Reg]) {
         // All that a pixel exports goes one way.
         let kind = match target {
-            ExportTarget::Depth | ExportTarget::DualSource(_) => ExportTarget::Color(0),
+            ExportTarget::Depth | ExportTarget::DualSource(_) | ExportTarget::Null => {
+                ExportTarget::Color(0)
+            }
             other => other,
         };
         self.0.push((kind, [sources, &[Reg::EXEC, Reg::EXEC_HI]].concat()));

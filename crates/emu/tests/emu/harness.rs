@@ -48,8 +48,17 @@ pub fn run_wave(
 ) -> Result<WaveOutput, Stop> {
     let (target, code) = (target(), load(code, target(), memory));
     let entry = code.start;
-    let code =
-        StageCode { target, code, entry, mode: 0xf0, vgprs: 16, lds_size: 0, scratch_size: 0 };
+    let code = StageCode {
+        target,
+        code,
+        entry,
+        mode: 0xf0,
+        vgprs: 16,
+        shared_vgprs: 0,
+        sgprs: u32::MAX,
+        lds_size: 0,
+        scratch_size: 0,
+    };
     Stage::new(&code).run(start, memory).map_err(|error| error.stop)
 }
 

@@ -361,6 +361,7 @@ impl Parser {
                 target: fields.number("target")?,
                 mask: fields.number("mask")?,
                 done: fields.number::<u8>("done")? != 0,
+                packed: fields.number::<u8>("packed")? != 0,
             },
             "Argument" => Attribute::Argument {
                 argument: ArgumentId::from_u32(

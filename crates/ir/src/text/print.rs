@@ -263,8 +263,9 @@ impl<'a> Body<'a> {
             Attribute::Parameter { attribute, channel } => {
                 field(out, "attribute", attribute).and(field(out, "channel", channel))
             }
-            Attribute::Export { target, mask, done } => {
-                write!(out, " target={target} mask={mask}").and(field(out, "done", u8::from(done)))
+            Attribute::Export { target, mask, done, packed } => {
+                write!(out, " target={target} mask={mask}")?;
+                field(out, "done", u8::from(done)).and(field(out, "packed", u8::from(packed)))
             }
         }
     }

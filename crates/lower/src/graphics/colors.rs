@@ -2,9 +2,9 @@
 
 use realgar_ir::abi::{Packing, Transfer};
 use realgar_ir::{Attribute, Builder, Flags, List, Location, Number, Op, Shader, Type, Value};
-use realgar_isa::{ExportTarget, NumberFormat};
+use realgar_isa::{ExportTarget, Feature, Hazard, NumberFormat, Target};
 
-use super::{Channels, Slots, channels, export, mask_of, or_undefined};
+use super::{Channels, Slots, channels, export, export_as, mask_of, or_undefined};
 use crate::state::ColorTarget;
 use crate::{Error, State, refuse_if};
 
@@ -59,7 +59,7 @@ impl ColorTarget {
     }
 
     /// The dwords to export.
-    fn pack(self, b: &mut Builder, color: Channels, number: Number) -> Channels {
+    fn pack(self, b: &mut Builder, gpu: Target, color: Channels, number: Number) -> Channels {
         let packing = self.packing();
         let converted = |component: usize| {
             let value = color[component]?;
@@ -73,7 +73,7 @@ impl ColorTarget {
         };
         let [red, green, blue, alpha] = [0, 1, 2, 3].map(converted);
         let op = match packing {
-            Packing::Ar32 => return [red, alpha, None, None],
+            Packing::Ar32 if gpu.has(Feature::ADJACENT_ALPHA) => return [red, alpha, None, None],
             Packing::Float16 => Op::pack,
             Packing::Unorm16 => Op::pack_unorm16,
             Packing::Snorm16 => Op::pack_snorm16,
@@ -94,6 +94,7 @@ impl ColorTarget {
 pub fn finish(
     b: &mut Builder,
     shader: &Shader,
+    gpu: Target,
     state: &State,
     outputs: &Slots,
     discards: bool,
@@ -116,11 +117,12 @@ pub fn finish(
         let mask = Some(mask_of(color)).filter(|&mask| mask != 0 || is_needed)?;
         rows.push(Transfer { first: location.slot(0), mask, packing: target.packing() });
         let row = shader.outputs.iter().find(|row| row.first.location == location);
-        Some(target.pack(b, color, row.map_or(Number::Float, |row| row.number)))
+        let dwords = target.pack(b, gpu, color, row.map_or(Number::Float, |row| row.number));
+        Some((dwords, target.packing().has_pairs()))
     };
     let has_second = outputs.keys().any(|slot| slot.location == Location::SecondColor);
     let dual = target_of(0).filter(|it| it.dual_source && (has_second || state.colors.is_some()));
-    let colors: Vec<Channels> = match dual {
+    let colors: Vec<(Channels, bool)> = match dual {
         Some(target) => [Location::Numbered(0), Location::SecondColor]
             .into_iter()
             .filter_map(|location| packed(location, target, true))
@@ -133,20 +135,20 @@ pub fn finish(
 
     if mask_of(depth) != 0 {
         export(b, ExportTarget::Depth, depth, colors.is_empty());
-    } else if colors.is_empty() && discards {
+    } else if colors.is_empty() && (discards || gpu.has(Hazard::PIXEL_EXPORT_NEEDED)) {
         // Only an export tells the hardware which pixels are left.
-        export(b, ExportTarget::Color(0), [None; 4], true);
+        export(b, ExportTarget::nothing(gpu), [None; 4], true);
     }
-    if dual.is_some() {
-        let operands: List = colors.iter().flat_map(|&each| or_undefined(b, each)).collect();
-        let (target, mask) =
-            (ExportTarget::DualSource(0).pack() as u8, mask_of(colors[0]) | mask_of(colors[1]));
-        let attribute = Attribute::Export { target, mask, done: true };
+    if dual.is_some() && gpu.has(Feature::DUAL_SOURCE_TARGETS) {
+        let operands: List = colors.iter().flat_map(|each| or_undefined(b, each.0)).collect();
+        let (target, packed) = (ExportTarget::DualSource(0).pack() as u8, colors[0].1);
+        let mask = mask_of(colors[0].0) | mask_of(colors[1].0);
+        let attribute = Attribute::Export { target, mask, done: true, packed };
         b.emit(Op::export_dual_source, Type::Void, &operands, attribute);
         return Ok(rows);
     }
-    for (number, &color) in colors.iter().enumerate() {
-        export(b, ExportTarget::Color(number as u8), color, number + 1 == colors.len());
+    for (number, &(color, packed)) in colors.iter().enumerate() {
+        export_as(b, ExportTarget::Color(number as u8), color, number + 1 == colors.len(), packed);
     }
     Ok(rows)
 }

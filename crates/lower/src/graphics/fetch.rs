@@ -10,7 +10,7 @@ use realgar_ir::{
     Access, Alignment, Attribute, Builder, IoSlot, List, Location, MemoryAccess, Number, Op,
     Shader, Type, Value, Values,
 };
-use realgar_isa::{NumberFormat, Target, VertexFormat};
+use realgar_isa::{Feature, Hazard, NumberFormat, Target, VertexFormat};
 
 use super::{Slots, slot_of};
 use crate::layout::{Layout, load_table};
@@ -188,7 +188,7 @@ impl Plan {
                 let (first, loaded) = fetch.load(b, target, &record, wanted);
                 for &(slot, channel) in &fetch.slots {
                     if let Some(value) = (first..).zip(loaded.clone()).find(|it| it.0 == channel) {
-                        slots.insert(slot, b.resize(fetch.ty, value.1, false));
+                        slots.insert(slot, fetch.finish(b, target, channel, value.1));
                         wanted &= !(1 << channel);
                     }
                 }
@@ -224,6 +224,25 @@ fn reach(wanted: u32, first: u32, count: u32) -> u32 {
     u32::BITS - (wanted >> first & ((1 << count) - 1)).leading_zeros()
 }
 
+/// Two bits of alpha as `number` has them, from what they are without a sign.
+fn signed_alpha(b: &mut Builder, number: NumberFormat, unsigned: Value) -> Value {
+    const EXPONENT_SHIFT: u32 = f32::MANTISSA_DIGITS - 1;
+    let (bits, shift) = match number {
+        NumberFormat::Sint => (unsigned, 0),
+        NumberFormat::Sscaled => (b.f2u(Type::B32, unsigned), 0),
+        // The exponents of 0, 1/3, 2/3 and 1 end in the bits that these were made from.
+        NumberFormat::Snorm => (unsigned, EXPONENT_SHIFT),
+        _ => return unsigned,
+    };
+    let (shift, width) = (b.u32(shift), b.u32(2));
+    let signed = b.ibfe(bits, shift, width);
+    if number == NumberFormat::Sint {
+        return signed;
+    }
+    let scaled = b.i2f(Type::B32, signed);
+    if number == NumberFormat::Snorm { b.with_float(Op::fmax, scaled, -1.0) } else { scaled }
+}
+
 impl Fetch {
     /// Loads the lowest channel of `wanted`, and what can come with it. Gives the first channel.
     fn load(
@@ -243,7 +262,8 @@ impl Fetch {
             let (first, channels) = self.typed_piece(target, wanted);
             let code = format.fetched_as(channels, target).and_then(|it| it.buffer_code(target));
             let code = code.expect("a safe fetch has a format");
-            (Op::load_typed_buffer, self.ty, first, reach(wanted, first, channels), code)
+            let ty = if target.has(Feature::PACKED_D16) { self.ty } else { Type::B32 };
+            (Op::load_typed_buffer, ty, first, reach(wanted, first, channels), code)
         };
         let skipped = first * least_alignment(format);
         let offset = self.attribute.offset + skipped;
@@ -253,6 +273,21 @@ impl Fetch {
         let operands: List = record.iter().copied().chain([b.u32(offset - near)]).collect();
         let attribute = Attribute::Record { format: code, memory };
         (first, b.emit_many(op, ty, count as usize, &operands, attribute))
+    }
+
+    /// What the shader reads, from what was loaded.
+    fn finish(&self, b: &mut Builder, target: Target, channel: u32, mut value: Value) -> Value {
+        let format = self.attribute.format;
+        if channel == ALPHA
+            && format.channel_size().is_none()
+            && target.has(Hazard::UNSIGNED_PACKED_ALPHA)
+        {
+            value = signed_alpha(b, format.number, value);
+        }
+        match b.type_of(value) == self.ty || is_integer(format) || is_wide(format) {
+            true => b.resize(self.ty, value, false),
+            false => b.f2f(self.ty, value),
+        }
     }
 
     /// The first channel and the size of the safe fetch that gets furthest, and of those the least.

@@ -7,6 +7,7 @@ use realgar_ir::{
     Attribute, Builder, FragmentModes, Interpolation, IoSlot, List, Location, Op, Shader,
     SystemValue, Type, Value,
 };
+use realgar_isa::ImageFields;
 use smallvec::SmallVec;
 
 use super::{group_of, slot_of};
@@ -17,7 +18,7 @@ use crate::{Error, Lowering, State, refuse_if, system_values};
 const MAX_PARAMETERS: usize = 32;
 /// Fields of the ancillary input.
 const SAMPLE_ID: (u32, u32) = (8, 4);
-const LAYER: (u32, u32) = (16, 13);
+const LAYER_SHIFT: u32 = 16;
 /// Vulkan's standard positions in sixteenths of a pixel, by the logarithm of their count: x and y,
 /// with a digit for each sample from the lowest.
 const SAMPLE_POSITIONS: [[u32; 2]; 4] =
@@ -170,7 +171,8 @@ pub fn input(lowering: &Lowering, b: &mut Builder, value: Value, weights: &[Valu
     let (layout, function) = (lowering.layout, &lowering.shader.body);
     let (ty, (slot, vertex)) = (function[value].ty, slot_of(function, value));
     if is_layer(slot) {
-        return ancillary(b, layout, LAYER);
+        let bits = ImageFields::of(lowering.target).last_layer.bits;
+        return ancillary(b, layout, (LAYER_SHIFT, bits));
     }
     let (key, rows) =
         ((group_of(slot), packing(lowering.shader, value)), &layout.interface.parameters);

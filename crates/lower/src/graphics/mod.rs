@@ -6,10 +6,12 @@
 pub mod colors;
 pub mod fetch;
 pub mod fragment;
+mod primitive;
 pub mod vertex;
 
 use std::collections::BTreeMap;
 
+use realgar_ir::abi::Transfer;
 use realgar_ir::{Attribute, Builder, Function, IoSlot, Location, Op, Type, Value};
 use realgar_isa::ExportTarget;
 
@@ -23,6 +25,12 @@ fn channels(slots: &Slots, location: Location, first: u8) -> Channels {
     [0, 1, 2, 3].map(|channel| slots.get(&location.slot(first + channel)).copied())
 }
 
+/// The dwords that a vertex passes on in one of its parameters.
+fn parameter(b: &mut Builder, outputs: &Slots, row: &Transfer) -> Channels {
+    channels(outputs, row.first.location, row.first.component)
+        .map(|value| value.map(|value| b.resize(Type::B32, value, false)))
+}
+
 fn mask_of(channels: Channels) -> u8 {
     channels.iter().rfold(0, |mask, channel| mask << 1 | u8::from(channel.is_some()))
 }
@@ -32,10 +40,13 @@ fn or_undefined(b: &mut Builder, channels: Channels) -> [Value; 4] {
 }
 
 fn export(b: &mut Builder, target: ExportTarget, channels: Channels, done: bool) {
-    let attribute =
-        Attribute::Export { target: target.pack() as u8, mask: mask_of(channels), done };
+    export_as(b, target, channels, done, false);
+}
+
+fn export_as(b: &mut Builder, target: ExportTarget, channels: Channels, done: bool, packed: bool) {
+    let (target, mask) = (target.pack() as u8, mask_of(channels));
     let operands = or_undefined(b, channels);
-    b.emit(Op::export, Type::Void, &operands, attribute);
+    b.emit(Op::export, Type::Void, &operands, Attribute::Export { target, mask, done, packed });
 }
 
 /// The slot that starts the group of four that `slot` is in.

@@ -1,41 +1,44 @@
-//! Makes a vertex shader a primitive shader (NGG) that passes its primitives through.
+//! A vertex shader's arguments and outputs.
 //!
-//! A wave has some vertices and some primitives, each in its first lanes. It exports the
-//! primitives as it got them, runs the shader, stores the varyings to the attribute ring, and
-//! exports the positions.
+//! On older GPUs the hardware's vertex stage runs it as it is, and it ends by exporting its
+//! positions and its parameters. On the rest it becomes a [primitive shader](super::primitive).
 
-use realgar_ir::abi::{Content, Packing, RegisterFile, Transfer};
+use realgar_ir::abi::{Argument, Content, Packing, RegisterFile, Transfer};
 use realgar_ir::{
-    Access, Alignment, Attribute, Barrier, Builder, Flags, Hint, IoSlot, List, Location,
-    MemoryAccess, Op, Region, Scope, Spaces, SystemValue, Type, Value,
+    Barrier, Builder, Flags, IoSlot, List, Location, Op, Region, Scope, Spaces, SystemValue, Value,
 };
-use realgar_isa::{ExportTarget, Target};
+use realgar_isa::{ExportTarget, Feature, Hazard, Target};
 
-use super::{Channels, Slots, channels, export, fetch, group_of, or_undefined};
+use super::{Slots, channels, export, fetch, group_of, or_undefined, primitive};
 use crate::layout::Layout;
 use crate::needs::Needs;
 use crate::{Error, State, refuse_if};
 
-/// The registers that the hardware fills.
-const HARDWARE: [(Content, RegisterFile, u32); 6] = [
-    (Content::WaveInfo, RegisterFile::Scalar, 3),
-    (Content::RingOffset, RegisterFile::Scalar, 5),
-    (Content::Primitive, RegisterFile::Vector, 0),
-    (Content::PrimitiveId, RegisterFile::Vector, 2),
-    (Content::VertexId, RegisterFile::Vector, 5),
-    (Content::InstanceId, RegisterFile::Vector, 8),
+/// The ways in which the hardware starts a wave.
+#[derive(Clone, Copy)]
+enum Start {
+    Vertices,
+    /// The same stage, on a GPU that has primitive shaders too.
+    VerticesBesideNgg,
+    Primitives,
+    CompactPrimitives,
+}
+
+/// The registers that the hardware fills, for each [`Start`].
+#[rustfmt::skip]
+const HARDWARE: [(Content, RegisterFile, [Option<u32>; 4]); 8] = [
+    (Content::GroupInfo,     RegisterFile::Scalar, [None,    None,    Some(2), Some(2)]),
+    (Content::WaveInfo,      RegisterFile::Scalar, [None,    None,    Some(3), Some(3)]),
+    (Content::RingOffset,    RegisterFile::Scalar, [None,    None,    Some(5), Some(5)]),
+    (Content::ScratchOffset, RegisterFile::Scalar, [None,    None,    Some(5), None]),
+    (Content::Primitive,     RegisterFile::Vector, [None,    None,    Some(0), Some(0)]),
+    (Content::PrimitiveId,   RegisterFile::Vector, [Some(2), Some(2), Some(2), Some(1)]),
+    (Content::VertexId,      RegisterFile::Vector, [Some(0), Some(0), Some(5), Some(3)]),
+    (Content::InstanceId,    RegisterFile::Vector, [Some(1), Some(3), Some(8), Some(4)]),
 ];
-pub const FIRST_USER_SGPR: u32 = 8;
-/// More descriptors than this are reached through a table.
-const INLINE_VERTEX_BUFFERS: usize = 3;
-/// In the wave's information, above the count of vertices.
-const PRIMITIVE_COUNT_SHIFT: u64 = 8;
-const WAVE_NUMBER: (u32, u32) = (24, 4);
-const RING_OFFSET_BITS: u32 = 15;
-const RING_OFFSET_SHIFT: u64 = 9;
-const PARAMETER_SIZE: u32 = 16;
-/// The ring is written fastest in whole groups of this many lanes.
-const RING_GROUP: u64 = 8;
+/// Of the user SGPRs beyond these, half may go to the descriptors of vertex buffers.
+const OTHER_USER_SGPRS: u32 = 8;
+const DESCRIPTOR_DWORDS: u32 = 4;
 const MAX_PARAMETERS: usize = 32;
 const MAX_DISTANCES: usize = 8;
 const VIEWPORT_SHIFT: u64 = 16;
@@ -70,7 +73,7 @@ fn record(rows: &mut Vec<Transfer>, first: IoSlot, slot: IoSlot, packing: Packin
     rows.last_mut().expect("there is a row").mask |= 1 << (slot.component - first.component);
 }
 
-/// Decides what goes to the ring and to the rasteriser, and adds the stage's own arguments.
+/// Decides what goes to the next stage and to the rasteriser, and adds the stage's own arguments.
 pub fn lay_out(
     layout: &mut Layout,
     needs: &Needs,
@@ -107,116 +110,118 @@ pub fn lay_out(
     })?;
     interface.vertex_descriptors.clone_from(&plan.descriptors);
 
-    let has_ring = !interface.parameters.is_empty();
     let of_values = needs.system.iter().flat_map(|&(system, _)| arguments_of(system)).copied();
     let mut wanted: Vec<Content> = of_values.chain(plan.arguments()).collect();
-    wanted.extend([Content::WaveInfo, Content::Primitive]);
-    wanted.extend(has_ring.then_some(Content::RingOffset));
     wanted.extend(has_primitive_id.then_some(Content::PrimitiveId));
-    for (content, file, register) in HARDWARE.into_iter().filter(|row| wanted.contains(&row.0)) {
-        interface.arguments.push(realgar_ir::abi::Argument { content, file, register, dwords: 1 });
-    }
-    // Descriptors come first, where they are aligned.
-    if has_ring {
-        layout.add_scalar(Content::AttributeRing, 4);
-    }
-    match plan.descriptors.len() {
-        count @ ..=INLINE_VERTEX_BUFFERS => {
-            (0..count as u32).for_each(|number| layout.add_scalar(Content::VertexBuffer(number), 4))
-        }
-        _ => layout.add_scalar(Content::VertexBufferTable, 1),
-    }
     wanted.extend(state.multiview.then_some(Content::ViewIndex));
-    for content in
-        [Content::BaseVertex, Content::BaseInstance, Content::DrawIndex, Content::ViewIndex]
-    {
-        if wanted.contains(&content) {
-            layout.add_scalar(content, 1);
-        }
-    }
+    add_arguments(layout, wanted);
     Ok(())
 }
 
-fn lanes_below(b: &mut Builder, count: Value) -> Value {
-    b.emit(Op::lanes_below, Type::B1, &[count], Attribute::None)
+fn start(target: Target, has_primitive_id: bool) -> Start {
+    match () {
+        () if target.has(Feature::COMPACT_PRIMITIVES) => Start::CompactPrimitives,
+        () if !target.has(Feature::NGG) => Start::Vertices,
+        // A primitive shader would have to hand the id to a vertex through LDS.
+        () if has_primitive_id && !target.has(Feature::ATTRIBUTE_RING) => Start::VerticesBesideNgg,
+        () => Start::Primitives,
+    }
 }
 
-/// Runs `body` in the first `count` lanes.
-fn in_lanes(b: &mut Builder, count: Value, body: impl FnOnce(&mut Builder)) {
-    let is_inside = lanes_below(b, count);
-    b.if_then(is_inside, body);
-}
-
-/// Exports the primitives, and opens the region that the shader's own code goes in.
-pub fn begin(b: &mut Builder, layout: &Layout, target: Target) -> Region {
-    let info = layout.dword(b, Content::WaveInfo);
-    let primitives = b.with_constant(Op::ushr, info, PRIMITIVE_COUNT_SHIFT);
-    in_lanes(b, primitives, |b| {
-        let primitive = layout.dword(b, Content::Primitive);
-        export(b, ExportTarget::Primitive, [Some(primitive), None, None, None], true);
-        if let Some(id) = layout.argument(b, Content::PrimitiveId) {
-            let last = layout.interface.parameters.len() - 1;
-            store_parameter(b, layout, target, last, [Some(id.at(0)), None, None, None]);
+fn add_arguments(layout: &mut Layout, mut wanted: Vec<Content>) {
+    let target = layout.target;
+    let has_ring = target.has(Feature::ATTRIBUTE_RING) && !layout.interface.parameters.is_empty();
+    let start = start(target, wanted.contains(&Content::PrimitiveId));
+    wanted.extend([Content::WaveInfo, Content::Primitive]);
+    wanted.extend(has_ring.then_some(Content::RingOffset));
+    wanted.extend((!target.has(Feature::IMPLICIT_ALLOCATION)).then_some(Content::GroupInfo));
+    wanted.extend((!target.has(Feature::ARCHITECTED_SCRATCH)).then_some(Content::ScratchOffset));
+    for (content, file, registers) in HARDWARE.into_iter().filter(|row| wanted.contains(&row.0)) {
+        if let Some(register) = registers[start as usize] {
+            layout.interface.arguments.push(Argument { content, file, register, dwords: 1 });
         }
-    });
-    let has_vertex = lanes_below(b, info);
-    b.begin_if(has_vertex, Hint::Keep)
+    }
+    if layout.interface.is_primitive_shader() {
+        layout.first_user_sgpr = primitive::FIRST_USER_SGPR;
+    }
+
+    // The widest come first, where they are aligned.
+    if has_ring {
+        layout.add_scalar(Content::AttributeRing, DESCRIPTOR_DWORDS);
+    }
+    let buffers = layout.interface.vertex_descriptors.len() as u32;
+    let room = (target.limits().graphics_user_sgprs - OTHER_USER_SGPRS) / 2;
+    let are_inline = buffers * DESCRIPTOR_DWORDS <= room;
+    for number in (0..buffers).filter(|_| are_inline) {
+        layout.add_scalar(Content::VertexBuffer(number), DESCRIPTOR_DWORDS);
+    }
+    layout.add_scratch_base();
+    wanted.extend((!are_inline).then_some(Content::VertexBufferTable));
+    let dwords = {
+        use Content::*;
+        [VertexBufferTable, BaseVertex, BaseInstance, DrawIndex, ViewIndex]
+    };
+    for content in dwords.into_iter().filter(|content| wanted.contains(content)) {
+        layout.add_scalar(content, 1);
+    }
+}
+
+/// Gives the region that the shader's own code goes in.
+pub fn begin(b: &mut Builder, layout: &Layout) -> Region {
+    match layout.interface.is_primitive_shader() {
+        true => primitive::begin(b, layout),
+        false => Region::FUNCTION,
+    }
 }
 
 /// Closes the shader's `region`, and sends its outputs.
-pub fn finish(
-    b: &mut Builder,
-    layout: &Layout,
-    target: Target,
-    region: Region,
-    mut outputs: Slots,
-) {
+pub fn finish(b: &mut Builder, layout: &Layout, region: Region, mut outputs: Slots) {
     (b.flags, b.line) = (Flags::empty(), Default::default());
-    let parameters = &layout.interface.parameters;
-    let is_done_early = parameters.is_empty() || !b.is_reachable();
-    let mut carried = List::new();
+    let (target, interface) = (layout.target, &layout.interface);
+    let has_ring = b.is_reachable() && interface.find_argument(Content::AttributeRing).is_some();
+    let positions_wait = has_ring && target.has(Hazard::RING_STORE_ORDER);
     if b.is_reachable() {
-        if let Some(view) = layout.argument(b, Content::ViewIndex) {
-            outputs.entry(Location::Layer.slot(0)).or_insert(view.at(0));
-        }
-        for value in outputs.values() {
-            if b.constant(*value).is_none() && !carried.contains(value) {
-                carried.push(*value);
+        let given =
+            [(Content::ViewIndex, Location::Layer), (Content::PrimitiveId, Location::PrimitiveId)];
+        // With a ring, it is the primitive that stores its id.
+        for (content, location) in &given[..2 - usize::from(has_ring)] {
+            if let Some(value) = layout.argument(b, *content) {
+                outputs.entry(location.slot(0)).or_insert(value.at(0));
             }
         }
-        if is_done_early {
-            if layout.needs.writes_memory() {
-                finish_stores(b);
-            }
-            export_positions(b, &outputs);
-            carried.clear();
+        if target.has(Feature::NGG)
+            && interface.parameters.is_empty()
+            && layout.needs.writes_memory()
+        {
+            finish_stores(b);
         }
-        b.exit(region, &carried);
-    }
-    b.begin_else();
-    let nothing: List = carried.iter().map(|&value| b.undef(b.type_of(value))).collect();
-    b.exit(region, &nothing);
-    let results = b.end();
-    if is_done_early {
-        return;
-    }
-    for value in outputs.values_mut() {
-        *value = carried.iter().position(|each| each == value).map_or(*value, |at| results.at(at));
-    }
-
-    let info = layout.dword(b, Content::WaveInfo);
-    let raised = b.with_constant(Op::iadd, info, RING_GROUP - 1);
-    let whole_groups = b.with_constant(Op::iand, raised, !(RING_GROUP - 1));
-    in_lanes(b, whole_groups, |b| {
-        for (number, row) in parameters.iter().enumerate() {
-            if row.first.location != Location::PrimitiveId {
-                let values = channels(&outputs, row.first.location, row.first.component);
-                store_parameter(b, layout, target, number, values);
+        if !positions_wait {
+            export_positions(b, target, &outputs);
+            outputs.retain(|&slot, _| {
+                interface.parameters.iter().any(|it| it.first == group_of(slot))
+            });
+        }
+        if !has_ring {
+            for (row, number) in interface.parameters.iter().zip(0..) {
+                let dwords = super::parameter(b, &outputs, row);
+                export(b, ExportTarget::Parameter(number), dwords, false);
             }
         }
-    });
-    finish_stores(b);
-    in_lanes(b, info, |b| export_positions(b, &outputs));
+    }
+    if !has_ring {
+        outputs.clear();
+    }
+    if interface.is_primitive_shader() {
+        primitive::end(b, region, &mut outputs);
+    }
+    if has_ring {
+        primitive::fill_ring(b, layout, &outputs);
+    }
+    if positions_wait {
+        finish_stores(b);
+        let vertices = layout.dword(b, Content::WaveInfo);
+        primitive::in_lanes(b, vertices, |b| export_positions(b, target, &outputs));
+    }
 }
 
 /// Pixel waves may start at the last position, whether or not earlier stores have finished.
@@ -230,44 +235,17 @@ fn finish_stores(b: &mut Builder) {
     });
 }
 
-fn store_parameter(
-    b: &mut Builder,
-    layout: &Layout,
-    target: Target,
-    number: usize,
-    values: Channels,
-) {
-    let (interface, zero) = (&layout.interface, b.u32(0));
-    let [info, ring] = [Content::WaveInfo, Content::RingOffset]
-        .map(|content| interface.find_argument(content).expect("a ring has its arguments"));
-    let wave = b.unpack_arg(interface, info, WAVE_NUMBER.0, WAVE_NUMBER.1);
-    let (first_lane, lane) =
-        (b.with_constant(Op::imul, wave, target.lanes().into()), b.lane_index());
-    let block = b.unpack_arg(interface, ring, 0, RING_OFFSET_BITS);
-    let mut operands: List =
-        layout.argument(b, Content::AttributeRing).into_iter().flatten().collect();
-    operands.extend([
-        b.iadd(lane, first_lane),
-        zero,
-        b.with_constant(Op::ishl, block, RING_OFFSET_SHIFT),
-    ]);
-    let dwords = values.map(|value| value.map(|value| b.resize(Type::B32, value, false)));
-    operands.extend(or_undefined(b, dwords));
-    let memory = MemoryAccess {
-        offset: number as u32 * PARAMETER_SIZE,
-        ..MemoryAccess::new(Alignment::of(PARAMETER_SIZE), Access::empty())
-    };
-    b.emit(Op::store_record, Type::Void, &operands, Attribute::Record { format: 0, memory });
-}
-
 /// The position; then the point size, the layer and the viewport; then the distances, side by side.
-fn export_positions(b: &mut Builder, outputs: &Slots) {
-    let scalar = |location: Location| outputs.get(&location.slot(0)).copied();
-    let viewport =
-        scalar(Location::Viewport).map(|it| b.with_constant(Op::ishl, it, VIEWPORT_SHIFT));
-    let indices = scalar(Location::Layer).into_iter().chain(viewport).reduce(|x, y| b.ior(x, y));
+fn export_positions(b: &mut Builder, target: Target, outputs: &Slots) {
+    let [size, mut layer, mut viewport] =
+        [Location::PointSize, Location::Layer, Location::Viewport]
+            .map(|location| outputs.get(&location.slot(0)).copied());
+    if let Some(index) = viewport.take_if(|_| target.has(Feature::PACKED_VIEWPORT)) {
+        let raised = b.with_constant(Op::ishl, index, VIEWPORT_SHIFT);
+        layer = Some(layer.map_or(raised, |layer| b.ior(layer, raised)));
+    }
     let mut all = vec![or_undefined(b, channels(outputs, Location::Position, 0)).map(Some)];
-    let extras = [scalar(Location::PointSize), None, indices, None];
+    let extras = [size, None, layer, viewport];
     all.extend(Some(extras).filter(|extras| extras.iter().any(Option::is_some)));
     let distances: List = outputs.iter().filter(|it| is_distance(it.0)).map(|it| *it.1).collect();
     all.extend(distances.chunks(4).map(|four| [0, 1, 2, 3].map(|at| four.get(at).copied())));

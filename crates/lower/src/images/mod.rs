@@ -1,12 +1,14 @@
 //! Gives image operations their descriptors, and their addresses as the hardware wants them.
 
 mod cube;
+mod gather;
 mod queries;
 
 use realgar_ir::{
-    AtomicOp, Attribute, Builder, Dimension, Flags, ImageAccess, List, Op, Properties, Type, Value,
+    AtomicOp, Attribute, Builder, Dimension, Flags, ImageAccess, List, Number, Op, Properties,
+    Type, Value,
 };
-use realgar_isa::Feature;
+use realgar_isa::{Feature, Hazard, Opcode, Target};
 use realgar_opt::copy::Copier;
 use smallvec::{SmallVec, smallvec};
 
@@ -36,9 +38,13 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, mut access: Imag
     if layout.is_array(image.0) {
         access.access.remove(realgar_ir::Access::RESTRICT);
     }
+    let (target, is_gather) = (lowering.target, op == Op::image_gather);
+    let has_halves =
+        target.has(Feature::PACKED_D16) && !(is_gather && target.has(Hazard::D16_GATHER_RANGE));
+    let (wanted, ty) = (ty, if ty == Type::B16 && !has_halves { Type::B32 } else { ty });
     let rest: Operands = rest.iter().map(|&each| c.get(each)).collect();
     let (access, rest) = match op.lowered() {
-        Some(_) => address(lowering, c.b, op, access, &rest),
+        Some(_) => address(target, c.b, op, access, &rest),
         None => (access, rest),
     };
 
@@ -53,6 +59,9 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, mut access: Imag
             operands.extend(layout.sampler(b, variable, uniform(index)));
         }
         operands.extend_from_slice(&rest);
+        if is_gather && access.number != Number::Float && target.has(Hazard::INTEGER_GATHER) {
+            return gather::of_integers(b, target, count, operands, access);
+        }
         emit(b, lowered, (ty, count), operands, access)
     };
     let results = if varying.is_empty() {
@@ -63,6 +72,12 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, mut access: Imag
     } else {
         waterfall::for_each_distinct(c.b, &varying, perform)
     };
+    let narrowed = |result| match access.number {
+        _ if wanted == ty => result,
+        Number::Float => c.b.f2f(wanted, result),
+        _ => c.b.resize(wanted, result, false),
+    };
+    let results: List = results.into_iter().map(narrowed).collect();
     c.set_all(value, results);
 }
 
@@ -91,7 +106,7 @@ fn emit(
 
 /// The operands that follow the descriptors, from those that follow the derefs.
 fn address(
-    lowering: &Lowering,
+    target: Target,
     b: &mut Builder,
     op: Op,
     mut access: ImageAccess,
@@ -103,23 +118,35 @@ fn address(
     let mut all: Operands = rest.into();
     let at = |index: usize| index - skipped;
 
-    // One setting gives the width of the whole address but for its gradients, which have another.
-    let needs_dwords = is_on_face || access.dimension == Dimension::Buffer;
+    // One setting gives the width of the whole address but for its gradients, which may have
+    // another.
+    let needs_dwords =
+        is_on_face || access.dimension == Dimension::Buffer || !target.has(Feature::A16);
     let place = (layout.coordinates.start..layout.data.start).chain(layout.bias);
-    for group in [layout.gradients.clone().chain(None), place] {
-        if needs_dwords || group.clone().any(|index| b.type_of(all[at(index)]) == Type::B32) {
-            for index in group.map(at) {
-                all[index] = match b.type_of(all[index]) {
-                    Type::B32 => all[index],
-                    _ if is_sampled => b.f2f(Type::B32, all[index]),
-                    _ => b.zext(Type::B32, all[index]),
-                };
-            }
+    let groups = [layout.gradients.clone().chain(None), place];
+    let are_wide =
+        groups.clone().map(|mut group| group.any(|index| b.type_of(all[at(index)]) == Type::B32));
+    let share_width = !target.has(Opcode::image_sample_d_g16);
+    for (group, is_wide) in groups.into_iter().zip(are_wide) {
+        if needs_dwords || is_wide || (share_width && are_wide.contains(&true)) {
+            let number = if is_sampled { Number::Float } else { Number::Uint };
+            group.map(at).for_each(|index| all[index] = widened(b, all[index], number));
         }
     }
-    let rounds = is_sampled && (is_on_face || !lowering.target.has(Feature::ROUNDS_LAYER));
+    if !target.has(Feature::PACKED_D16) && op == Op::image_store {
+        layout
+            .data
+            .clone()
+            .map(at)
+            .for_each(|index| all[index] = widened(b, all[index], access.number));
+    }
+
+    let rounds = is_sampled && (is_on_face || !target.has(Feature::ROUNDS_LAYER));
     if let Some(layer) = layout.layer.filter(|_| rounds).map(at) {
         all[layer] = b.fround_even(all[layer]);
+        if is_on_face && target.has(Hazard::CUBE_LAYER_CLAMP) {
+            all[layer] = b.with_float(Op::fmax, all[layer], 0.0);
+        }
     }
     if is_on_face {
         let [gradients, coordinates] =
@@ -139,5 +166,20 @@ fn address(
             }
         }
     }
+    if access.dimension == Dimension::D1 && target.has(Hazard::FLAT_1D_IMAGES) {
+        // The middle of the only row, which does not change from pixel to pixel.
+        access.dimension = Dimension::D2;
+        let row = (layout.coordinates.start, if is_sampled { 0.5 } else { 0.0 });
+        for (after, y) in layout.gradients.map(|index| (index, 0.0)).chain([row]).rev() {
+            all.insert(at(after) + 1, b.float(b.type_of(all[at(after)]), y));
+        }
+    }
     (access, all)
+}
+
+fn widened(b: &mut Builder, value: Value, number: Number) -> Value {
+    match (b.type_of(value), number) {
+        (Type::B16, Number::Float) => b.f2f(Type::B32, value),
+        _ => b.resize(Type::B32, value, number == Number::Int),
+    }
 }

@@ -1,13 +1,13 @@
 //! Reads an image's size from its descriptor, which is quicker than asking the sampler.
 
 use realgar_ir::{Builder, Dimension, Flags, ImageAccess, List, Op, Type, Value};
-use realgar_isa::{BufferFields, DescriptorField, ImageFields};
+use realgar_isa::{BufferFields, DescriptorField, ImageFields, Target};
 
 use crate::{Lowering, arithmetic};
 
 const CUBE_FACES: u32 = 6;
 
-fn field(b: &mut Builder, descriptor: &[Value], field: DescriptorField) -> Value {
+pub fn field(b: &mut Builder, descriptor: &[Value], field: DescriptorField) -> Value {
     let DescriptorField { dword, shift, bits } = field;
     let own = bits.min(u32::BITS - shift);
     let low = match (shift, shift + own) {
@@ -34,6 +34,22 @@ fn span(b: &mut Builder, descriptor: &[Value], ends: [DescriptorField; 2]) -> Va
     b.with_constant(Op::iadd, distance, 1)
 }
 
+fn texels(b: &mut Builder, target: Target, descriptor: &[Value]) -> Value {
+    /// Multiplying by this divides a multiple of three by three.
+    const THIRD: u32 = 0xaaaa_aaab;
+    let fields = BufferFields::of(target);
+    let records = field(b, descriptor, fields.records);
+    if !fields.counts_bytes {
+        return records;
+    }
+    // A texel's size is a power of two, or 12.
+    let stride = field(b, descriptor, fields.stride);
+    let (shift, has_three) = (b.find_lsb(stride), b.with_constant(Op::ieq, stride, 12));
+    let (third, one) = (b.u32(THIRD), b.u32(1));
+    let (shifted, factor) = (b.ushr(records, shift), b.select(has_three, third, one));
+    b.imul(shifted, factor)
+}
+
 pub fn lower(
     lowering: &Lowering,
     b: &mut Builder,
@@ -45,9 +61,7 @@ pub fn lower(
     b.flags = Flags::empty();
     let (fields, one) = (ImageFields::of(lowering.target), b.u32(1));
     let answer = |b: &mut Builder, component: usize| match (op, access.dimension) {
-        (Op::image_size, Dimension::Buffer) => {
-            field(b, descriptor, BufferFields::of(lowering.target).records)
-        }
+        (Op::image_size, Dimension::Buffer) => texels(b, lowering.target, descriptor),
         (_, Dimension::Buffer) => one,
         (Op::image_size, _) => size(b, fields, access, descriptor, lod, component),
         (Op::image_levels, _) if !access.multisampled => {
@@ -72,7 +86,7 @@ pub fn lower(
     access.components().map(result).collect()
 }
 
-fn size(
+pub fn size(
     b: &mut Builder,
     fields: &ImageFields,
     access: ImageAccess,
@@ -82,7 +96,7 @@ fn size(
 ) -> Value {
     let is_cube = access.dimension == Dimension::Cube;
     if axis >= access.dimension.coordinates() - usize::from(is_cube) {
-        let layers = span(b, descriptor, [fields.base_layer, fields.last_slice]);
+        let layers = span(b, descriptor, [fields.base_layer, fields.last_layer]);
         let each = b.u32(if is_cube { CUBE_FACES } else { 1 });
         return arithmetic::lower(b, Op::udiv, Type::B32, &[layers, each]);
     }

@@ -6,6 +6,8 @@ mod metadata;
 pub use descriptor::{KernelDescriptor, UserSgpr};
 pub use metadata::{Argument, Metadata, ShaderArgument};
 
+use realgar_isa::{Feature, Gpu};
+
 use crate::container::{self, Code, Flavour};
 use crate::image::File;
 use crate::{Error, Image};
@@ -14,26 +16,27 @@ use metadata::Note;
 const FLAVOUR: Flavour =
     Flavour { name: "HSA", os_abi: 64, abi_version: 3, note_owner: "AMDGPU", note_type: 32 };
 const METADATA_VERSION: [u32; 2] = [1, 2];
+/// The modes that the code needs to be off, where a GPU has them: how a target's name says so,
+/// and how the header's flags do.
+const MODES_OFF: [(Feature, &str, u32); 2] =
+    [(Feature::SRAM_ECC, ":sramecc-", 0x800), (Feature::XNACK, ":xnack-", 0x200)];
 
 /// The name of the descriptor of the kernel `name`.
 pub fn descriptor_symbol(name: &str) -> String {
     format!("{name}.kd")
 }
 
-/// Writes an object of one kernel for the GPU that LLVM calls `processor`.
-pub fn write(
-    code: &Code,
-    processor: &str,
-    descriptor: KernelDescriptor,
-    metadata: Metadata,
-) -> Vec<u8> {
+/// Writes an object of one kernel.
+pub fn write(code: &Code, gpu: &Gpu, descriptor: KernelDescriptor, metadata: Metadata) -> Vec<u8> {
+    let modes = MODES_OFF.iter().filter(|row| gpu.features.contains(row.0));
+    let suffixes: String = modes.clone().map(|row| row.1).collect();
     let note = Note {
         kernels: vec![metadata],
-        target: format!("amdgcn-amd-amdhsa--{processor}"),
+        target: format!("amdgcn-amd-amdhsa--{}{suffixes}", gpu.name),
         version: METADATA_VERSION,
     };
     let note = rmp_serde::to_vec_named(&note).expect("metadata is plain data");
-    container::write(code, FLAVOUR, &note, Some(descriptor))
+    container::write(code, FLAVOUR, modes.map(|row| row.2).sum(), &note, Some(descriptor))
 }
 
 #[derive(Clone, Debug)]

@@ -7,7 +7,9 @@ mod stages;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::stages::{Fragment, Location, Mode, Packing, Transfer, Vertex, VertexBuffer};
+pub use self::stages::{
+    Fragment, Location, Mode, Packing, Transfer, Vertex, VertexBuffer, VertexKind,
+};
 use crate::container::{self, Code, Flavour};
 use crate::image::File;
 use crate::registers::Registers;
@@ -152,7 +154,7 @@ pub enum DescriptorKind {
 
 pub fn write(code: &Code, description: &Description) -> Vec<u8> {
     let note = rmp_serde::to_vec_named(description).expect("a description is plain data");
-    container::write(code, FLAVOUR, &note, None)
+    container::write(code, FLAVOUR, 0, &note, None)
 }
 
 #[derive(Clone, Debug)]

@@ -2,11 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A primitive shader (NGG) that passes its primitives through, and sends no message.
+/// How a vertex shader is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VertexKind {
+    /// On the hardware's vertex stage.
+    Legacy,
+    /// As a primitive shader (NGG) that passes its primitives through, and asks for room for them.
+    Primitive,
+    /// Likewise, but with no message.
+    SilentPrimitive,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Vertex {
+    pub kind: VertexKind,
     pub buffers: Vec<VertexBuffer>,
-    /// What each 16 bytes of a record of the attribute ring hold.
+    /// What each parameter export holds, or each 16 bytes of a record of the attribute ring.
     pub parameters: Vec<Transfer>,
     /// What the position exports hold.
     pub exports: Vec<Transfer>,

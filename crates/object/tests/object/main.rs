@@ -44,7 +44,7 @@ fn hsa_object() -> Vec<u8> {
         hsa::KernelDescriptor { registers: registers(), properties, ..Default::default() };
     let symbol = hsa::descriptor_symbol(CODE.name);
     let metadata = hsa::Metadata { name: CODE.name.into(), symbol, ..Default::default() };
-    hsa::write(&CODE, "gfx1100", descriptor, metadata)
+    hsa::write(&CODE, realgar_isa::Gpu::by_name("gfx1100").unwrap(), descriptor, metadata)
 }
 
 #[test]

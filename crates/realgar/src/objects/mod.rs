@@ -10,12 +10,12 @@ macro_rules! same_variant {
     };
 }
 
+mod registers;
 mod stages;
 
-use realgar_ir::Stage;
 use realgar_ir::abi::{self, Abi, Content, Interface, RegisterFile};
 use realgar_object::hsa::{self, KernelDescriptor, ShaderArgument, UserSgpr};
-use realgar_object::registers::{self, Registers};
+
 use realgar_object::{Code, vulkan};
 
 use crate::Compiled;
@@ -24,10 +24,6 @@ const POINTER_SIZE: u32 = 8;
 const KERNARG_ALIGNMENT: u32 = 16;
 /// A runtime writes all the hidden arguments of a kernel that has any.
 const HIDDEN_ARGUMENTS_SIZE: u32 = 256;
-
-/// The primitive's id is the third of its VGPRs, and the instance the fourth of a vertex's.
-const PRIMITIVE_ID_VGPR: u32 = 2;
-const INSTANCE_ID_VGPR: u32 = 3;
 
 pub fn write(compiled: &Compiled) -> Vec<u8> {
     let (interface, gpu) = (&compiled.shader.interface, compiled.target.gpu());
@@ -43,49 +39,9 @@ pub fn write(compiled: &Compiled) -> Vec<u8> {
         Abi::Vulkan => vulkan::write(&code, &description(compiled)),
         Abi::Hsa => {
             let metadata = metadata(compiled);
-            hsa::write(&code, gpu.name, kernel_descriptor(compiled, &metadata), metadata)
+            hsa::write(&code, gpu, kernel_descriptor(compiled, &metadata), metadata)
         }
     }
-}
-
-fn registers(compiled: &Compiled) -> Registers {
-    let (interface, statistics) = (&compiled.shader.interface, compiled.binary.statistics);
-    let mut all = Registers::default();
-    all.set(
-        registers::VGPR_BLOCKS,
-        compiled.vgprs().div_ceil(compiled.target.vgpr_field_step()) - 1,
-    );
-    all.set(registers::FLOAT_MODE, compiled.binary.float_mode);
-    all.set(registers::DX10_CLAMP, true);
-    all.set(registers::SCRATCH_ENABLE, statistics.scratch > 0);
-    let user_data = interface.arguments.values().filter(|argument| argument.content.is_user_data());
-    let user_sgprs: u32 = user_data.map(|argument| argument.dwords).sum();
-    for argument in interface.arguments.values() {
-        match argument.content {
-            Content::WorkgroupId(axis) => {
-                all.set(registers::WORKGROUP_ID_ENABLE[usize::from(axis)], true)
-            }
-            Content::WorkgroupInfo => all.set(registers::WORKGROUP_INFO_ENABLE, true),
-            Content::PackedLocalIds(axes) => all.set(registers::EXTRA_LOCAL_IDS, axes - 1),
-            Content::PrimitiveId => all.set(registers::LAST_PRIMITIVE_VGPR, PRIMITIVE_ID_VGPR),
-            Content::InstanceId => all.set(registers::LAST_VERTEX_VGPR, INSTANCE_ID_VGPR),
-            _ => {}
-        }
-    }
-    if compiled.shader.stage != Stage::Compute {
-        all.set(registers::GRAPHICS_MEMORY_ORDERED, true);
-        all.set_graphics_user_sgprs(user_sgprs);
-        return all;
-    }
-    all.set(registers::WGP_MODE, true);
-    all.set(registers::MEMORY_ORDERED, true);
-    all.set(registers::USER_SGPRS, user_sgprs);
-    if interface.abi == Abi::Vulkan {
-        all.set(registers::LDS_BLOCKS, interface.shared_size.div_ceil(registers::LDS_STEP));
-    }
-    let blocks = (compiled.binary.size as u32).div_ceil(registers::PREFETCH_STEP);
-    all.set(registers::PREFETCH_BLOCKS, blocks.min(registers::PREFETCH_BLOCKS.max()));
-    all
 }
 
 fn description(compiled: &Compiled) -> vulkan::Description {
@@ -129,7 +85,7 @@ fn description(compiled: &Compiled) -> vulkan::Description {
         stage: stages::describe(compiled),
         wave_size: compiled.target.lanes(),
         workgroup_size: compiled.shader.workgroup_size,
-        registers: registers(compiled),
+        registers: registers::of(compiled),
         lds_size: interface.shared_size,
         scratch_size: compiled.binary.statistics.scratch,
         address_high: interface.address_high,
@@ -197,7 +153,7 @@ fn metadata(compiled: &Compiled) -> hsa::Metadata {
         wavefront_size: compiled.target.lanes(),
         max_flat_workgroup_size: shader.invocations(),
         reqd_workgroup_size: Some(shader.workgroup_size),
-        sgpr_count: statistics.counts.sgprs,
+        sgpr_count: compiled.sgprs(),
         vgpr_count: statistics.counts.vgprs,
         sgpr_spill_count: statistics.spilled_sgprs,
         vgpr_spill_count: statistics.spilled_vgprs,
@@ -206,12 +162,20 @@ fn metadata(compiled: &Compiled) -> hsa::Metadata {
 
 fn kernel_descriptor(compiled: &Compiled, metadata: &hsa::Metadata) -> KernelDescriptor {
     let wave_size = if compiled.target.is_wave64() { 0 } else { KernelDescriptor::WAVE32 };
+    let user_sgpr = |row: &abi::Argument| match row.content {
+        Content::KernelArguments => Some(UserSgpr::KernargPointer),
+        Content::ScratchBase => [UserSgpr::PrivateSegmentBuffer, UserSgpr::FlatScratchInit]
+            .into_iter()
+            .find(|each| each.count() == row.dwords as usize),
+        _ => None,
+    };
+    let user_sgprs = compiled.shader.interface.arguments.values().filter_map(user_sgpr);
     KernelDescriptor {
         group_segment_size: metadata.group_segment_fixed_size,
         private_segment_size: metadata.private_segment_fixed_size,
         kernarg_size: metadata.kernarg_segment_size,
         entry_offset: 0,
-        registers: registers(compiled),
-        properties: UserSgpr::KernargPointer.property() | wave_size,
+        registers: registers::of(compiled),
+        properties: user_sgprs.map(UserSgpr::property).sum::<u16>() | wave_size,
     }
 }

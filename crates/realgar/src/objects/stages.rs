@@ -2,7 +2,7 @@
 
 use realgar_ir::abi::{self, Content};
 use realgar_ir::{FragmentModes, Location, Stage};
-use realgar_object::vulkan::{self, Mode};
+use realgar_object::vulkan::{self, Mode, VertexKind};
 
 use crate::Compiled;
 
@@ -30,7 +30,12 @@ pub fn describe(compiled: &Compiled) -> vulkan::Stage {
                 extent,
             };
             let buffers = interface.vertex_descriptors.iter().map(buffer).collect();
-            vulkan::Stage::Vertex(vulkan::Vertex { buffers, parameters, exports })
+            let kind = match interface.find_argument(Content::GroupInfo) {
+                Some(_) => VertexKind::Primitive,
+                None if interface.is_primitive_shader() => VertexKind::SilentPrimitive,
+                None => VertexKind::Legacy,
+            };
+            vulkan::Stage::Vertex(vulkan::Vertex { kind, buffers, parameters, exports })
         }
         Stage::Fragment => {
             let input_enable =

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use half::f16;
 use realgar_emu::encode_texel_buffer;
-use realgar_isa::{BufferDescriptor, Target, VertexFormat};
+use realgar_isa::{BufferDescriptor, Feature, Hazard, Target, VertexFormat};
 use realgar_memory::{Format, Numeric, Texel, TexelBuffer};
 
 use super::{Case, LANES, Lanes, bytes};
@@ -15,12 +15,14 @@ const STRIDE: u32 = 48;
 const RECORDS: u32 = 40;
 
 pub fn cases(target: Target) -> Result<Vec<Case>> {
-    let (mut all, mut random) = (vec![attribute_ring(target)], Rng::with_seed(1));
+    let (mut all, mut random) = (Vec::new(), Rng::with_seed(1));
+    all.extend(target.has(Feature::ATTRIBUTE_RING).then(|| attribute_ring(target)));
     for (name, vertex) in VertexFormat::all().filter(|(_, each)| each.channel_size() != Some(8)) {
         let format = Format::from_name(&name).context("a vertex format has no texel format")?;
         let Some(hardware) = vertex.fetched_as(vertex.channels(), target) else { continue };
         let code = hardware.buffer_code(target).context("a fetched format has no number")?;
-        for is_narrow in [false, true].into_iter().filter(|is| !is || vertex.bits[0] <= 16) {
+        let can_be_narrow = vertex.bits[0] <= 16 && target.has(Feature::PACKED_D16);
+        for is_narrow in [false, true].into_iter().filter(|is| !is || can_be_narrow) {
             let fetch = (!vertex.is_bgr).then_some(Some(code));
             for code in fetch.into_iter().chain([None]) {
                 all.push(load(format, code, is_narrow, &mut random, target)?);
@@ -72,7 +74,10 @@ fn load(
     let data = case.memory.rest(address)?;
     let expected = indices.map(|index| {
         let texel = data.get((index * stride + offset) as usize..).filter(|_| index < RECORDS);
-        let dwords = &format.decode(texel.unwrap_or(&[0; Format::MAX_SIZE])).dwords()[..count];
+        let texel = texel.unwrap_or(&[0; Format::MAX_SIZE]);
+        let mut dwords = format.decode(texel).dwords();
+        dwords[3] = format_of_alpha(format, target).decode(texel).dwords()[3];
+        let dwords = &dwords[..count];
         let narrow = |&dword: &u32| match format.numeric {
             Numeric::Uint | Numeric::Sint => (dword as u16).to_le_bytes(),
             _ => f16::from_f32(f32::from_bits(dword)).to_le_bytes(),
@@ -81,6 +86,18 @@ fn load(
     });
     case.result = Some((ty, expected));
     Ok(case)
+}
+
+fn format_of_alpha(format: Format, target: Target) -> Format {
+    let is_misread =
+        format.to_string().starts_with("A2") && target.has(Hazard::UNSIGNED_PACKED_ALPHA);
+    let numeric = match format.numeric {
+        Numeric::Snorm if is_misread => Numeric::Unorm,
+        Numeric::Sscaled if is_misread => Numeric::Uscaled,
+        Numeric::Sint if is_misread => Numeric::Uint,
+        own => own,
+    };
+    Format { numeric, ..format }
 }
 
 /// Adds four inputs, and gathers them in `%data`.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use half::f16;
 use realgar_emu::{encode_image, encode_sampler};
-use realgar_isa::{Flags, Opcode, Target};
+use realgar_isa::{Feature, Flags, Hazard, Opcode, Target};
 use realgar_memory::{
     AddressMode, Border, Compare, Dimension, Filter, Format, Gradients, Image, Location, Lod,
     Lookup, Place, Sampler, Texel,
@@ -59,7 +59,9 @@ const ATOMICS: [(&str, Update); 12] = [
 
 pub fn cases(target: Target) -> Result<Vec<Case>> {
     let (mut all, mut random) = (Vec::new(), Rng::with_seed(target.lanes().into()));
-    for kind in KINDS {
+    // Where a line is an image of one row, LLVM leaves it to its caller to say so.
+    let exists = |kind: &Kind| kind.1 != Dimension::D1 || !target.has(Hazard::FLAT_1D_IMAGES);
+    for kind in KINDS.into_iter().filter(exists) {
         let mut add = |format: Option<Format>, make: &dyn Fn(&mut Maker) -> Result<()>| {
             let mut maker = Maker::new(kind, format, random.fork(), target)?;
             make(&mut maker).map(|()| all.push(maker.case))
@@ -73,7 +75,7 @@ pub fn cases(target: Target) -> Result<Vec<Case>> {
             add(None, &|maker| maker.sample(opcode.name(), target))?;
         }
         for has_level in [false, samples == 1] {
-            add(None, &|maker| maker.load(has_level))?;
+            add(None, &|maker| maker.load(has_level, target))?;
             add(None, &|maker| maker.store(has_level))?;
         }
         for (name, update) in ATOMICS {
@@ -111,7 +113,8 @@ impl Maker {
         let mut case = Case { stage: "cs", ..Case::default() };
         image.address = case.memory.allocate((0..image.size()).map(|_| random.u8(..)).collect());
         case.scalars.push(encode_image(&image, target)?.into());
-        let [has_narrow_address, has_narrow_data] = [(); 2].map(|()| random.u8(..3) == 0);
+        let [has_narrow_address, has_narrow_data] =
+            [Feature::A16, Feature::PACKED_D16].map(|it| random.u8(..3) == 0 && target.has(it));
         let arguments = Vec::new();
         Ok(Self { case, kind, image, random, arguments, has_narrow_address, has_narrow_data })
     }
@@ -238,8 +241,10 @@ impl Maker {
         });
         let bias = has("b").then(|| self.floats(is_narrow, -2.0, 1.0));
         let reference = has("c").then(|| self.floats(false, 0.0, 1.0));
+        let has_narrow_gradients =
+            has("g16") || is_narrow && !target.has(Opcode::image_sample_d_g16);
         let gradients: Vec<Lanes<f32>> = (0..if has("d") { 2 * axes } else { 0 })
-            .map(|_| self.floats(has("g16"), -0.5, 0.5))
+            .map(|_| self.floats(has_narrow_gradients, -0.5, 0.5))
             .collect();
         let locations = self.locations();
         let last = (has("l") || has("cl")).then(|| self.floats(is_narrow, 0.0, 3.0));
@@ -296,8 +301,9 @@ impl Maker {
         all
     }
 
-    fn load(&mut self, has_level: bool) -> Result<()> {
-        let is_gather = self.image.samples > 1 && self.random.bool();
+    fn load(&mut self, has_level: bool, target: Target) -> Result<()> {
+        let is_gather =
+            self.image.samples > 1 && self.random.bool() && target.has(Opcode::image_msaa_load);
         let is_gather = is_gather && self.image.format.order == realgar_memory::Order::Rgba;
         let mask = if is_gather { 2 } else { self.random.u8(1..16) };
         self.arguments.push(format!("i32 {mask}"));

@@ -105,8 +105,17 @@ impl Case {
             step_limit: 1000,
         };
         let code = entry..entry + 4 * code.len() as u64;
-        let code =
-            StageCode { target, code, entry, mode: 0xf0, vgprs: 64, lds_size: 0, scratch_size: 0 };
+        let code = StageCode {
+            target,
+            code,
+            entry,
+            mode: 0xf0,
+            vgprs: 64,
+            shared_vgprs: 0,
+            sgprs: u32::MAX,
+            lds_size: 0,
+            scratch_size: 0,
+        };
         Ok((Stage::new(&code).run(start, &mut memory)?, memory, records))
     }
 
@@ -192,7 +201,7 @@ pub fn check() -> Result<()> {
     for target in Target::all() {
         let mut cases = images::cases(target)?;
         cases.extend(buffers::cases(target)?);
-        cases.extend(stages::cases());
+        cases.extend(stages::cases(target));
         let compiled = compile(&cases, target)?;
         let all = || cases.iter().zip(&compiled);
         let fault = |(number, (case, code)): (usize, (&Case, &Vec<u32>))| {
@@ -206,7 +215,7 @@ pub fn check() -> Result<()> {
         let faults: Vec<String> = all().enumerate().filter_map(fault).collect();
         ensure!(faults.is_empty(), "{target}: {} fail:\n{}", faults.len(), faults.join("\n"));
         println!("{target}: {} functions give the right answers", cases.len());
-        for (what, change, is_expected) in SABOTAGE {
+        for (what, _, change, is_expected) in SABOTAGE.into_iter().filter(|row| target.has(row.1)) {
             let mut with_exports = all().filter(|(case, _)| !case.exports.is_empty());
             let is_refused = |(_, code): (_, &Vec<u32>)| {
                 judge(&rewritten(code, change, target), target).is_err()

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use half::f16;
 use realgar_emu::Parameters;
-use realgar_isa::{ExportTarget, Message};
+use realgar_isa::{ExportTarget, Feature, Message, Opcode, Target};
 
 use super::{Case, Lanes};
 
@@ -12,8 +12,8 @@ use super::{Case, Lanes};
 const PRIMITIVE_MASK: u32 = 0b1_0010 << 16 | 0x180;
 const ATTRIBUTES: usize = 8;
 
-pub fn cases() -> Vec<Case> {
-    vec![interpolate(), interpolate_halves(), vertices()]
+pub fn cases(target: Target) -> Vec<Case> {
+    vec![interpolate(target), interpolate_halves(target), vertices(target)]
 }
 
 fn primitive(lane: usize) -> usize {
@@ -61,19 +61,25 @@ fn export(target: u32, values: &[String], is_done: bool) -> String {
 }
 
 /// Each attribute goes to a target of its own. The barriers make LLVM use its registers again.
-fn interpolate() -> Case {
+fn interpolate(target: Target) -> Case {
     let mut case = pixels(f32::to_bits);
     for attribute in 0..ATTRIBUTES {
         let names = [0, 1, 2, 3].map(|channel| format!("%a{attribute}c{channel}"));
         for (channel, name) in names.iter().enumerate() {
-            case.body += &format!(
-                "{name}p = call float @llvm.amdgcn.lds.param.load\
-                    (i32 {channel}, i32 {attribute}, i32 %s0)
-                {name}i = call float @llvm.amdgcn.interp.inreg.p10\
-                    (float {name}p, float %v0, float {name}p)
-                {name} = call float @llvm.amdgcn.interp.inreg.p2\
-                    (float {name}p, float %v1, float {name}i)\n"
-            );
+            let place = format!("i32 {channel}, i32 {attribute}, i32 %s0");
+            case.body += &match target.has(Opcode::lds_param_load) {
+                true => format!(
+                    "{name}p = call float @llvm.amdgcn.lds.param.load({place})
+                    {name}i = call float @llvm.amdgcn.interp.inreg.p10\
+                        (float {name}p, float %v0, float {name}p)
+                    {name} = call float @llvm.amdgcn.interp.inreg.p2\
+                        (float {name}p, float %v1, float {name}i)\n"
+                ),
+                false => format!(
+                    "{name}i = call float @llvm.amdgcn.interp.p1(float %v0, {place})
+                    {name} = call float @llvm.amdgcn.interp.p2(float {name}i, float %v1, {place})\n"
+                ),
+            };
             case.body += BARRIER;
         }
         case.body += &export(attribute as u32, &names, attribute + 1 == ATTRIBUTES);
@@ -87,54 +93,83 @@ fn interpolate() -> Case {
 const BARRIER: &str = "call void @llvm.amdgcn.sched.barrier(i32 0)\n";
 
 /// The high half of each parameter is twice the low.
-fn interpolate_halves() -> Case {
+fn interpolate_halves(target: Target) -> Case {
     fn pair(value: f32) -> u32 {
         let [low, high] = [value, 2.0 * value].map(|each| u32::from(f16::from_f32(each).to_bits()));
         low | high << 16
     }
     let mut case = pixels(pair);
-    case.body += "%p = call float @llvm.amdgcn.lds.param.load(i32 2, i32 5, i32 %s0)\n";
-    for (high, rounding) in ["", ".rtz"].into_iter().enumerate() {
-        let name = |step| {
-            format!(
-                "@llvm.amdgcn.interp.{}.f16",
-                match rounding {
-                    "" => format!("inreg.{step}"),
-                    _ => format!("{step}{rounding}"),
-                }
-            )
-        };
-        let (first, second) = (name("p10"), name("p2"));
-        case.body += &format!(
-            "%i{high} = call float {first}(float %p, float %v0, float %p, i1 {high})
-            %h{high} = call half {second}(float %p, float %v1, float %i{high}, i1 {high})\n"
-        );
-    }
+    case.body +=
+        &if target.has(Opcode::lds_param_load) { halves_in_registers() } else { halves_from_lds() };
     case.body += "%low = insertelement <2 x half> poison, half %h0, i32 0
         %both = insertelement <2 x half> %low, half %h1, i32 1
         %pair = bitcast <2 x half> %both to float\n";
     case.body += &export(8, &["%v1".into()], false);
-    case.body += &export(3, &["%pair".into()], true);
-    case.exports = vec![
-        (ExportTarget::Depth, vec![case.inputs[1].1]),
-        (ExportTarget::Color(3), vec![from_fn(|lane| pair(interpolated(lane, 5, 2)))]),
-    ];
+    case.exports = vec![(ExportTarget::Depth, vec![case.inputs[1].1])];
+    let mut color = vec![from_fn(|lane| pair(interpolated(lane, 5, 2)))];
+    if target.has(Feature::COMPRESSED_EXPORTS) {
+        // LLVM numbers what may be moved with the base last.
+        for (vertex, number) in [2, 0, 1].into_iter().enumerate() {
+            case.body += &format!(
+                "%m{vertex} = call float @llvm.amdgcn.interp.mov(i32 {number}, i32 1, i32 3, i32 %s0)\n"
+            );
+        }
+        case.body += &export(0, &["%m0", "%m1", "%m2"].map(String::from), false);
+        let moved = |vertex: usize| from_fn(|lane| pair(parameter(primitive(lane), 3, 1)[vertex]));
+        case.exports.push((ExportTarget::Color(0), (0..3).map(moved).collect()));
+        case.body += "%weight = bitcast float %v0 to <2 x half>
+            call void @llvm.amdgcn.exp.compr\
+                (i32 3, i32 15, <2 x half> %both, <2 x half> %weight, i1 1, i1 1)\n";
+        color.push(case.inputs[0].1);
+    } else {
+        case.body += &export(3, &["%pair".into()], true);
+    }
+    case.exports.push((ExportTarget::Color(3), color));
     case
 }
 
-fn vertices() -> Case {
+fn halves_in_registers() -> String {
+    let half = |(high, steps): (usize, [&str; 2])| {
+        let [first, second] = steps.map(|step| format!("@llvm.amdgcn.interp.{step}.f16"));
+        format!(
+            "%i{high} = call float {first}(float %p, float %v0, float %p, i1 {high})
+            %h{high} = call half {second}(float %p, float %v1, float %i{high}, i1 {high})\n"
+        )
+    };
+    let halves = [(0, ["inreg.p10", "inreg.p2"]), (1, ["p10.rtz", "p2.rtz"])].map(half).concat();
+    format!("%p = call float @llvm.amdgcn.lds.param.load(i32 2, i32 5, i32 %s0)\n{halves}")
+}
+
+fn halves_from_lds() -> String {
+    let half = |high| {
+        let place = format!("i32 2, i32 5, i1 {high}, i32 %s0");
+        format!(
+            "%i{high} = call float @llvm.amdgcn.interp.p1.f16(float %v0, {place})
+            %h{high} = call half @llvm.amdgcn.interp.p2.f16(float %i{high}, float %v1, {place})\n"
+        )
+    };
+    [0, 1].map(half).concat()
+}
+
+fn vertices(target: Target) -> Case {
     let mut case = Case { stage: "vs", scalars: vec![vec![0x2_0020]], ..Case::default() };
     let values: [Lanes<u32>; 7] = from_fn(|input| from_fn(|lane| (input << 8 | lane) as u32));
     let names = values.map(|each| case.input("float", each).replace("float ", ""));
-    case.body += "call void @llvm.amdgcn.s.sendmsg(i32 9, i32 %s0)\n";
-    case.body += &export(20, &names[..1], true);
-    case.body += &export(12, &names[1..5], false);
-    case.body += &export(13, &names[5..], true);
-    case.messages = vec![(Message::GsAllocReq, 0x2_0020)];
-    case.exports = vec![
-        (ExportTarget::Primitive, values[..1].into()),
-        (ExportTarget::Position(0), values[1..5].into()),
-        (ExportTarget::Position(1), values[5..].into()),
+    let mut exports = vec![
+        (12, ExportTarget::Position(0), 1..5, false),
+        (13, ExportTarget::Position(1), 5..7, true),
     ];
+    if target.has(Feature::NGG) {
+        case.body += "call void @llvm.amdgcn.s.sendmsg(i32 9, i32 %s0)\n";
+        case.messages = vec![(Message::GsAllocReq, 0x2_0020)];
+        exports.insert(0, (20, ExportTarget::Primitive, 0..1, true));
+    }
+    if !target.has(Feature::ATTRIBUTE_RING) {
+        exports.push((32 + 5, ExportTarget::Parameter(5), 2..5, false));
+    }
+    for (number, to, inputs, is_done) in exports {
+        case.body += &export(number, &names[inputs.clone()], is_done);
+        case.exports.push((to, values[inputs].into()));
+    }
     case
 }

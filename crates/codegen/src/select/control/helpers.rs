@@ -11,7 +11,7 @@
 
 use realgar_ir::{Attribute, Op, Properties, Region, Stage, Value};
 use realgar_isa::Opcode::*;
-use realgar_isa::{Control as Switch, ExportTarget, Modifiers};
+use realgar_isa::{Control as Switch, ExportTarget};
 
 use super::Control;
 use super::graph::Label;
@@ -168,15 +168,17 @@ impl Control<'_, '_> {
             Attribute::Export { target, .. } => ExportTarget::unpack(target.into()),
             _ => None,
         });
+        let nothing = ExportTarget::nothing(self.s.e.target);
         let target = match [targets.next(), targets.next()] {
+            _ if nothing == ExportTarget::Null => nothing,
             [Some(ExportTarget::Depth), None] => ExportTarget::Depth,
-            _ => ExportTarget::Color(0),
+            _ => nothing,
         };
         if self.helpers.ends_with_lanes {
             self.s.e.set_exec(s_mov_b32, sources![ZERO]);
         }
-        let modifiers = Modifiers::from_immediate(target.pack()).with(Switch::DONE);
-        self.s.e.push(exp, &[], &[], modifiers).order = Order::Barrier;
+        self.s.e.export(target.pack() as u8, [None; 4], Switch::DONE);
+        self.s.e.last().order = Order::Barrier;
         self.graph.stop(&mut self.s.e);
     }
 }

@@ -94,8 +94,8 @@ impl<'a, 's> Control<'a, 's> {
 
     pub fn function(mut self) {
         self.graph.start_entry(&mut self.s.e);
-        // The hardware gives a vertex wave only counts, from which it enables its own lanes.
-        if self.s.shader.stage == Stage::Vertex {
+        // The hardware gives a primitive shader only counts, from which it enables its own lanes.
+        if self.s.shader.interface.is_primitive_shader() {
             self.s.e.set_exec(s_mov_b32, sources![ONES]);
             self.exec = Some(ONES);
         }

@@ -4,6 +4,8 @@
 //! would lose part of it. It is therefore loaded where it is used, in one glued run with its users.
 //! Neighbouring operations share a run, and so wait only once. Where lanes have parted, a load
 //! would overwrite what the others keep in an ordinary VGPR, so it takes a whole-wave one.
+//!
+//! Older GPUs have no such load: there the instructions that interpolate read LDS themselves.
 
 use realgar_ir::{Attribute, Op, Type, Value, Values};
 use realgar_isa::Opcode::*;
@@ -48,7 +50,45 @@ impl Selector<'_> {
 
         let first = self.e.code.len();
         self.e.push(s_mov_b32, &[&[Arg::Fixed(Reg::M0)]], &[&[mask]], Modifiers::default());
-        let mut loaded = SmallVec::<[(Value, Arg); RUN]>::new();
+        match self.e.target.has(lds_param_load) {
+            true => self.load_and_interpolate(&run, &weights, lanes),
+            false => self.interpolate_from_lds(&run, &weights),
+        }
+        self.e.enclose(first, Order::Free);
+    }
+
+    fn interpolate_from_lds(&mut self, run: &[Value], weights: &[Option<[Arg; 2]>]) {
+        for step in 0..2 {
+            for (&user, weights) in run.iter().zip(weights) {
+                let (operands, so_far) = (self.f.operands(user), self.values[user.index()][0]);
+                let mut load = self.place_of(operands[0]);
+                let (opcode, sources): (_, [&[Arg]; 2]) = match (weights, self.f[user].ty, step) {
+                    (Some([i, _]), Type::B16, 0) => (v_vintrp_p1ll_f16, [&[*i], &[]]),
+                    (Some([_, j]), Type::B16, _) => (v_vintrp_p2_f16, [&[*j], &[so_far]]),
+                    (Some([i, _]), _, 0) => (v_vintrp_p1_f32, [&[*i], &[]]),
+                    (Some([_, j]), ..) => (v_vintrp_p2_f32, [&[*j], &[so_far]]),
+                    (None, _, 0) => {
+                        // The first vertex is numbered last.
+                        load.select = (self.vertex_of(user) + 2) % 3;
+                        (v_vintrp_mov_f32, [&[], &[]])
+                    }
+                    (None, ..) => continue,
+                };
+                let result = self.e.temp(Bank::Vector);
+                let inst = self.e.push(
+                    opcode,
+                    &[&[result]],
+                    &sources,
+                    Modifiers::from_immediate(load.pack()),
+                );
+                inst.tie = opcode.info().tied_operand().map(|tied| tied as u8);
+                self.values[user.index()][0] = result;
+            }
+        }
+    }
+
+    fn load_and_interpolate(&mut self, run: &[Value], weights: &[Option<[Arg; 2]>], lanes: Lanes) {
+        let (f, mut loaded) = (self.f, SmallVec::<[(Value, Arg); RUN]>::new());
         self.e.whole_wave = (lanes == Lanes::Parted).then_some((0, RUN as u8));
         for parameter in run.iter().map(|&user| f.operands(user)[0]) {
             let known = loaded.iter().find(|each| each.0 == parameter).copied();
@@ -58,7 +98,7 @@ impl Selector<'_> {
 
         let no_wait = Modifiers::from_immediate(self.e.target.counter_max(Counter::Export).into());
         for step in 0..2 {
-            for ((&user, weights), &(_, parameter)) in run.iter().zip(&weights).zip(&loaded) {
+            for ((&user, weights), &(_, parameter)) in run.iter().zip(weights).zip(&loaded) {
                 let result = self.e.temp(Bank::Vector);
                 let so_far = if step == 0 { parameter } else { self.values[user.index()][0] };
                 match weights {
@@ -72,26 +112,29 @@ impl Selector<'_> {
                     }
                     None if step == 0 => continue,
                     None => {
-                        let lane = f.constant(f.operands(user)[1]).expect("the lane is a constant");
-                        let pattern = Emitter::dpp(in_quad([lane as u8; 4]));
+                        let pattern = Emitter::dpp(in_quad([self.vertex_of(user); 4]));
                         self.e.push(v_mov_b32, &[&[result]], &[&[parameter]], pattern);
                     }
                 }
                 self.values[user.index()][0] = result;
             }
         }
-        self.e.enclose(first, Order::Free);
     }
 
     fn load_parameter(&mut self, parameter: Value) -> Arg {
+        let (result, load) = (self.e.temp(Bank::Vector), self.place_of(parameter));
+        self.e.push(lds_param_load, &[&[result]], &[], Modifiers::from_immediate(load.pack()));
+        result
+    }
+
+    fn place_of(&self, parameter: Value) -> ParameterLoad {
         let Attribute::Parameter { attribute, channel } = self.f[parameter].attribute else {
             unreachable!("a parameter is used as it was loaded")
         };
-        let (result, load) = (
-            self.e.temp(Bank::Vector),
-            ParameterLoad { attribute, channel, ..ParameterLoad::default() },
-        );
-        self.e.push(lds_param_load, &[&[result]], &[], Modifiers::from_immediate(load.pack()));
-        result
+        ParameterLoad { attribute, channel, ..ParameterLoad::default() }
+    }
+
+    fn vertex_of(&self, user: Value) -> u8 {
+        self.f.constant(self.f.operands(user)[1]).expect("the vertex is a constant") as u8
     }
 }

@@ -14,7 +14,8 @@ impl Selector<'_> {
     /// The waits are the most that could be needed. Those that are not are dropped later.
     pub(in crate::select) fn barrier(&mut self, barrier: Barrier) {
         let target = self.e.target;
-        let is_one_wave = self.shader.invocations() <= target.lanes();
+        let is_one_wave = self.shader.invocations() <= target.lanes()
+            && !self.shader.interface.is_primitive_shader();
         let reaches_others =
             |scope| scope > Scope::Workgroup || (scope == Scope::Workgroup && !is_one_wave);
         let orders = |spaces| {

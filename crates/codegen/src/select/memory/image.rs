@@ -1,9 +1,9 @@
 //! Samples, loads, stores and atomics through an image's descriptor.
 
-use realgar_ir::{AtomicOp, Dimension, ImageAccess, ImageOperands, Number, Op, Type, Value};
+use realgar_ir::{AtomicOp, Dimension, ImageAccess, ImageOperands, Op, Type, Value};
 use realgar_isa::Opcode::{self, *};
 use realgar_isa::image::{self, AddressDword};
-use realgar_isa::{Control, Flags, ImageKind, ImageShape, Modifiers};
+use realgar_isa::{Control, Feature, Flags, ImageKind, ImageShape, Modifiers};
 use smallvec::SmallVec;
 
 use super::{cache_control, order_of};
@@ -79,15 +79,19 @@ impl Selector<'_> {
 
         let is_half = |at: usize| self.f[operands[at]].ty == Type::B16;
         let (gradients, rest) = (layout.gradients, layout.coordinates.start..layout.data.start);
-        let opcode = opcode_of(op, image, !gradients.is_empty() && gradients.clone().all(is_half));
+        let has_narrow_gradients = !gradients.is_empty() && gradients.clone().all(is_half);
+        let opcode =
+            opcode_of(op, image, has_narrow_gradients && self.e.target.has(image_sample_d_g16));
         let (writes, wants_status) =
             (!data.is_empty(), image.mask & ImageAccess::RESIDENCY != 0 && data.is_empty());
         let texel = data.first().map_or(ty, |&first| self.f[first].ty);
         let mut control = cache_control(self.e.target, image.access, writes);
         control.set(Control::A16, rest.chain(layout.bias).all(is_half));
-        control.set(Control::UNORM, sampler.is_empty());
+        // The encoding that has a scope needs no such bit.
+        control
+            .set(Control::UNORM, sampler.is_empty() && !self.e.target.has(Feature::CACHE_SCOPES));
         control.set(Control::TFE, wants_status);
-        let is_packed = texel == Type::B16 && !(wants_status && op == Op::texture_gather);
+        let is_packed = texel == Type::B16;
         control.set(Control::D16, is_packed);
 
         let data = match image.atomic {
@@ -124,11 +128,6 @@ impl Selector<'_> {
         let groups = &groups[..opcode.info().operands.len()];
         let loaded = self.e.load_texel(opcode, groups, modifiers, order);
         self.give_texel(value, image.mask, present, &loaded, is_packed);
-        if texel == Type::B16 && !is_packed && image.number == Number::Float {
-            for result in self.f.results(value).take(wanted.count_ones() as usize) {
-                self.values[result.index()] = self.e.alu(v_cvt_f16_f32, sources![self.get(result)]);
-            }
-        }
     }
 
     /// A half is widened if its neighbours are whole. Each dword may be in any VGPR, up to the

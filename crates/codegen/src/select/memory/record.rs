@@ -52,8 +52,6 @@ impl Selector<'_> {
             address.modifiers.control |= Control::OFFEN;
         }
         if !data.is_empty() {
-            // What reads it next is another stage.
-            address.modifiers.control.set(Control::GLC, memory.access.contains(Access::COHERENT));
             let data: Args = data.iter().map(|&each| self.get(each)[0]).collect();
             let data = self.e.group(Bank::Vector, &data);
             let opcode = STORES[Kind::Buffer as usize][1 + data.len()];

@@ -9,8 +9,9 @@ mod vertices;
 use realgar_emu::{Stage, StageCode, WaveOutput, WaveStart};
 use realgar_interp::{FragmentWave, Shaded, VertexWave};
 use realgar_ir::{FragmentModes, Interpolation, IoDeclaration, IoSlot, Location, Number, Type};
-use realgar_isa::{BufferDescriptor, Target};
+use realgar_isa::{BufferDescriptor, Feature, Target};
 use realgar_memory::Memory;
+use realgar_object::registers::{GRAPHICS_SHARED_VGPR_BLOCKS, SCRATCH_ENABLE, SHARED_VGPR_STEP};
 use realgar_object::vulkan::{self, Content, Description, Mode, Object, RegisterFile, Transfer};
 
 use super::{Engine, Signature};
@@ -134,6 +135,10 @@ impl<'a> Emulator<'a> {
                     let ring = ring.insert(vertices::Ring::new(&mut uploads, parameters.len()));
                     ring.descriptor(target).into()
                 }
+                Content::ScratchBase => realgar_emu::scratch_base(target).into(),
+                Content::ScratchOffset if registers.has(SCRATCH_ENABLE) => {
+                    vec![realgar_emu::scratch_offset(0)]
+                }
                 _ => continue,
             };
             user_sgprs.extend((argument.register..=u32::MAX).zip(dwords));
@@ -144,6 +149,11 @@ impl<'a> Emulator<'a> {
             entry: launch.entry,
             mode: launch.mode,
             vgprs: launch.vgprs,
+            shared_vgprs: match target.has(Feature::SHARED_VGPRS) {
+                true => registers.get(GRAPHICS_SHARED_VGPR_BLOCKS) * SHARED_VGPR_STEP,
+                false => 0,
+            },
+            sgprs: launch.sgprs,
             lds_size: 0,
             scratch_size: description.scratch_size,
         });

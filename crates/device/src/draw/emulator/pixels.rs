@@ -6,7 +6,7 @@ use realgar_emu::{Attribute, Export, Parameters, WaveStart};
 use realgar_interp::{Fragment, FragmentWave};
 use realgar_ir::abi::PixelInput;
 use realgar_ir::{Location, Type, float};
-use realgar_isa::ExportTarget;
+use realgar_isa::{ExportTarget, Feature, Hazard};
 use realgar_memory::Memory;
 use realgar_object::vulkan::{self, Content, Mode, Packing, Transfer};
 
@@ -88,7 +88,7 @@ fn unpack(packing: Packing, component: usize, dword: impl Fn(usize) -> Option<u3
         Packing::Snorm16 => (f32::from(half()? as i16) / f32::from(i16::MAX)).max(-1.0).to_bits(),
         Packing::Uint16 => half()?.into(),
         Packing::Sint16 => half()? as i16 as u32,
-        Packing::Ar32 => dword(component.min(1))?,
+
         _ => dword(component)?,
     })
 }
@@ -117,8 +117,17 @@ pub fn shade(
     })?;
 
     let (exports, discards) = (output.exports, note.modes.contains(&Mode::Discards));
+    let (target, is_told) = (emulator.target, emulator.target.has(Feature::COMPRESSED_EXPORTS));
     let survivors = match exports.last() {
-        None if note.exports.is_empty() && !discards => exec,
+        None if note.exports.is_empty()
+            && !discards
+            && !target.has(Hazard::PIXEL_EXPORT_NEEDED) =>
+        {
+            exec
+        }
+        Some(last) if is_told && !last.has_valid_mask => {
+            return Err(fault("the last export does not say which pixels are left"));
+        }
         Some(last) if last.is_done && last.exec & !exec == 0 && (discards || last.exec == exec) => {
             last.exec
         }
@@ -130,7 +139,8 @@ pub fn shade(
             .iter()
             .find(|each: &&Export| each.target == target && each.exec & survivors == survivors)
     };
-    let is_dual = note.exports.iter().any(|row| row.location == vulkan::Location::SecondColor);
+    let is_dual = target.has(Feature::DUAL_SOURCE_TARGETS)
+        && note.exports.iter().any(|row| row.location == vulkan::Location::SecondColor);
     let mut colors = 0..;
     for row in &note.exports {
         let of_depth = [Location::Depth, Location::Stencil, Location::SampleMask];
@@ -142,6 +152,13 @@ pub fn shade(
             None if is_dual => find(ExportTarget::DualSource(parity as u8)),
             None => find(ExportTarget::Color(number)),
         });
+        let has_pairs =
+            !matches!(row.packing, Packing::R32 | Packing::Gr32 | Packing::Ar32 | Packing::Abgr32);
+        if is_told && sources.iter().flatten().any(|each| each.is_compressed != has_pairs) {
+            return Err(fault("an export is not compressed as its format is"));
+        }
+        let last =
+            if row.packing == Packing::Ar32 && target.has(Feature::ADJACENT_ALPHA) { 1 } else { 3 };
         let lanes = emulator.shaded.outputs.iter_mut().enumerate();
         for (lane, outputs) in lanes.filter(|(lane, _)| survivors >> lane & 1 != 0) {
             let from = if is_dual && channel.is_none() {
@@ -151,7 +168,7 @@ pub fn shade(
             };
             let dword = |at: usize| Some(sources[lane % 2]?.data.get(at)?.as_ref()?[from]);
             for (component, slot) in slots(row) {
-                outputs[slot] = unpack(row.packing, channel.unwrap_or(component), dword)
+                outputs[slot] = unpack(row.packing, channel.unwrap_or(component.min(last)), dword)
                     .ok_or_else(|| fault("the exports lack what the note lists"))?;
             }
         }
@@ -167,12 +184,13 @@ fn check_inputs(emulator: &Emulator, note: &vulkan::Fragment) -> Result<(), Erro
         let before = enabled().filter(|&each| (each as u8) < bit);
         before.map(|each| if WEIGHTS.contains(&each) { 2 } else { 1 }).sum()
     };
-    let user_sgprs = emulator.description.registers.graphics_user_sgprs();
+    let user_sgprs = emulator.description.registers.graphics_user_sgprs(emulator.target);
     let is_placed = |argument: &vulkan::Argument| match argument.content {
         Content::PixelInput { bit } => {
             enabled().any(|each| each as u8 == bit) && argument.register == register_of(bit)
         }
         Content::PrimitiveMask => argument.register == user_sgprs,
+        Content::ScratchOffset => argument.register == user_sgprs + 1,
         _ => true,
     };
     let has_weights = enabled().any(|each| WEIGHTS.contains(&each));
