@@ -1,6 +1,6 @@
 //! Alias analysis: whether two accesses can touch the same byte.
 
-use realgar_ir::{Access, Function, MemoryAccess, Op, Spaces, Type, Value};
+use realgar_ir::{Access, Facts, Function, MemoryAccess, Op, Spaces, Type, Value};
 
 /// What an access with an explicit address touches.
 #[derive(Clone, Copy)]
@@ -12,8 +12,8 @@ pub struct Reference<'a> {
     /// Of each value.
     pub ty: Type,
     pub size: u32,
-    /// The most that the offset operand can be.
-    reach: u64,
+    /// Of the offset operand.
+    offset: Facts,
 }
 
 impl<'a> Reference<'a> {
@@ -32,14 +32,14 @@ impl<'a> Reference<'a> {
             Type::Void => (function[data[0]].ty, data.len()),
             ty => (ty, function.results(value).len()),
         };
-        let reach = function.facts(address[address.len() - 1]).max;
+
         Some(Self {
             space,
             address,
             memory: instruction.memory()?,
             ty,
             size: ty.bytes() * count as u32,
-            reach,
+            offset: function.facts(address[address.len() - 1]),
         })
     }
 
@@ -52,6 +52,12 @@ impl<'a> Reference<'a> {
             ..self.memory
         };
         Self { memory, size: self.ty.bytes(), ..*self }
+    }
+
+    /// Whether its whole offset, modulo 2^32, can be zero.
+    pub fn may_be_first(&self) -> bool {
+        let operand = u64::from(self.memory.offset.wrapping_neg());
+        operand <= self.offset.max && operand & !self.offset.possible_bits == 0
     }
 
     pub fn has_base_of(&self, other: &Self) -> bool {
@@ -75,7 +81,7 @@ impl<'a> Reference<'a> {
         }
         let is_same_offset = self.address == other.address;
         let starts_within = |inner: &Self, outer: &Self| {
-            let extent = u64::from(outer.size) + if is_same_offset { 0 } else { outer.reach };
+            let extent = u64::from(outer.size) + if is_same_offset { 0 } else { outer.offset.max };
             u64::from(inner.memory.offset.wrapping_sub(outer.memory.offset)) < extent
         };
         starts_within(self, other) || starts_within(other, self)

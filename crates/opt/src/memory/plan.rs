@@ -249,6 +249,7 @@ impl Batch<'_> {
             let may_bridge = !self.is_store && !access.contains(Access::ROBUST);
             let widest =
                 if access.contains(Access::UNCHANGING) { WIDEST_UNCHANGING } else { WIDEST };
+            let mut previous = first.access;
             for scalar in rest {
                 let (reference, offset) =
                     (&scalar.reference, scalar.reference.memory.offset.wrapping_sub(start));
@@ -258,8 +259,11 @@ impl Batch<'_> {
                     _ => 0,
                 };
                 // Bounds are checked for whole dwords, so narrower accesses would be lost together.
-                let is_apart =
-                    access.contains(Access::ROBUST) && reference.size.min(first.reference.size) < 4;
+                // So would `a[0]` with `a[-1]`, as an instruction's offsets do not wrap round.
+                let is_apart = access.contains(Access::ROBUST)
+                    && (reference.size.min(first.reference.size) < 4
+                        || (scalar.access != previous && reference.may_be_first()));
+                previous = scalar.access;
                 let is_full = offset >= widest
                     && reference.memory.alignment.bytes()
                         >= first.reference.memory.alignment.bytes().min(16);

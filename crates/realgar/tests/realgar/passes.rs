@@ -2,7 +2,7 @@
 
 use realgar_ir::{Builder, Mode, Op, Shader, Type};
 
-use crate::harness::{after, check_function, count, left, shader};
+use crate::harness::{after, check, check_function, count, left, shader};
 
 fn stored(body: &str) -> String {
     format!("{body}\nstore_deref %own %y align=4")
@@ -278,4 +278,24 @@ fn a_first_arm_can_jump_further_than_a_second_that_always_leaves() {
           exit 2:32 to=%outer
         %y:32 = end";
     check_function(body, |x| if x < 2 { 1 } else { 2 });
+}
+
+#[test]
+fn a_robust_access_before_a_buffer_does_not_take_its_neighbour_with_it() {
+    // `%x` is 9 in every invocation, so these are the elements -1 and 0.
+    let places = "%index:32 = ixor %x 9:32
+        %before:32 = iadd %index 0xffffffff:32
+        %low:deref = deref_index %data %before stride=4
+        %high:deref = deref_index %data %index stride=4
+        barrier execution=workgroup memory=workgroup";
+    let loads = "%a:32 = load_deref %low align=4 access=robust
+        %b:32 = load_deref %high align=4 access=robust
+        %y:32 = isub %b %a
+        store_deref %own %y align=4";
+    let stores = "store_deref %low 5:32 align=4 access=robust
+        store_deref %high 7:32 align=4 access=robust";
+    let mut expected = [9; 64];
+    check(&format!("{places}\n{loads}"), &[9; 64], &expected);
+    expected[0] = 7;
+    check(&format!("{places}\n{stores}"), &[9; 64], &expected);
 }
