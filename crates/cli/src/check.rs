@@ -7,6 +7,7 @@ use realgar::Compiler;
 
 use crate::Outcome;
 use crate::files::{self, Failure};
+use crate::glsl::Source;
 use crate::settings::Settings;
 
 #[derive(Args)]
@@ -22,17 +23,15 @@ pub fn main(arguments: &Arguments) -> Outcome {
     let paths = files::expand_shaders(&arguments.inputs)?;
     let outcomes =
         arguments.settings.for_each(&paths, |compiler, path| arguments.check(compiler, path));
-    Ok(outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).map(Failure::report).count()
-        == 0)
+    Ok(files::report_all(outcomes.iter().map(|outcome| outcome.as_ref().err())))
 }
 
 impl Arguments {
     fn check(&self, compiler: &mut Compiler, path: &Path) -> Result<(), Failure> {
-        let (bytes, settings) = (files::read(path)?, &self.settings.glsl);
-        match settings.of_file(path, &bytes) {
-            Some(glsl) => settings.finish(path, glsl.check(&bytes)).map(drop),
-            None => {
-                let module = files::assembled(path, bytes)?;
+        let settings = &self.settings.glsl;
+        match settings.read(path)? {
+            Source::Glsl(glsl, text) => settings.finish(path, glsl.check(&text)).map(drop),
+            Source::Module(module) => {
                 let read =
                     compiler.read(&module, &self.settings.options(), realgar_ir::Mode::Simplify);
                 read.map(drop).map_err(|error| Failure::of_compile(path, &error))

@@ -8,8 +8,9 @@ use clap::{Args, CommandFactory, ValueEnum};
 use realgar::{Compiler, PipelineState};
 
 use crate::files::{self, Failure, STANDARD};
+use crate::glsl::{self, Source};
 use crate::settings::Settings;
-use crate::{Command, Outcome, glsl, pipeline};
+use crate::{Command, Outcome};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
@@ -46,10 +47,10 @@ pub struct Arguments {
     /// What to write [default: object]
     #[arg(long)]
     emit: Option<Emit>,
-    /// With `--emit ir`: the IR after the last run of this pass
-    #[arg(long, value_name = "PASS", default_value = "memory")]
+    /// With `--emit ir`: the IR after the last run of this pass [default: memory]
+    #[arg(long, value_name = "PASS")]
     #[arg(value_parser = ["read", "promote", "simplify", "clip", "link", "lower", "memory"])]
-    after: String,
+    after: Option<String>,
     /// Only preprocesses GLSL, to standard output unless there is -o
     #[arg(short = 'E', conflicts_with_all = ["emit", "assembly", "out_dir"])]
     preprocess: bool,
@@ -72,6 +73,15 @@ pub struct Arguments {
 /// An input, and where its result goes.
 type Job<'a> = (&'a PathBuf, PathBuf);
 
+fn conflict(message: &str) -> ! {
+    Command::command().error(ErrorKind::ArgumentConflict, message).exit()
+}
+
+fn read_state(path: &Path) -> Result<PipelineState, Failure> {
+    serde_json::from_str(&encoding_rs::UTF_8.decode(&files::read(path)?).0)
+        .map_err(|error| Failure::new(path, error))
+}
+
 pub fn main(arguments: &Arguments) -> Outcome {
     let jobs: Vec<Job> =
         arguments.inputs.iter().map(|input| (input, arguments.output_of(input))).collect();
@@ -81,19 +91,23 @@ pub fn main(arguments: &Arguments) -> Outcome {
     let mut outputs =
         jobs.iter().map(|job| &job.1).chain(depfiles).filter(|it| !is_text || *it != STANDARD);
     if let Some(twice) = outputs.find(|&output| !seen.insert(output)) {
-        let message = format!("several inputs would be written to {}", twice.display());
-        Command::command().error(ErrorKind::ArgumentConflict, message).exit();
+        conflict(&format!("several inputs would be written to {}", twice.display()));
+    }
+    if arguments.emit() == Emit::Spirv && (arguments.link || arguments.state.is_some()) {
+        conflict("--link and --state shape machine code, and cannot be used with --emit spirv");
+    }
+    if arguments.emit() != Emit::Ir && arguments.after.is_some() {
+        conflict("--after needs --emit ir");
     }
     if let Some(folder) = &arguments.out_dir {
         std::fs::create_dir_all(folder).map_err(|error| Failure::new(folder, error))?;
     }
-    let state = arguments.state.as_deref().map(pipeline::read).transpose()?.unwrap_or_default();
+    let state = arguments.state.as_deref().map(read_state).transpose()?.unwrap_or_default();
     let pipelines: Vec<&[Job]> = jobs.chunks(if arguments.link { jobs.len() } else { 1 }).collect();
     let outcomes = arguments
         .settings
         .for_each(&pipelines, |compiler, jobs| arguments.compile(compiler, jobs, &state));
-    Ok(outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).map(Failure::report).count()
-        == 0)
+    Ok(files::report_all(outcomes.iter().map(|outcome| outcome.as_ref().err())))
 }
 
 impl Arguments {
@@ -131,16 +145,15 @@ impl Arguments {
         {
             return Err(Failure::new(input, "the output would replace the input"));
         }
-        let (bytes, settings) = (files::read(input)?, &self.settings.glsl);
-        let is_text = self.preprocess || self.dependencies;
-        match settings.of_file(input, &bytes) {
-            Some(mut glsl) => {
+        let (settings, is_text) = (&self.settings.glsl, self.preprocess || self.dependencies);
+        match settings.read(input)? {
+            Source::Glsl(mut glsl, text) => {
                 glsl.portable = self.emit() == Emit::Spirv;
-                let outcome = if is_text { glsl.preprocess(&bytes) } else { glsl.to_spirv(&bytes) };
+                let outcome = if is_text { glsl.preprocess(&text) } else { glsl.to_spirv(&text) };
                 settings.finish(input, outcome).map(|it| (it.bytes, it.includes))
             }
-            None if self.preprocess => Err(Failure::new(input, "only GLSL is preprocessed")),
-            None => Ok((files::assembled(input, bytes)?, Vec::new())),
+            _ if self.preprocess => Err(Failure::new(input, "only GLSL is preprocessed")),
+            Source::Module(module) => Ok((module, Vec::new())),
         }
     }
 
@@ -188,9 +201,10 @@ impl Arguments {
             };
         }
         let (options, mut texts) = (self.settings.options(), vec![None; jobs.len()]);
+        let after = self.after.as_deref().unwrap_or("memory");
         let shaders: Vec<_> = modules.iter().map(|module| (&module[..], &options)).collect();
         let compiled = compiler.compile_pipeline_observed(&shaders, state, &mut |pass, shader| {
-            if self.emit() == Emit::Ir && pass == self.after {
+            if self.emit() == Emit::Ir && pass == after {
                 let index =
                     if shader.stage == realgar_ir::Stage::Vertex { 0 } else { jobs.len() - 1 };
                 texts[index] = Some(shader.to_string());
@@ -201,7 +215,7 @@ impl Arguments {
             Failure::of_compile(culprit.unwrap_or(jobs[0].0), &error)
         })?;
         let content = |((compiled, text), job): ((&realgar::Compiled, Option<String>), &Job)| {
-            let absent = || Failure::new(job.0, format!("the pass `{}` did not run", self.after));
+            let absent = || Failure::new(job.0, format!("the pass `{after}` did not run"));
             Ok(match self.emit() {
                 Emit::Asm => compiled.assembly().into(),
                 Emit::Ir => text.ok_or_else(absent)?.into(),

@@ -8,7 +8,7 @@ use realgar_script::shader::{Language, Source, SpirvVersion};
 use crate::table::printable;
 
 /// Those of the shaders that are not GLSL.
-pub const SHADER_SUFFIXES: [&str; 3] = ["spv", "spvasm", "rir"];
+const MODULE_SUFFIXES: [&str; 3] = ["spv", "spvasm", "rir"];
 /// Stands for standard input or output.
 pub const STANDARD: &str = "-";
 
@@ -48,6 +48,11 @@ impl Failure {
     }
 }
 
+/// Reports each failure, and says whether there was none.
+pub fn report_all<'a>(failures: impl IntoIterator<Item = Option<&'a Failure>>) -> bool {
+    failures.into_iter().flatten().map(Failure::report).count() == 0
+}
+
 /// The paths, with each folder replaced by its files that have one of `suffixes`, in order.
 pub fn expand(paths: &[PathBuf], suffixes: &[&str]) -> Result<Vec<PathBuf>, Failure> {
     expand_to(paths, |path| suffixes.iter().any(|suffix| has_suffix(path, suffix)))
@@ -55,8 +60,7 @@ pub fn expand(paths: &[PathBuf], suffixes: &[&str]) -> Result<Vec<PathBuf>, Fail
 
 /// Likewise, for shaders of any kind.
 pub fn expand_shaders(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let is_module = |path: &Path| SHADER_SUFFIXES.iter().any(|suffix| has_suffix(path, suffix));
-    expand_to(paths, |path| is_module(path) || realgar::Stage::of_path(path).is_some())
+    expand_to(paths, |path| has_module_suffix(path) || realgar::Stage::of_path(path).is_some())
 }
 
 fn expand_to(
@@ -75,6 +79,10 @@ fn expand_to(
         }
     }
     Ok(found)
+}
+
+pub fn has_module_suffix(path: &Path) -> bool {
+    MODULE_SUFFIXES.iter().any(|suffix| has_suffix(path, suffix))
 }
 
 pub fn has_suffix(path: &Path, suffix: &str) -> bool {

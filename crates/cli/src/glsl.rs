@@ -9,6 +9,14 @@ use realgar::{Environment, Glsl, Stage, Translation};
 
 use crate::files::{self, Failure};
 
+/// What a file holds.
+pub enum Source {
+    /// Text, and how to read it.
+    Glsl(Glsl, Vec<u8>),
+    /// SPIR-V, IR text or a code object.
+    Module(Vec<u8>),
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Feature {
     Stage(Stage),
@@ -54,10 +62,9 @@ fn feature(text: &str) -> Result<Feature, String> {
     }
 }
 
-/// Gives long names to the flags of depfiles, which have one dash and two letters.
-pub fn with_long_flags(
-    arguments: impl Iterator<Item = OsString>,
-) -> impl Iterator<Item = OsString> {
+/// Respells the flags that clap cannot take: those of depfiles, which have one dash and two
+/// letters, and `-O`, whose level may be left out.
+pub fn respelled(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
     const LONG: [(&str, &str); 5] = [
         ("-MD", "--depfile"),
         ("-MF", "--depfile-path"),
@@ -73,6 +80,7 @@ pub fn with_long_flags(
             {
                 Some((long, "")) => long.into(),
                 Some((long, value)) => format!("{long}={value}").into(),
+                None if matches!(text, "-O" | "-Os") => "-O1".into(),
                 None => argument,
             },
         )
@@ -80,15 +88,24 @@ pub fn with_long_flags(
 }
 
 impl GlslSettings {
-    /// How to read a file, if it is GLSL.
-    pub fn of_file(&self, path: &Path, bytes: &[u8]) -> Option<Glsl> {
+    /// Tells a file's kind by its magic number, then by its name, and last by its text.
+    pub fn read(&self, path: &Path) -> Result<Source, Failure> {
+        let bytes = files::read(path)?;
+        let is_ir = || realgar_ir::text::is_ir(&encoding_rs::UTF_8.decode(&bytes).0);
+        let is_module = realgar_spirv::is_spirv(&bytes)
+            || realgar_object::is_elf(&bytes)
+            || files::has_module_suffix(path)
+            || (Stage::of_path(path).is_none() && is_ir());
+        Ok(match is_module {
+            true => Source::Module(files::assembled(path, bytes)?),
+            false => Source::Glsl(self.for_file(path), bytes),
+        })
+    }
+
+    fn for_file(&self, path: &Path) -> Glsl {
         let stage = |feature: &Feature| {
             if let &Feature::Stage(stage) = feature { Some(stage) } else { None }
         };
-        let is_other = files::SHADER_SUFFIXES.iter().any(|suffix| files::has_suffix(path, suffix));
-        if is_other || realgar::is_module(bytes) || realgar_object::is_elf(bytes) {
-            return None;
-        }
         let mut glsl = Glsl::new(path);
         let define = |text: &String| {
             let (name, body) = text.split_once('=').unwrap_or((text, "1"));
@@ -102,7 +119,7 @@ impl GlslSettings {
         glsl.auto_locations = self.features.contains(&Feature::AutoLocations);
         (glsl.relaxed, glsl.lines) = (self.relaxed, self.lines);
         glsl.deny_warnings = !self.warnings.is_empty() && !self.quiet;
-        Some(glsl)
+        glsl
     }
 
     /// Shows the warnings of a step that went well.
@@ -120,12 +137,15 @@ impl GlslSettings {
     }
 
     /// A shader in a form that the compiler takes.
-    pub fn read_shader(&self, path: &Path) -> Result<Vec<u8>, Failure> {
-        let bytes = files::read(path)?;
-        match self.of_file(path, &bytes) {
-            Some(glsl) => Ok(self.finish(path, glsl.to_spirv(&bytes))?.bytes),
-            None => files::assembled(path, bytes),
+    pub fn module(&self, path: &Path, source: &Source) -> Result<Vec<u8>, Failure> {
+        match source {
+            Source::Glsl(glsl, text) => Ok(self.finish(path, glsl.to_spirv(text))?.bytes),
+            Source::Module(bytes) => Ok(bytes.clone()),
         }
+    }
+
+    pub fn read_shader(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        self.module(path, &self.read(path)?)
     }
 }
 

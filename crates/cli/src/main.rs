@@ -5,7 +5,7 @@ mod compile;
 mod data;
 mod files;
 mod glsl;
-mod pipeline;
+
 mod run;
 mod settings;
 mod stats;
@@ -29,7 +29,7 @@ enum Command {
     Stats(stats::Arguments),
     /// Runs a shader or a code object
     Run(run::Arguments),
-    /// Runs AmberScript and VkScript tests
+    /// Runs AmberScript, VkScript and piglit's shader tests
     Test(test::Arguments),
     /// Checks the compiled code of shaders against the interpreter, on made-up inputs
     Verify(verify::Arguments),
@@ -40,7 +40,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse_from(glsl::with_long_flags(std::env::args_os())) {
+    let outcome = match Command::parse_from(glsl::respelled(std::env::args_os())) {
         Command::Check(arguments) => check::main(&arguments),
         Command::Compile(arguments) => compile::main(&arguments),
         Command::Stats(arguments) => stats::main(&arguments),

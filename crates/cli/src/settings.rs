@@ -51,7 +51,7 @@ pub struct Settings {
     #[arg(long)]
     robust: bool,
     /// With 0, runs no optional passes
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1)]
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, overrides_with = "level")]
     level: u8,
     /// Checks the compiler's own work after every pass
     #[arg(long)]

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use cpu_time::ThreadTime;
-use realgar::{Compiler, EntryPoint, Glsl, Limit, Options, Statistics};
+use realgar::{Compiler, EntryPoint, Limit, Options, Statistics};
 use serde::Serialize;
 
 use crate::files::{self, Failure};
+use crate::glsl::Source;
 use crate::settings::Settings;
 use crate::{Outcome, table};
 
@@ -47,12 +48,6 @@ pub struct Arguments {
     repeat: NonZeroU32,
     #[command(flatten)]
     settings: Settings,
-}
-
-/// A shader, and the GLSL that it came from, whose translation is timed with the rest.
-struct Source {
-    module: Vec<u8>,
-    text: Option<(Glsl, Vec<u8>)>,
 }
 
 macro_rules! record {
@@ -129,8 +124,7 @@ pub fn main(arguments: &Arguments) -> Outcome {
             writer.into_inner().expect("memory takes any bytes")
         }
     })?;
-    Ok(records.iter().filter_map(|record| record.failure.as_ref()).map(Failure::report).count()
-        == 0)
+    Ok(files::report_all(records.iter().map(|record| record.failure.as_ref())))
 }
 
 fn as_table(records: &[Record]) -> String {
@@ -149,21 +143,10 @@ fn as_table(records: &[Record]) -> String {
 }
 
 impl Arguments {
-    fn read(&self, path: &Path) -> Result<Source, Failure> {
-        let (bytes, settings) = (files::read(path)?, &self.settings.glsl);
-        Ok(match settings.of_file(path, &bytes) {
-            Some(glsl) => Source {
-                module: settings.finish(path, glsl.to_spirv(&bytes))?.bytes,
-                text: Some((glsl, bytes)),
-            },
-            None => Source { module: files::assembled(path, bytes)?, text: None },
-        })
-    }
-
     fn measure_file(&self, compiler: &mut Compiler, path: &Path) -> Vec<Record> {
         let options = self.settings.options();
-        let found = self.read(path).and_then(|source| {
-            let mut entries = realgar::entry_points(&source.module)
+        let found = self.settings.glsl.read(path).and_then(|source| {
+            let mut entries = realgar::entry_points(&self.settings.glsl.module(path, &source)?)
                 .map_err(|error| Failure::of_compile(path, &error))?;
             entries.retain(|entry| options.entry.as_ref().is_none_or(|name| *name == entry.name));
             if entries.is_empty() {
@@ -192,11 +175,11 @@ impl Arguments {
         options.entry = Some(entry.name.clone());
         let timed = |_| {
             let start = ThreadTime::now();
-            let compiled = match &source.text {
-                Some((glsl, text)) => {
+            let compiled = match source {
+                Source::Glsl(glsl, text) => {
                     glsl.to_spirv(text).and_then(|it| compiler.compile(&it.bytes, &options))
                 }
-                None => compiler.compile(&source.module, &options),
+                Source::Module(module) => compiler.compile(module, &options),
             };
             let outcome = compiled.map(|compiled| compiled.statistics());
             (start.elapsed(), outcome)

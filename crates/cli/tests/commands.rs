@@ -181,3 +181,21 @@ fn a_pipeline_is_linked_for_the_state_in_a_file() {
     assert!(status == 1 && said.contains("wrong.json") && said.contains("`sample`"), "{said}");
     assert_eq!(realgar(folder.path(), "compile --link a.frag a.vert").0, 1);
 }
+
+#[test]
+fn flags_that_would_do_nothing_are_bad_usage() {
+    let folder = folder();
+    fs::write(folder.path().join("a.comp"), "#version 450\nvoid main() {}").unwrap();
+    for flags in ["--emit spirv --link", "--emit spirv --state s.json", "-S --after read"] {
+        assert_eq!(realgar(folder.path(), &format!("compile a.comp {flags}")).0, 2, "{flags}");
+    }
+}
+
+#[test]
+fn the_last_level_of_optimisation_counts_and_needs_no_number() {
+    let folder = folder();
+    let code = |flags| realgar(folder.path(), &format!("compile -S -o - {flags} good.rir"));
+    assert_eq!([code("-O"), code("-O0 -Os")], [code("-O1"), code("-O1")]);
+    assert_eq!(code("-O -O0"), code("-O0"));
+    assert_ne!(code("-O"), code("-O0"));
+}

@@ -32,7 +32,7 @@ pub use self::compiled::{Compiled, Limit, Statistics};
 pub use self::error::{Error, ErrorKind};
 pub use self::glsl::{Environment, Glsl, Stage, Translation};
 pub use self::options::{Abi, Gpu, Options, Specialization};
-pub use self::pipeline::{Compiler, EntryPoint, entry_points, is_module};
+pub use self::pipeline::{Compiler, EntryPoint, entry_points};
 pub use self::state::{
     Blend, ColorTarget, DescriptorBinding, DescriptorKind, PipelineState, VertexAttribute,
     VertexBuffer,

@@ -38,12 +38,6 @@ pub fn entry_points(input: &[u8]) -> Result<Vec<EntryPoint>, Error> {
     Ok(found.into_iter().map(|(name, stage)| EntryPoint { name, stage }).collect())
 }
 
-/// Whether an input is SPIR-V or the IR's text, by its first bytes.
-#[doc(hidden)]
-pub fn is_module(input: &[u8]) -> bool {
-    spirv::is_spirv(input) || text::is_ir(&encoding_rs::UTF_8.decode(input).0)
-}
-
 fn parse_text(input: &[u8]) -> Result<Option<Shader>, Error> {
     let decoded = (!spirv::is_spirv(input)).then(|| encoding_rs::UTF_8.decode(input).0);
     decoded

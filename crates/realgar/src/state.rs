@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
+
 /// The state that code depends on. Start from the default, which is what a lone shader gets, and
-/// set what differs.
+/// set what differs; or deserialise it, as `realgar compile --state` does.
 ///
 /// A format is given by its Vulkan name, such as `R8G8B8A8_UNORM`, with or without `VK_FORMAT_`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PipelineState {
     /// Every binding of every set. By default, those that the shaders declare.
@@ -36,8 +39,13 @@ impl Default for PipelineState {
     }
 }
 
+fn one() -> u32 {
+    1
+}
+
 /// One binding of a descriptor set's layout.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DescriptorBinding {
     /// Below 32.
@@ -47,6 +55,7 @@ pub struct DescriptorBinding {
     /// What it holds.
     pub kind: DescriptorKind,
     /// How many descriptors.
+    #[serde(default = "one")]
     pub count: u32,
 }
 
@@ -58,7 +67,8 @@ impl DescriptorBinding {
 }
 
 /// As `VkDescriptorType`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum DescriptorKind {
@@ -74,7 +84,8 @@ pub enum DescriptorKind {
 }
 
 /// A binding of vertex input, and the attributes in it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VertexBuffer {
     /// The bytes from one element to the next.
@@ -83,6 +94,7 @@ pub struct VertexBuffer {
     pub divisor: Option<u32>,
     /// A power of two that divides the buffer's address. A larger one can save loads. By default
     /// nothing is assumed beyond Vulkan's rule that each attribute is aligned for its channels.
+    #[serde(default = "one")]
     pub alignment: u32,
     /// What each element holds.
     pub attributes: Vec<VertexAttribute>,
@@ -96,7 +108,8 @@ impl VertexBuffer {
 }
 
 /// Where a vertex shader's input comes from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VertexAttribute {
     /// The input's. Three or four 64-bit channels also fill the next.
@@ -115,12 +128,14 @@ impl VertexAttribute {
 }
 
 /// Where a fragment shader's output goes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ColorTarget {
     /// Of the attachment.
     pub format: String,
     /// By default off.
+    #[serde(default)]
     pub blend: Blend,
 }
 
@@ -132,10 +147,12 @@ impl ColorTarget {
 }
 
 /// How a target is blended. Code that is compiled for [`Blend::On`] also serves with it off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Blend {
     /// The colour replaces what is there.
+    #[default]
     Off,
     /// With one source.
     On,
