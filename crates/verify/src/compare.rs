@@ -9,6 +9,9 @@ pub enum Tolerance {
     /// Floats may differ by this share of the larger of their size and one: 0.1% for singles, and
     /// 2% for halves. What is not finite in the reference may be anything.
     Rounding,
+    /// Likewise, where there are no halves. Singles that are far apart can look like two halves
+    /// that are near.
+    RoundingOfSingles,
 }
 
 impl Tolerance {
@@ -17,7 +20,7 @@ impl Tolerance {
             Self::Exact => {
                 expected.to_bits() == found.to_bits() || (expected.is_nan() && found.is_nan())
             }
-            Self::Rounding => {
+            Self::Rounding | Self::RoundingOfSingles => {
                 !expected.is_finite() || (expected - found).abs() <= share * expected.abs().max(1.0)
             }
         }
@@ -28,9 +31,10 @@ impl Tolerance {
         let half = |dword: u32, shift: u32| f16::from_bits((dword >> shift) as u16).to_f32();
         expected == found
             || self.admits(f32::from_bits(expected), f32::from_bits(found), 1e-3)
-            || [0, 16]
-                .into_iter()
-                .all(|shift| self.admits(half(expected, shift), half(found, shift), 2e-2))
+            || (self != Self::RoundingOfSingles
+                && [0, 16]
+                    .into_iter()
+                    .all(|shift| self.admits(half(expected, shift), half(found, shift), 2e-2)))
     }
 }
 
@@ -57,4 +61,16 @@ pub fn difference(
 
 fn dwords(bytes: &[u8]) -> impl Iterator<Item = u32> {
     bytes.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Tolerance::*;
+
+    #[test]
+    fn singles_are_not_excused_as_halves() {
+        let [one, near, far] = [1.0, 1.0005, 1.25].map(f32::to_bits);
+        assert!(RoundingOfSingles.admits_dword(one, near) && !Exact.admits_dword(one, near));
+        assert!(Rounding.admits_dword(one, far) && !RoundingOfSingles.admits_dword(one, far));
+    }
 }

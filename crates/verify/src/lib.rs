@@ -9,7 +9,7 @@ pub mod random;
 mod trial;
 
 use realgar::{Compiler, ErrorKind, Options};
-use realgar_ir::{Attribute, Dimension, Mode, Shader};
+use realgar_ir::{Mode, Shader, Type};
 
 pub use self::compare::{Tolerance, difference};
 use self::inputs::Shapes;
@@ -42,10 +42,12 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
             options.exact = exact;
             compile(&reference, input, &options)
         });
-        Ok::<_, realgar::Error>((
-            reference,
-            [(exact?, Tolerance::Exact), (inexact?, Tolerance::Rounding)],
-        ))
+        let body = &reference.body;
+        let rounding = match body.values().any(|value| body[value].ty == Type::B16) {
+            true => Tolerance::Rounding,
+            false => Tolerance::RoundingOfSingles,
+        };
+        Ok::<_, realgar::Error>((reference, [(exact?, Tolerance::Exact), (inexact?, rounding)]))
     };
     let (reference, programs) = match prepare() {
         Ok(prepared) => prepared,
@@ -54,14 +56,6 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
         }
         Err(error) => return Verdict::Fail(error.to_string()),
     };
-    // A direction is projected on a cube's face by arithmetic that may round in any way.
-    let samples_cube = reference.body.values().any(|value| {
-        let Attribute::Image(image) = reference.body[value].attribute else { return false };
-        reference.body[value].op.takes_sampler() && image.dimension == Dimension::Cube
-    });
-    let programs = programs.map(|(compiled, tolerance)| {
-        (compiled, if samples_cube { Tolerance::Rounding } else { tolerance })
-    });
     on_made_up_inputs(&reference, seed, |trial| {
         let mut verdicts = programs.iter().map(|(compiled, tolerance)| {
             trial.judge(emulate(&reference, compiled, trial.inputs), |_| *tolerance)

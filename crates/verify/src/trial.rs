@@ -155,7 +155,7 @@ impl<'a> Trial<'a> {
             return Verdict::Pass;
         };
         let may_round =
-            (0..self.expected.len()).any(|buffer| tolerance(buffer) == Tolerance::Rounding);
+            (0..self.expected.len()).any(|buffer| tolerance(buffer) != Tolerance::Exact);
         let other = |seed: u64| Freedom {
             reversed: seed % 2 == 1,
             junk: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (seed % 4 * 20),

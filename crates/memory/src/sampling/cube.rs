@@ -31,9 +31,13 @@ fn from_face(face: usize, local: [f32; 3]) -> [f32; 3] {
 }
 
 /// Where on `face`, from 0 to 1, `direction` points.
+///
+/// Vulkan leaves the rounding open. This and [`project_gradient`] round as a GPU's code does, with
+/// one reciprocal and a position from 1 to 2, so that the engines can be compared bit for bit.
 pub fn project(face: usize, direction: [f32; 3]) -> [f32; 3] {
     let [s, t, major] = to_face(face, direction);
-    [0.5 * s / major + 0.5, 0.5 * t / major + 0.5, 0.0]
+    let [s, t] = [s, t].map(|value| value.mul_add((2.0 * major).recip(), 1.5) - 1.0);
+    [s, t, 0.0]
 }
 
 /// A direction that points at `position` on `face`.
@@ -45,7 +49,8 @@ pub fn direction(face: usize, [s, t, _]: [f32; 3]) -> [f32; 3] {
 pub fn project_gradient(direction: [f32; 3], gradient: [f32; 3]) -> [f32; 3] {
     let face = face_of(direction);
     let ([s, t, major], [ds, dt, dmajor]) = (to_face(face, direction), to_face(face, gradient));
-    let quotient = |value: f32, change: f32| 0.5 * (change - value / major * dmajor) / major;
+    let scale = (2.0 * major).recip();
+    let quotient = |value: f32, change: f32| (value * scale).mul_add(-2.0 * dmajor, change) * scale;
     [quotient(s, ds), quotient(t, dt), 0.0]
 }
 
