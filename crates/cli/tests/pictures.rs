@@ -86,6 +86,16 @@ fn a_bad_drawing_is_refused_and_leaves_no_file() {
 }
 
 #[test]
+fn a_flat_picture_does_not_serve_as_a_cube() {
+    let folder = viewer_and_texture();
+    let cube = VIEWER.replace("%v dimension=2d", "%v %v dimension=cube");
+    fs::write(folder.path().join("cube.rir"), cube).unwrap();
+    let line = "run cube.rir --draw 2,2 --png out.png --bind 0:0=png:in.png";
+    let (status, said) = realgar(folder.path(), line);
+    assert!(status == 1 && said.contains("other dimensions"), "{said}");
+}
+
+#[test]
 fn a_failed_test_saves_its_framebuffer_the_right_way_up() {
     let folder = TempDir::new().unwrap();
     let script = "[require]\nGLSL >= 1.30\nSIZE 1 2\n[vertex shader passthrough]\n[fragment shader]

@@ -99,6 +99,17 @@ impl Storage<'_> {
         bound.copied().unwrap_or(BufferRange { address: 0, size: 0 })
     }
 
+    /// Robustness does not cover an index past an array of descriptors.
+    pub fn check_descriptor(&mut self, subgroup: &Subgroup, deref: Value, lane: usize) {
+        let function = &self.shader.body;
+        let Attribute::Root { variable, .. } = function[function.deref_root(deref)].attribute
+        else {
+            return;
+        };
+        let count = self.shader.variables[variable].binding.map_or(0, |at| at.count);
+        self.report.did_undefined |= (1..=subgroup.get(deref, lane) >> 32).contains(&count.into());
+    }
+
     pub fn run(&mut self, subgroup: &mut Subgroup, value: Value) -> Result<(), Error> {
         let function = &self.shader.body;
         let (instruction, operands) = (&function[value], function.operands(value));
@@ -117,6 +128,9 @@ impl Storage<'_> {
         let mut lanes = ones(lanes);
         while let Some(lane) = if self.freedom.reversed { lanes.next_back() } else { lanes.next() }
         {
+            if instruction.ty != Type::Deref {
+                self.check_descriptor(subgroup, deref, lane);
+            }
             let own = |index: usize| {
                 operands.get(index).map_or(0, |&operand| subgroup.get(operand, lane))
             };

@@ -78,8 +78,10 @@ impl Operands<'_> {
         let (layout, coordinates) = (self.layout, self.coordinates());
         let axes = layout.coordinates.len();
         let lod = match op {
-            Op::image_gather => Lod::Base,
-            Op::image_sample => Lod::Gradients(self.implicit_gradients(image)),
+            Op::image_gather if layout.lod.is_none() => Lod::Base,
+            Op::image_sample | Op::image_gather_auto => {
+                Lod::Gradients(self.implicit_gradients(image))
+            }
             _ if layout.gradients.is_empty() => {
                 Lod::Explicit(layout.lod.map_or(0.0, |index| self.float(index)))
             }
@@ -136,6 +138,17 @@ impl View {
     }
 }
 
+/// Only a sampler tells a cube from an array of its faces, and a query takes any image.
+fn fits(op: Op, access: ImageAccess, image: &Image) -> bool {
+    let is_cube = access.dimension == Dimension::Cube;
+    let axes = access.dimension.coordinates() - usize::from(is_cube);
+    matches!(op, Op::image_size | Op::image_levels | Op::image_samples)
+        || (axes == image.dimension.axes()
+            && (access.multisampled || image.samples == 1)
+            && (!op.takes_sampler()
+                || is_cube == (image.dimension == realgar_memory::Dimension::Cube)))
+}
+
 /// A component as a result of type `ty`. Integers saturate.
 fn narrowed(bits: u64, ty: Type, number: Number) -> u64 {
     match (ty, number) {
@@ -165,6 +178,9 @@ impl Storage<'_> {
         let mut lanes = ones(if writes { subgroup.writers(value) } else { subgroup.active });
         while let Some(lane) = if self.freedom.reversed { lanes.next_back() } else { lanes.next() }
         {
+            for &deref in &values[..=layout.sampler.unwrap_or(0)] {
+                self.check_descriptor(subgroup, deref, lane);
+            }
             let operands = Operands { subgroup, values, layout, lane };
             let view = match access.dimension {
                 Dimension::Buffer => {
@@ -173,6 +189,9 @@ impl Storage<'_> {
                 _ => operands.bound(0, &self.resources.images).map(View::Image),
             };
             let texel = match view {
+                Some(View::Image(image)) if !fits(op, access, &image) => {
+                    return Err(Error::Dimensions);
+                }
                 Some(View::Image(image)) if op.takes_sampler() => {
                     self.sampled(op, &image, operands, access.channel)?
                 }
@@ -203,7 +222,7 @@ impl Storage<'_> {
                 let [level, lod] = image.query_lod(&sampler, operands.implicit_gradients(image));
                 Texel::from_floats([level, lod, 0.0, 0.0])
             }
-            Op::image_gather => {
+            _ if op.is_gather() => {
                 image.gather(self.memory, &sampler, &operands.lookup(op, image), channel.into())?
             }
             _ => image.sample(self.memory, &sampler, &operands.lookup(op, image))?,

@@ -54,6 +54,8 @@ pub enum Error {
     TooLarge,
     #[error("the launch does not fit the shader's stage or its subgroup")]
     Launch,
+    #[error("an image has other dimensions than the operation that uses it")]
+    Dimensions,
     #[error("the limit of {0} instructions was reached")]
     StepLimit(u64),
 }
@@ -74,7 +76,8 @@ pub struct Freedom {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     pub steps: u64,
-    /// Whether the shader wrote out of bounds, or reached code that it said was unreachable.
+    /// Whether the shader wrote out of bounds, used a descriptor past the end of its array, or
+    /// reached code that it said was unreachable.
     pub did_undefined: bool,
     /// Whether it took a derivative in a quad that was not whole, which gives any value.
     pub read_inactive_lanes: bool,

@@ -147,10 +147,11 @@ impl ImageAccess {
 }
 
 /// Each operation on a deref, and the one on descriptors that it is lowered to.
-const LOWERED: [(Op, Op); 8] = [
+const LOWERED: [(Op, Op); 9] = [
     (Op::image_sample, Op::texture_sample),
     (Op::image_sample_at, Op::texture_sample_at),
     (Op::image_gather, Op::texture_gather),
+    (Op::image_gather_auto, Op::texture_gather_auto),
     (Op::image_lod, Op::texture_lod),
     (Op::image_load, Op::texture_load),
     (Op::image_store, Op::texture_store),
@@ -169,11 +170,16 @@ impl Op {
         LOWERED.iter().find(|row| row.1 == self).map_or(self, |row| row.0)
     }
 
+    pub fn is_gather(self) -> bool {
+        matches!(self.unlowered(), Self::image_gather | Self::image_gather_auto)
+    }
+
     pub fn takes_sampler(self) -> bool {
-        matches!(
-            self.unlowered(),
-            Self::image_sample | Self::image_sample_at | Self::image_gather | Self::image_lod
-        )
+        self.is_gather()
+            || matches!(
+                self.unlowered(),
+                Self::image_sample | Self::image_sample_at | Self::image_lod
+            )
     }
 
     /// The optional operands that an image operation may have.
@@ -182,7 +188,8 @@ impl Op {
         match self.unlowered() {
             Self::image_sample => Has::OFFSET | Has::BIAS | Has::COMPARE | Has::CLAMP,
             Self::image_sample_at => Has::all() - Has::BIAS,
-            Self::image_gather => Has::OFFSET | Has::COMPARE,
+            Self::image_gather => Has::OFFSET | Has::COMPARE | Has::LOD,
+            Self::image_gather_auto => Has::OFFSET | Has::BIAS,
             Self::image_load | Self::image_store | Self::image_size => Has::LOD,
             _ => Has::empty(),
         }

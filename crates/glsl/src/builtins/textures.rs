@@ -76,6 +76,9 @@ fn parse(mut name: &str) -> Option<Sampling> {
     let (has_clamp, is_sparse) = (take("Clamp"), start.starts_with("sparse"));
     let is_plain = !is_projective && !has_level && !has_gradient && !has_clamp;
     let gate = match (legacy, name) {
+        (None, "AMD") if lookup == Lookup::Gather && has_level && !is_projective && !has_clamp => {
+            GATHER_LEVELS
+        }
         _ if lookup != Lookup::Sample && !is_plain || has_clamp && has_level => return None,
         _ if lookup != Lookup::Gather && offset == Some(Role::Offsets) => return None,
         (None, "ARB") if is_projective || start == "shadow" => return None,
@@ -133,6 +136,7 @@ impl Sampling {
             && self
                 .legacy
                 .is_none_or(|it| it == (dim, is_array, is_shadow) && scalar == Scalar::F32)
+            && !(self.lookup == Lookup::Gather && self.has_level && is_shadow)
             && !(self.is_projective && (is_array || is_cube))
             && !(self.offset.is_some() && is_cube)
             && !((self.has_level || self.has_clamp) && dim == Dim::DimRect)
@@ -198,7 +202,11 @@ impl Sampling {
         if is_gather && !image.is_shadow {
             let longer =
                 overload.clone().with(Role::Component, Type::INT, Flags::CONSTANT_ARGUMENT);
-            let is_basic = !self.is_sparse && self.offset != Some(Role::Offsets);
+            if !self.has_level && image.has_levels() {
+                let biased = longer.clone().with(Role::Bias, Type::FLOAT, Flags::empty());
+                overloads.push(Overload { gate: GATHER_LEVELS, stages: Stages::FRAG, ..biased });
+            }
+            let is_basic = !self.is_sparse && !self.has_level && self.offset != Some(Role::Offsets);
             overloads.push(Overload { gate: if is_basic { GATHER } else { gate }, ..longer });
         } else if is_implicit && image.has_levels() {
             let longer = overload.clone().with(Role::Bias, Type::FLOAT, Flags::empty());
@@ -219,3 +227,4 @@ impl Sampling {
 
 /// For gathering with a comparison, or another component than the first.
 const GATHER: Gate = since(400, 310).or(&[ARB_gpu_shader5]);
+const GATHER_LEVELS: Gate = with(&[AMD_texture_gather_bias_lod]);

@@ -41,6 +41,7 @@ const EXTENSIONS: &[(&str, u8, &[Capability])] = &[
     ("SPV_EXT_shader_atomic_float16_add", NOT_CORE, &[AtomicFloat16AddEXT]),
     ("SPV_EXT_shader_atomic_float_min_max", NOT_CORE,
         &[AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT]),
+    ("SPV_AMD_texture_gather_bias_lod", NOT_CORE, &[ImageGatherBiasLodAMD]),
     ("SPV_EXT_shader_image_int64", NOT_CORE, &[Int64ImageEXT]),
     ("SPV_KHR_workgroup_memory_explicit_layout", NOT_CORE, &[WorkgroupMemoryExplicitLayoutKHR]),
     ("SPV_KHR_cooperative_matrix", NOT_CORE, &[CooperativeMatrixKHR]),
@@ -313,6 +314,12 @@ impl Writer<'_> {
                 ImageGatherExtended,
             ));
             needs.push((extras.contains(ImageOperands::MIN_LOD), MinLod));
+            needs.push((
+                matches!(op, Op::ImageGather | Op::ImageSparseGather)
+                    && (extras.intersects(ImageOperands::BIAS | ImageOperands::LOD)
+                        || self.shader.language.has(Extension::AMD_texture_gather_bias_lod)),
+                ImageGatherBiasLodAMD,
+            ));
         } else if is_in(Op::SDot, Op::SUDotAccSat) {
             let is_bytes =
                 operand(0).ty.numeric().is_some_and(|it| it.scalar.bits() == 8 && it.rows == 4);

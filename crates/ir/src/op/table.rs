@@ -211,9 +211,13 @@ operations! {
         /// Samples at a given level, or by given gradients.
         image_sample_at(image: deref, sampler: deref, operand: int) -> int {Image}
             [READS, MANY_RESULTS, MANY_OPERANDS];
-        /// One channel of the four texels that a linear filter would take from the first level.
+        /// One channel of the four texels that a linear filter would take from the level nearest to
+        /// a given one, or else from the first.
         image_gather(image: deref, sampler: deref, operand: int) -> int {Image}
             [READS, MANY_RESULTS, MANY_OPERANDS];
+        /// Likewise, from the level nearest to the one that `image_sample` would read.
+        image_gather_auto(image: deref, sampler: deref, operand: int) -> int {Image}
+            [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
         /// The level that `image_sample` would read, and its level of detail before clamping.
         image_lod(image: deref, sampler: deref, operand: int) -> b32 {Image}
             [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
@@ -274,6 +278,8 @@ operations! {
             [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
         texture_sample_at(operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
         texture_gather(operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];
+        texture_gather_auto(operand: int) -> int {Image}
+            [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
         texture_lod(operand: int) -> b32 {Image}
             [READS, CONVERGENT, DERIVATIVE, MANY_RESULTS, MANY_OPERANDS];
         texture_load(operand: int) -> int {Image} [READS, MANY_RESULTS, MANY_OPERANDS];

@@ -60,6 +60,7 @@ pub fn image(shader: &Shader, value: Value, image: ImageAccess) -> Check {
     require(
         op.image_operands().contains(image.operands)
             && !(layout.lod.is_some() && image.operands.intersects(excludes_lod))
+            && !(op.is_gather() && layout.offset.is_some() && layout.lod.or(layout.bias).is_some())
             && !(image.multisampled && (op.takes_sampler() || image.dimension != Dimension::D2))
             && !(image.arrayed && matches!(image.dimension, Dimension::D3 | Dimension::Buffer)),
         "no image is reached in this way",
@@ -103,7 +104,7 @@ pub fn image(shader: &Shader, value: Value, image: ImageAccess) -> Check {
     )?;
 
     let (least, most) = match op {
-        Op::image_gather => (ImageAccess::ALL_COMPONENTS, 0x1f),
+        _ if op.is_gather() => (ImageAccess::ALL_COMPONENTS, 0x1f),
         Op::image_sample | Op::image_sample_at if layout.compare.is_some() => (1, 0x11),
         Op::image_sample | Op::image_sample_at | Op::image_load => (0, 0x1f),
         Op::image_store => (0, ImageAccess::ALL_COMPONENTS),

@@ -1,7 +1,7 @@
 //! Copies an image operation without the results that nothing uses, and without the optional
 //! operands that are zero.
 
-use realgar_ir::{Attribute, ImageAccess, ImageOperands, Op, Type, Value, float};
+use realgar_ir::{Attribute, ImageAccess, ImageOperands, Type, Value, float};
 
 use super::Copier;
 
@@ -10,7 +10,8 @@ impl Copier<'_> {
         let (op, ty) = (self.source[value].op, self.source[value].ty);
         let (layout, mut operands, mut new) = (old.layout(op), self.operands(value), old);
         for (kind, index, is_float) in [
-            (ImageOperands::LOD, layout.lod, op.takes_sampler()),
+            // A sampler moves a level of zero, but not the first level of a plain gather.
+            (ImageOperands::LOD, layout.lod.filter(|_| !op.is_gather()), op.takes_sampler()),
             (ImageOperands::BIAS, layout.bias, true),
             (ImageOperands::OFFSET, layout.offset, false),
         ] {
@@ -33,7 +34,7 @@ impl Copier<'_> {
         let used = results().filter(|&(_, result)| self.liveness.is_used(result));
         new.mask = used.map(|(component, _)| 1 << component).sum();
         // A gather has all its texels, and anything else at least one component.
-        if op.unlowered() == Op::image_gather {
+        if op.is_gather() {
             new.mask |= ImageAccess::ALL_COMPONENTS;
         } else if new.mask & ImageAccess::ALL_COMPONENTS == 0 {
             new.mask |= 1 << old.mask.trailing_zeros();

@@ -96,3 +96,15 @@ fn floats_are_added_to_a_texel_one_lane_after_another() {
     assert_eq!(found, [5.0, 5.5, 6.0, 6.5]);
     assert_eq!(target.load(&memory, Place::at([1, 1, 0])).unwrap().floats()[0], 7.0);
 }
+
+#[test]
+fn glsl_gathers_from_a_given_level_or_with_a_bias() {
+    let mut memory = Memory::new();
+    let levels = image(&mut memory, Dimension::D2, [8; 2], 1, 0);
+    let uniform = "#extension GL_AMD_texture_gather_bias_lod : require
+        layout(binding = 0) uniform sampler2D t";
+    let color = "textureGatherLodAMD(t, vec2(0), lane).x,
+        textureGather(t, vec2(lane & 1, 0) / 4, 0, 2).x, 0, 0";
+    let found = colors(uniform, color, vec![levels], &mut memory);
+    assert_eq!((reds(&found), found[0][1]), (vec![0.0, 1.0, 2.0, 3.0], 3.0));
+}

@@ -28,7 +28,7 @@ const SUPPORTED: &[Capability] = &[
     ImageCubeArray, ImageMSArray, StorageImageMultisample, StorageImageExtendedFormats,
     StorageImageReadWithoutFormat, StorageImageWriteWithoutFormat, ImageQuery, ImageGatherExtended,
     MinLod, SparseResidency, InputAttachment, Int64ImageEXT, Float16ImageAMD, ImageReadWriteLodAMD,
-    SampledImageArrayDynamicIndexing, StorageImageArrayDynamicIndexing,
+    ImageGatherBiasLodAMD, SampledImageArrayDynamicIndexing, StorageImageArrayDynamicIndexing,
     InputAttachmentArrayDynamicIndexing, UniformTexelBufferArrayDynamicIndexing,
     StorageTexelBufferArrayDynamicIndexing, SampledImageArrayNonUniformIndexing,
     StorageImageArrayNonUniformIndexing, InputAttachmentArrayNonUniformIndexing,
@@ -45,6 +45,7 @@ const SUPPORTED: &[Capability] = &[
 pub fn require(number: u32) -> Result<Capability> {
     match Capability::from_u32(number) {
         Some(capability) if SUPPORTED.contains(&capability) => Ok(capability),
+        Some(AtomicStorage) => Err(unsupported("the capability AtomicStorage of OpenGL's SPIR-V")),
         Some(capability) => Err(unsupported(format_args!("the capability {capability:?}"))),
         None => Err(unsupported(format_args!("capability {number}"))),
     }

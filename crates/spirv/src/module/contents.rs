@@ -5,6 +5,8 @@ use spirv::{Capability, Op};
 #[derive(Clone, Copy, Default)]
 pub struct Contents {
     pub has_derivatives: bool,
+    /// Whether its gathers may read other levels than the first.
+    pub gathers_from_levels: bool,
     /// Whether it interpolates at places of its own choice.
     pub interpolates: bool,
     /// Whether a lane that should have ended could hang or fault, or be seen by the others.
@@ -23,6 +25,7 @@ impl Contents {
 
     pub fn add_capability(&mut self, capability: Capability) {
         use Capability::*;
+        self.gathers_from_levels |= capability == ImageGatherBiasLodAMD;
         self.interpolates |= capability == InterpolationFunction;
         self.notices_helpers |= (GroupNonUniform..=GroupNonUniformQuad).contains(&capability)
             || matches!(
@@ -43,6 +46,9 @@ impl Contents {
     pub fn add_opcode(&mut self, opcode: u32) {
         use Op::*;
         match Op::from_u32(opcode) {
+            Some(ImageGather | ImageSparseGather) => {
+                self.has_derivatives |= self.gathers_from_levels
+            }
             Some(LoopMerge) => self.notices_helpers = true,
             Some(
                 ImageSampleImplicitLod

@@ -153,6 +153,11 @@ impl Translator<'_> {
                 let mask = b.with_constant(Op::iand, mask, lanes::all(shader.subgroup_size));
                 lanes::mask_to_vector(b, mask)
             }
+            VertexId | InstanceId => {
+                return Err(unsupported(format_args!(
+                    "the built-in {built_in:?} of OpenGL's SPIR-V"
+                )));
+            }
             other => return Err(unsupported(format_args!("the built-in {other:?}"))),
         })
     }

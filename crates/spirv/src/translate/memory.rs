@@ -47,6 +47,9 @@ impl Translator<'_> {
         if instruction.op == Op::Load {
             let mut source = self.pointer(instruction.word(2)?)?;
             if self.types.is_opaque(source.ty) {
+                if let Root::Variable(holder) = source.root {
+                    return self.load_held(second, self.ty(first)?, holder);
+                }
                 let source = self.marked(second, self.marked(instruction.word(2)?, source));
                 return self.define_pointer(second, self.ty(first)?, source);
             }
@@ -55,6 +58,9 @@ impl Translator<'_> {
             return self.define(second, self.ty(first)?, &scalars);
         }
         let mut target = self.pointer(first)?;
+        if self.types.is_opaque(target.ty) {
+            return self.hold(target, second);
+        }
         let further = apply_operands(&mut target, instruction.rest(2));
         let scalars = match instruction.op {
             Op::Store => self.value(second)?,

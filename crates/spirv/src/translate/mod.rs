@@ -21,10 +21,10 @@ use std::rc::Rc;
 use realgar_ir::{self as ir, Builder, Flags, Mode, Shader, SourceLine, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::Op;
+use spirv::{Op, StorageClass};
 
 use self::graphics::Graphics;
-use self::images::Texel;
+use self::images::{Holders, Texel};
 use self::modes::{DerivativeGroup, FloatFlags};
 use self::pointers::{Pointer, Step};
 use self::types::{Kind, TypeId, Types};
@@ -49,6 +49,9 @@ enum Entry {
     Pointer(TypeId, u32),
     /// A sampled image, whose image and sampler are this pointer and the next.
     Sampled(TypeId, u32),
+    /// A variable that cannot be had. It is an error only if it is used, as it may be another
+    /// entry point's.
+    Refused(StorageClass, TypeId),
     Import(extended::Set),
     /// A string, by its position.
     Text(u32),
@@ -67,6 +70,7 @@ struct Translator<'a> {
     pointers: Vec<Pointer>,
     steps: Vec<Step>,
     texels: Vec<Texel>,
+    holders: Holders,
     graphics: Graphics,
     derivative_group: Option<DerivativeGroup>,
     graphs: FxHashMap<u32, Rc<Graph>>,
@@ -96,6 +100,7 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
         pointers: Vec::new(),
         steps: Vec::new(),
         texels: Vec::new(),
+        holders: Holders::default(),
         graphics: Graphics::default(),
         derivative_group: None,
         graphs: FxHashMap::default(),
@@ -212,6 +217,15 @@ impl Translator<'_> {
     fn type_of(&self, id: u32) -> Result<TypeId> {
         match self.entry(id) {
             Entry::Data(ty, _) | Entry::Pointer(ty, _) | Entry::Sampled(ty, _) => Ok(ty),
+            Entry::Refused(_, ty) if self.types[ty].has_descriptors => {
+                Err(unsupported("an image or a sampler in a structure or a private array"))
+            }
+            Entry::Refused(StorageClass::UniformConstant, _) => {
+                Err(unsupported("a uniform outside a block, as in OpenGL's SPIR-V,"))
+            }
+            Entry::Refused(class, _) if class != StorageClass::Output => {
+                Err(unsupported(format_args!("a variable of the storage class {class:?}")))
+            }
             _ => Err(invalid(format_args!("%{id} is not a value that has been defined"))),
         }
     }

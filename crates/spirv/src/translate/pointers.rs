@@ -152,7 +152,9 @@ impl Translator<'_> {
     pub(super) fn address(&mut self, id: u32) -> Result<Value> {
         let ty = self.types[self.type_of(id)?].scalar;
         if ty == ir::Type::Void {
-            return Err(unsupported("an image or a sampler that is stored, chosen or returned"));
+            return Err(unsupported(
+                "an image or a sampler that is chosen, returned or put in a composite",
+            ));
         }
         let pointer = self.pointer(id)?;
         let place = self.deref(pointer);

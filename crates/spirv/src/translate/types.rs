@@ -63,6 +63,8 @@ pub struct Type {
     pub scalars: u32,
     pub size: u32,
     pub alignment: u32,
+    /// Whether an image or a sampler is among its parts, at any depth.
+    pub has_descriptors: bool,
     depth: u32,
 }
 
@@ -116,7 +118,15 @@ impl Types {
     /// A type that is one scalar, or nothing.
     pub fn simple(&mut self, kind: Kind, scalar: ir::Type) -> Result<TypeId> {
         let (size, scalars) = (scalar.bytes(), u32::from(scalar != ir::Type::Void));
-        self.add(Type { kind, scalar, scalars, size, alignment: size.max(1), depth: 0 })
+        self.add(Type {
+            kind,
+            scalar,
+            scalars,
+            size,
+            alignment: size.max(1),
+            has_descriptors: false,
+            depth: 0,
+        })
     }
 
     /// Says what a pointer that was declared ahead points to.
@@ -143,6 +153,7 @@ impl Types {
             scalars: scalars.saturating_mul(length),
             size: if length == 0 { 0 } else { fits(extent)? },
             alignment,
+            has_descriptors: self.leads_to_descriptors(element),
             depth: depth + 1,
         })
     }
@@ -154,8 +165,15 @@ impl Types {
         decorations: &Decorations,
     ) -> Result<TypeId> {
         let scalar = types.first().map_or(ir::Type::Void, |&first| self[first].scalar);
-        let mut whole =
-            Type { kind: Kind::Nothing, scalar, scalars: 0, size: 0, alignment: 1, depth: 0 };
+        let mut whole = Type {
+            kind: Kind::Nothing,
+            scalar,
+            scalars: 0,
+            size: 0,
+            alignment: 1,
+            has_descriptors: types.iter().any(|&ty| self.leads_to_descriptors(ty)),
+            depth: 0,
+        };
         let mut members = Vec::with_capacity(types.len());
         for (&ty, index) in types.iter().zip(0..) {
             let decorated = decorations.of_member(id, index);
@@ -237,6 +255,10 @@ impl Types {
             (ty, count) = (element, count.saturating_mul(length));
         }
         (ty, count)
+    }
+
+    fn leads_to_descriptors(&self, ty: TypeId) -> bool {
+        self[ty].has_descriptors || self[ty].kind.descriptor().is_some()
     }
 
     /// Whether it is an image or a sampler, or an array of them.

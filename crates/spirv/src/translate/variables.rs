@@ -52,9 +52,11 @@ impl Translator<'_> {
             StorageClass::PushConstant => Spaces::PUSH,
             StorageClass::Uniform if !is_buffer_block => Spaces::UNIFORM,
             _ if is_buffer => Spaces::STORAGE,
-            // Another entry point's, perhaps: it is an error only if it is used.
-            _ => return Ok(()),
+            _ => return self.set(id, Entry::Refused(class, ty)),
         };
+        if opaque.is_none() && self.types[ty].has_descriptors {
+            return self.set(id, Entry::Refused(class, ty));
+        }
         let (size, natural) = (self.types[block].size, self.types[block].alignment);
         let alignment = match space {
             Spaces::SHARED | Spaces::PRIVATE => {

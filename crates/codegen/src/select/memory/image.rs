@@ -42,7 +42,8 @@ fn opcode_of(op: Op, image: ImageAccess, has_narrow_gradients: bool) -> Opcode {
         (_, Some(atomic)) => return atomic_opcode(atomic),
         (Op::texture_sample_at, _) if !has_level => Flags::SAMPLE | Flags::LOD_ZERO,
         (Op::texture_sample | Op::texture_sample_at, _) => Flags::SAMPLE,
-        (Op::texture_gather, _) => Flags::SAMPLE | Flags::GATHER | Flags::LOD_ZERO,
+        (Op::texture_gather, _) if !has_level => Flags::SAMPLE | Flags::GATHER | Flags::LOD_ZERO,
+        _ if op.is_gather() => Flags::SAMPLE | Flags::GATHER,
         (Op::texture_lod, _) => Flags::QUERY | Flags::SAMPLER,
         (Op::texture_load, _) => Flags::LOAD,
         _ => Flags::STORE,
@@ -91,7 +92,7 @@ impl Selector<'_> {
         control
             .set(Control::UNORM, sampler.is_empty() && !self.e.target.has(Feature::CACHE_SCOPES));
         control.set(Control::TFE, wants_status);
-        let is_packed = texel == Type::B16;
+        let is_packed = texel == Type::B16 && !(wants_status && op.is_gather());
         control.set(Control::D16, is_packed);
 
         let data = match image.atomic {
@@ -101,7 +102,7 @@ impl Selector<'_> {
         let wanted = image.mask & ImageAccess::ALL_COMPONENTS;
         let (components, present) = match op {
             _ if image.atomic.is_some() => ((1 << data.len()) - 1, 0),
-            Op::texture_gather => (1 << image.channel, ImageAccess::ALL_COMPONENTS),
+            _ if op.is_gather() => (1 << image.channel, ImageAccess::ALL_COMPONENTS),
             _ => (wanted.max(1), wanted.max(1)),
         };
         let shape = ImageShape { kind: kind_of(op, image), components };

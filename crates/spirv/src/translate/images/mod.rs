@@ -3,6 +3,7 @@
 //! A value of such a type is the pointer that it was loaded through, so it passes through copies
 //! and calls as pointers do, and its deref is made where it is used.
 
+mod holders;
 mod operands;
 mod sampling;
 mod texels;
@@ -11,6 +12,7 @@ mod types;
 use realgar_ir::{self as ir, Attribute, ImageAccess, ImageOperands, List, Value};
 use spirv::{Decoration, Op};
 
+pub use self::holders::Holders;
 pub use self::texels::Texel;
 pub use self::types::ImageType;
 use super::pointers::{Pointer, Root};

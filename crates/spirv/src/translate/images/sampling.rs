@@ -60,6 +60,9 @@ impl Translator<'_> {
         let op = match operands.op {
             ImageQueryLod if self.has_quads() => ir::Op::image_lod,
             ImageQueryLod => return Err(invalid("the shader has no quads to find a level in")),
+            ImageGather | ImageSparseGather if self.gathers_by_derivatives(&optional) => {
+                ir::Op::image_gather_auto
+            }
             ImageGather | ImageSparseGather | ImageDrefGather | ImageSparseDrefGather => {
                 ir::Op::image_gather
             }
@@ -68,8 +71,11 @@ impl Translator<'_> {
             }
             _ => ir::Op::image_sample_at,
         };
-        if op == ir::Op::image_gather && optional.bias.or(optional.lod).is_some() {
-            return Err(unsupported("a gather from a level other than the first"));
+        if op.is_gather()
+            && optional.bias.or(optional.lod).is_some()
+            && optional.offset.or(optional.offsets).is_some()
+        {
+            return Err(unsupported("a gather with both an offset and a level or a bias"));
         }
         access.mask = shape.mask();
         if picks_channel {
@@ -116,7 +122,7 @@ impl Translator<'_> {
             rest.extend(values.iter().map(|&each| floats::resize(b, ty, each)));
         }
         let offsets = match (optional.offsets, optional.offset) {
-            (Some(id), _) if op == ir::Op::image_gather => self.leading(id, 4 * axes)?,
+            (Some(id), _) if op.is_gather() => self.leading(id, 4 * axes)?,
             (_, Some(id)) => self.leading(id, axes)?,
             _ => Scalars::new(),
         };
@@ -124,6 +130,14 @@ impl Translator<'_> {
         let results = self.at_offsets((op, loaded), &image, access, rest, &offsets)?;
         let number = if op == ir::Op::image_lod { ir::Number::Float } else { access.number };
         Ok(self.shaped(shape, number, results))
+    }
+
+    /// With AMD's extension, a fragment's gather finds its level as a sample does.
+    fn gathers_by_derivatives(&self, optional: &Optional) -> bool {
+        let is_implied = self.module.contents.gathers_from_levels
+            && self.shader.stage == ir::Stage::Fragment
+            && optional.lod.is_none();
+        is_implied || (optional.bias.is_some() && self.has_quads())
     }
 
     /// Samples with no offset or one; or gathers four times, taking one texel at each offset.

@@ -1,11 +1,12 @@
 //! Sampling, gathering, loading, storing and querying.
 
-use realgar::{Compiler, Options};
+use realgar::{Compiler, ErrorKind, Options};
 use realgar_interp::Resources;
 use realgar_ir::{Attribute, Builder, ImageOperands, Mode, Op};
 use realgar_memory::{
     Compare, Dimension, Format, Image, Memory, Place, Sampler, Texel, TexelBuffer,
 };
+use realgar_verify::{Verdict, verify};
 
 use super::assemble::fragment;
 use super::{at, both_forms, count, floats, optimized, pixel_quads, shade};
@@ -133,6 +134,94 @@ fn a_gather_gives_one_channel_of_four_texels_at_one_offset_or_at_four() {
     let offsets = "%four = TypeArray %ivec2 4u; %far = ConstantComposite %ivec2 3i 0i
         %offsets = ConstantComposite %four %offset %origin %far %offset";
     check(offsets, "%c = ImageGather %vec4 %t %uv 0u 32 %offsets", [2.0, 3.0, 6.0, 2.0]);
+}
+
+#[test]
+fn with_amd_s_extension_a_gather_reads_any_level() {
+    for (operands, expected) in [
+        ("%uv 3u 2 2f", [2.0; 4]),
+        ("%uv 3u 1 1f", [1.0; 4]),
+        ("%far 3u", [1.0; 4]),
+        ("%far 3u 2 0f", [0.0; 4]),
+        ("%far 0u 8 %offset", [2.0, 3.0, 3.0, 2.0]),
+    ] {
+        let body =
+            format!("%far = VectorTimesScalar %vec3 %uv 2f; %c = ImageGather %vec4 %t {operands}");
+        check("Capability ImageGatherBiasLodAMD", &body, expected);
+    }
+}
+
+#[test]
+fn a_variable_holds_the_image_that_was_last_stored_in_it() {
+    for (limit, layer) in [("0f", 1.0), ("9f", 0.0)] {
+        let body = format!(
+            "%held = Variable *Function%image Function
+            %first = AccessChain *UniformConstant%image %images 0u; %a = Load %image %first
+            Store %held %a; %is_past = FOrdGreaterThan %bool %x {limit}
+            SelectionMerge %on 0; BranchConditional %is_past %then %on; %then = Label
+            %second = AccessChain *UniformConstant%image %images 1u; %b = Load %image %second
+            Store %held %b; Branch %on; %on = Label
+            %chosen = Load %image %held @NonUniform; %c = ImageFetch %vec4 %chosen %at"
+        );
+        check("", &body, [3.0, 1.0, layer, 0.0]);
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_name() {
+    for (globals, body, words) in [
+        ("", "%c = ImageGather %vec4 %t %uv 0u 10 1f %offset", "both an offset and a level"),
+        (
+            "%other = Variable *UniformConstant%combined UniformConstant @Binding=6",
+            "%held = Variable *Function%combined Function; Store %held %t
+            %second = Load %combined %other; Store %held %second",
+            "two bindings",
+        ),
+        ("%own = Variable *Private%two Private", "%c = Load %two %own", "a private array"),
+        (
+            "%loose = Variable *UniformConstant%vec4 UniformConstant",
+            "%c = Load %vec4 %loose",
+            "OpenGL",
+        ),
+        ("%id = Variable *Input%int Input @BuiltIn=InstanceId", "%c = Load %int %id", "OpenGL"),
+    ] {
+        let error = Compiler::new().compile(&sampling(globals, body), &Options::default());
+        let error = error.unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Unsupported && error.to_string().contains(words),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn an_index_past_an_array_of_descriptors_gives_no_verdict() {
+    let body = "%chosen = AccessChain *UniformConstant%image %images 2u
+        %past = Load %image %chosen; %c = ImageFetch %vec4 %past %at";
+    let verdict = verify(&sampling("", body), &Options::default(), 0);
+    assert!(
+        matches!(&verdict, Verdict::Inconclusive(why) if why.contains("undefined")),
+        "{verdict:?}"
+    );
+}
+
+#[test]
+fn a_cube_is_sampled_to_the_same_bits_by_both_engines() {
+    let globals = "%faces = TypeImage %float 3 0 1 0 1 0; %both = TypeSampledImage %faces
+        %cube = Variable *UniformConstant%both UniformConstant @Binding=0
+        %in = Variable *Input%vec4 Input @Location=1
+        %slope = Variable *Input%vec3 Input @Location=2
+        %middle = ConstantComposite %vec4 0.5f 0.5f 0.5f -0.5f";
+    for sample in ["ImplicitLod %vec4 %s %way", "ExplicitLod %vec4 %s %way 4 %d %d"] {
+        let body = format!(
+            "%s = Load %both %cube; %given = Load %vec4 %in; %way = FSub %vec4 %given %middle
+            %large = Load %vec3 %slope; %d = VectorTimesScalar %vec3 %large 0.1f
+            %c = ImageSample{sample}; Store %color %c"
+        );
+        for seed in 0..8 {
+            assert_eq!(verify(&fragment(globals, &body), &Options::default(), seed), Verdict::Pass);
+        }
+    }
 }
 
 #[test]
