@@ -94,7 +94,7 @@ fn statistics_have_a_line_for_each_shader() {
 #[test]
 fn bad_usage_has_its_own_status_and_loses_nothing() {
     let folder = folder();
-    let (status, _, errors) = realgar(folder.path(), "compile good.rir --gpu gfx110");
+    let (status, _, errors) = realgar(folder.path(), "compile good.rir --gpu gfxx1100");
     assert!(status == 2 && errors.contains("did you mean `gfx1100`"), "{errors}");
     assert_eq!(realgar(folder.path(), "compile good.rir bad.rir -o both.o").0, 2);
     assert_eq!(realgar(folder.path(), "compile good.rir --emit ir").0, 1);
