@@ -12,15 +12,8 @@ pub enum Cure {
 impl Cure {
     pub const ALL: [Self; 2] = [Self::Wait, Self::Hazard];
 
-    pub fn opcode(self) -> Opcode {
-        match self {
-            Self::Wait => Opcode::s_waitcnt,
-            Self::Hazard => Opcode::s_waitcnt_depctr,
-        }
-    }
-
     /// Whether an instruction does nothing but this kind of thing.
-    fn is_in(self, instruction: &Instruction, target: Target) -> bool {
+    pub fn is_in(self, instruction: &Instruction, target: Target) -> bool {
         let opcode = instruction.opcode;
         match self {
             Self::Wait => {

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use realgar::{Abi, Compiled, Compiler, ErrorKind, Options};
-use realgar_isa::{Bundle, Target, decode};
+use realgar_isa::{Bundle, Hazard, Target, decode};
 
 use super::{assemble, mir, tool};
 use crate::foreign::Cure;
@@ -17,6 +17,14 @@ use crate::tools::run_on;
 /// These programs exit with 0 whatever they find.
 const COMPLAINTS: [&str; 5] = ["error", "warning", "Invalid", "<unknown>", "\t.long"];
 
+/// Any sample of code needs some cures for these.
+const COMMON_HAZARDS: [Hazard; 4] = [
+    Hazard::WAIT_STATES,
+    Hazard::VECTOR_MEMORY_SGPR_READ,
+    Hazard::TRANSCENDENTAL_USE,
+    Hazard::SGPR_READ_TRACKING,
+];
+
 pub fn check(inputs: &[PathBuf], random: u64, targets: &Targets) -> Result<()> {
     let mut subjects = shaders::gather(inputs)?;
     subjects.extend((0..random).map(|seed| {
@@ -25,6 +33,7 @@ pub fn check(inputs: &[PathBuf], random: u64, targets: &Targets) -> Result<()> {
         let text = realgar_verify::random::program(seed, 32 << (seed % 2));
         Subject { name: format!("random program {seed}"), source: text.into(), options }
     }));
+    let mut fault_count = 0;
     for target in targets.iter() {
         let fitting = subjects
             .par_iter()
@@ -33,7 +42,7 @@ pub fn check(inputs: &[PathBuf], random: u64, targets: &Targets) -> Result<()> {
             .filter_map(|each| judge(each, target).context(each.name.clone()).transpose())
             .collect();
         let faults = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
-        ensure!(faults.inspect(|fault| println!("{fault:#}")).count() == 0, "LLVM finds fault");
+        fault_count += faults.inspect(|fault| println!("{target}: {fault:#}")).count();
 
         // A judge that notices nothing would pass everything.
         let missed = Cure::ALL
@@ -41,12 +50,17 @@ pub fn check(inputs: &[PathBuf], random: u64, targets: &Targets) -> Result<()> {
         println!(
             "{target}: LLVM accepts {} shaders; with their waits taken out it objects to {}, \
              and with their hazard cures to {}",
-            outcomes.len(),
+            outcomes.iter().flatten().count(),
             missed[0],
             missed[1]
         );
-        ensure!(!missed.contains(&0), "LLVM does not notice what is taken out");
+        let has_hazards = COMMON_HAZARDS.iter().any(|&hazard| target.has(hazard));
+        ensure!(
+            fault_count > 0 || (missed[0] > 0 && (missed[1] > 0 || !has_hazards)),
+            "LLVM does not notice what is taken out"
+        );
     }
+    ensure!(fault_count == 0, "LLVM finds fault");
     Ok(())
 }
 
@@ -63,9 +77,9 @@ fn judge(subject: &Subject, target: Target) -> Result<Option<Vec<Cure>>> {
             compiled => compiled?,
         };
         let code =
-            mir::Code::new(&compiled.assembly(), &read_back(&compiled, abi, target)?, target)?;
+            mir::Code::new(&compiled.assembly(), read_back(&compiled, abi, target)?, target)?;
         let gained = code.gains(None)?;
-        ensure!(gained.is_empty(), "{target}, {abi:?}: LLVM adds\n{}", gained.join("\n"));
+        ensure!(gained.is_empty(), "{abi:?}: LLVM adds\n{}", gained.join("\n"));
         for cure in Cure::ALL.into_iter().filter(|&cure| abi == Abi::Vulkan && code.has(cure)) {
             missed.extend((!code.gains(Some(cure))?.is_empty()).then_some(cure));
         }
