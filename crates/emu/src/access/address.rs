@@ -144,13 +144,13 @@ impl Location {
     #[inline]
     pub fn check_alignment(self, size: usize, wave: &Wave) -> Result {
         let (address, unit) = match self {
-            Self::Lds(offset) => (offset.into(), lds_alignment(size, wave)),
-            _ if wave.target.has(Feature::UNALIGNED_ACCESS) => return Ok(()),
-            Self::Global { in_bounds: 0, .. } => return Ok(()),
-            Self::Global { address, .. } => (address, size.min(4)),
-            Self::Scratch { offset, .. } => (offset.into(), size.min(4)),
+            Self::Lds(offset) => (offset, lds_alignment(size, wave)),
+            Self::Scratch { offset, .. } if !wave.target.has(Feature::UNALIGNED_ACCESS) => {
+                (offset, size.min(4))
+            }
+            _ => return Ok(()),
         };
-        match address & (unit as u64 - 1) {
+        match address & (unit as u32 - 1) {
             0 => Ok(()),
             _ => Err(Stop::Illegal("an access is misaligned")),
         }

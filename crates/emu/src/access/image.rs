@@ -79,7 +79,7 @@ fn kind_of(image: &Image, has_layer: bool) -> Result<ImageKind> {
         (Dimension::D2, false, true) => ImageKind::D2Array,
         (Dimension::D2, true, false) => ImageKind::Multisampled,
         (Dimension::D2, true, true) => ImageKind::MultisampledArray,
-        (Dimension::D3, _, false) => ImageKind::D3,
+        (Dimension::D3, ..) => ImageKind::D3,
         (Dimension::Cube, _, true) => ImageKind::Cube,
         _ => return Err(Stop::Illegal("an image has other dimensions than its instruction")),
     })

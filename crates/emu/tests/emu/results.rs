@@ -7,7 +7,7 @@ use crate::harness::{op, run, s, set, v, wait};
 
 #[test]
 fn the_workgroups_information_has_the_waves_number_twice() {
-    let (info, _) = run(64, &[op(v_mov_b32, &[v(2)], &[s(2)])]).unwrap();
+    let (info, _) = run(64, &[op(v_mov_b32, &[v(2)], &[s(4)])]).unwrap();
     assert_eq!([info[0], info[64]], [2, 1 << 20 | 1 << 6 | 2]);
 }
 

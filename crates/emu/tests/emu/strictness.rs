@@ -2,19 +2,13 @@
 
 use realgar_emu::Stop;
 use realgar_isa::Opcode::*;
-use realgar_isa::{Counter, DepCounters, Instruction, Modifiers, Reg};
+use realgar_isa::{Counter, DepCounters, Instruction, Message, Modifiers, Operand, Reg};
 
-use crate::harness::{op, run, s, set, v, wait};
+use crate::harness::{drain, on, op, run, s, set, v, wait};
 
 #[track_caller]
 fn needs(lanes: u32, before: &[Instruction], cure: Instruction, after: &[Instruction], why: &str) {
-    run(lanes, &[before, &[cure], after].concat()).unwrap();
-    let stop = run(lanes, &[before, after].concat()).unwrap_err().to_string();
-    assert!(stop.contains(why), "{stop}");
-}
-
-fn drain(counters: DepCounters) -> Instruction {
-    Instruction::with_immediate(s_waitcnt_depctr, counters.pack())
+    on("gfx1100", lanes).needs(before, cure, after, why);
 }
 
 fn load(to: u32) -> Instruction {
@@ -74,6 +68,32 @@ fn wave64_does_not_track_a_rewritten_lane_mask() {
     let select = op(v_cndmask_b32, &[v(2)], &[v(0), v(1), s(4)]);
     let cure = drain(DepCounters { sa_sdst: 0, ..DepCounters::NONE });
     needs(64, &[select, op(s_not_b64, &[s(4)], &[s(4)])], cure, &[select], "lane mask");
+}
+
+#[test]
+fn wave64_does_not_track_a_lane_mask_that_a_comparison_rewrites() {
+    let select = op(v_cndmask_b32, &[v(2)], &[v(0), v(1), Reg::VCC]);
+    let before = [select, op(v_cmp_eq_u32, &[Reg::VCC], &[v(0), v(1)])];
+    needs(
+        64,
+        &before,
+        drain(DepCounters { va_vcc: 0, ..DepCounters::NONE }),
+        &[select],
+        "lane mask",
+    );
+}
+
+#[test]
+fn scratch_stores_finish_before_the_vgprs_are_released() {
+    let store =
+        Instruction::new(scratch_store_b32, &[], &[Operand::Off, v(1).into(), Operand::Off]);
+    let release = [
+        Instruction::with_immediate(s_nop, 0),
+        Instruction::with_immediate(s_sendmsg, Message::DeallocVgprs.pack()),
+        op(s_endpgm, &[], &[]),
+    ];
+    let cure = on("gfx1100", 32).wait(Counter::VectorStore, 0);
+    needs(32, &[store], cure, &release, "released before");
 }
 
 #[test]

@@ -42,7 +42,10 @@ fn fit_together(x: &Instruction, y: &Instruction, may_share: bool, target: Targe
     let port = |each: &Instruction, index: usize| {
         each.operands[index].reg().filter(|reg| reg.is_vgpr()).map(Reg::number)
     };
+    // Such a GPU also gives the second of two moves the third port.
+    let are_moves = may_share && [x.opcode, y.opcode] == [crate::Opcode::v_mov_b32; 2];
     let clash = |index, banks| match (port(x, index), port(y, index)) {
+        _ if are_moves => false,
         (Some(a), Some(b)) if a == b && may_share => false,
         (Some(a), Some(b)) => a % banks == b % banks,
         _ => false,
