@@ -37,6 +37,18 @@ pub fn options(wave_size: u32, abi: Abi) -> Options {
     options
 }
 
+/// One GPU for each way of starting a wave and of reaching its resources.
+pub fn on_each_gpu() -> impl Iterator<Item = Options> {
+    ["gfx803", "gfx900", "gfx1010", "gfx1032", "gfx1100", "gfx1201"].into_iter().map(on_gpu)
+}
+
+pub fn on_gpu(name: &str) -> Options {
+    let gpu: realgar::Gpu = name.parse().unwrap();
+    let mut options = options(gpu.wave_sizes().next().unwrap(), Abi::Vulkan);
+    options.gpu = gpu;
+    options
+}
+
 pub fn compiled(input: &[u8], options: &Options) -> Program {
     Program::load(&Compiler::new().compile(input, options).unwrap().object()).unwrap()
 }

@@ -6,7 +6,7 @@ use realgar_interp::Slots;
 use realgar_ir::Location;
 use realgar_memory::{Dimension, Format, Image, Memory, Place, Sampler, Texel};
 
-use crate::pipelines::{compile, floats, quad};
+use crate::pipelines::{floats, for_each_gpu, quad};
 
 /// Each texel of a level of a layer is `first`, plus ten times the layer, plus the level.
 fn image(
@@ -30,7 +30,7 @@ fn image(
     image
 }
 
-/// What `color` is in each lane of a quad, which sees its number as `lane`.
+/// What `color` is in each lane of a quad, which sees its number as `lane`. All GPUs must agree.
 fn colors(uniform: &str, color: &str, images: Vec<Image>, memory: &mut Memory) -> Vec<[f32; 4]> {
     let code = format!(
         "#extension GL_EXT_nonuniform_qualifier : require
@@ -41,9 +41,16 @@ fn colors(uniform: &str, color: &str, images: Vec<Image>, memory: &mut Memory) -
     let samplers = vec![Sampler { max_lod: 15.0, ..Sampler::default() }; images.len()];
     let (images, samplers) = ([((0, 0), images)].into(), [((0, 0), samplers)].into());
     let resources = Resources { images, samplers, ..Resources::default() };
-    let compiled = compile(&[("frag", &code)], &PipelineState::default()).unwrap();
-    let lanes = quad(&compiled[0], &Slots::default(), &resources, memory);
-    lanes.iter().map(|slots| floats(slots, Location::Numbered(0))).collect()
+    let before = memory.clone();
+    let run = |compiled: &Vec<_>| -> Vec<_> {
+        *memory = before.clone();
+        let lanes = quad(&compiled[0], &Slots::default(), &resources, memory);
+        lanes.iter().map(|slots| floats(slots, Location::Numbered(0))).collect()
+    };
+    let mut found: Vec<_> =
+        for_each_gpu(&[("frag", &code)], &PipelineState::default()).iter().map(run).collect();
+    assert!(found.iter().all(|each| *each == found[0]), "{found:?}");
+    found.remove(0)
 }
 
 fn reds(colors: &[[f32; 4]]) -> Vec<f32> {
@@ -107,4 +114,52 @@ fn glsl_gathers_from_a_given_level_or_with_a_bias() {
         textureGather(t, vec2(lane & 1, 0) / 4, 0, 2).x, 0, 0";
     let found = colors(uniform, color, vec![levels], &mut memory);
     assert_eq!((reds(&found), found[0][1]), (vec![0.0, 1.0, 2.0, 3.0], 3.0));
+}
+
+#[test]
+fn a_line_is_sampled_by_its_gradients_in_its_layer() {
+    let mut memory = Memory::new();
+    let lines = image(&mut memory, Dimension::D1, [16, 1], 3, 0);
+    let color = "textureGrad(t, vec2(0.5, lane * 0.7), (1 << lane) / 16.0, 0).x,
+        texelFetch(t, ivec2(1, 2), lane % 3).x, textureSize(t, 1)";
+    let found =
+        colors("layout(binding = 0) uniform sampler1DArray t", color, vec![lines], &mut memory);
+    assert_eq!(reds(&found), [0.0, 11.0, 12.0, 23.0]);
+    assert_eq!(found[1][1..], [21.0, 8.0, 3.0]);
+}
+
+#[test]
+fn a_layer_below_the_first_keeps_its_face() {
+    let mut memory = Memory::new();
+    let cubes = image(&mut memory, Dimension::Cube, [16; 2], 12, 0);
+    let color = "textureLod(t, vec4(0, 0, 1, 1 - lane), 0)";
+    let found =
+        colors("layout(binding = 0) uniform samplerCubeArray t", color, vec![cubes], &mut memory);
+    assert_eq!(reds(&found), [100.0, 40.0, 40.0, 40.0]);
+}
+
+#[test]
+fn integers_are_gathered_from_the_texels_that_would_be_filtered() {
+    for (dimension, layers, kind, place) in [
+        (Dimension::D2, 1, "2D", "vec2(0.3 + 0.1 * lane)"),
+        (Dimension::Cube, 6, "Cube", "vec3(1, vec2(0.4 - 0.2 * lane))"),
+    ] {
+        for format in [Format::R8G8B8A8_SINT, Format::R32_SINT] {
+            let mut memory = Memory::new();
+            let mut image = Image { layers, ..Image::new(0, format, dimension, [4, 4, 1]) };
+            image.address = memory.allocate(vec![0; image.size() as usize]);
+            for at in 0..16 {
+                let texel = Texel::from_dwords([u32::wrapping_neg(at); 4]);
+                image.store(&mut memory, Place::at([at % 4, at / 4, 0]), texel).unwrap();
+            }
+            let uniform = format!("layout(binding = 0) uniform isampler{kind} t");
+            let found =
+                colors(&uniform, &format!("-textureGather(t, {place})"), vec![image], &mut memory);
+            assert_eq!(
+                found[..2],
+                [[4.0, 5.0, 1.0, 0.0], [9.0, 10.0, 6.0, 5.0]],
+                "{kind} {format}"
+            );
+        }
+    }
 }

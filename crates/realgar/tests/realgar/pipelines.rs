@@ -2,7 +2,7 @@
 
 use realgar::{
     Abi, Blend, ColorTarget, Compiled, Compiler, DescriptorBinding, DescriptorKind, Error,
-    ErrorKind, Glsl, PipelineState, VertexAttribute, VertexBuffer,
+    ErrorKind, Glsl, Options, PipelineState, VertexAttribute, VertexBuffer,
 };
 use realgar_device::Resources;
 use realgar_device::draw::{Emulator, Engine};
@@ -11,17 +11,28 @@ use realgar_ir::Location;
 use realgar_memory::Memory;
 use realgar_object::vulkan::{self, Object, Packing};
 
-use crate::harness::options;
+use crate::harness::{on_each_gpu, options};
 
 /// Each shader is its stage's suffix, and its code.
-pub fn compile(shaders: &[(&str, &str)], state: &PipelineState) -> Result<Vec<Compiled>, Error> {
+fn compile(shaders: &[(&str, &str)], state: &PipelineState) -> Result<Vec<Compiled>, Error> {
+    compile_with(&options(32, Abi::Vulkan), shaders, state)
+}
+
+pub fn for_each_gpu(shaders: &[(&str, &str)], state: &PipelineState) -> Vec<Vec<Compiled>> {
+    on_each_gpu().map(|options| compile_with(&options, shaders, state).unwrap()).collect()
+}
+
+fn compile_with(
+    options: &Options,
+    shaders: &[(&str, &str)],
+    state: &PipelineState,
+) -> Result<Vec<Compiled>, Error> {
     let module = |(stage, code): &(&str, &str)| {
         let text = format!("#version 460\n{code}");
         Glsl::new(format!("a.{stage}")).to_spirv(text.as_bytes()).unwrap().bytes
     };
-    let (modules, options): (Vec<_>, _) =
-        (shaders.iter().map(module).collect(), options(32, Abi::Vulkan));
-    let inputs: Vec<_> = modules.iter().map(|module| (&module[..], &options)).collect();
+    let modules: Vec<_> = shaders.iter().map(module).collect();
+    let inputs: Vec<_> = modules.iter().map(|module| (&module[..], options)).collect();
     Compiler::new().compile_pipeline(&inputs, state)
 }
 
@@ -113,14 +124,18 @@ fn a_colour_is_exported_in_the_form_that_its_target_takes() {
             "layout(location = 0) flat in {ty} a; layout(location = 0) out {ty} b;
             void main() {{ b = a; }}"
         );
-        let compiled = compile(&[("frag", &code)], &with_target(format, blend)).unwrap().remove(0);
+
         let (mut inputs, slots) =
             (Slots::default(), [0, 1, 2, 3].map(|at| Location::Numbered(0).slot(at)));
         slots.into_iter().zip(given).for_each(|(slot, bits)| inputs[slot] = bits);
-        let found = plain_quad(&compiled, &inputs);
-        assert_eq!(slots.map(|slot| found[0][slot]), expected, "{format}");
-        let vulkan::Stage::Fragment(note) = object(&compiled).description.stage else { panic!() };
-        assert_eq!(note.exports[0].packing, packing, "{format}");
+        for compiled in for_each_gpu(&[("frag", &code)], &with_target(format, blend)).concat() {
+            let found = plain_quad(&compiled, &inputs);
+            assert_eq!(slots.map(|slot| found[0][slot]), expected, "{format}");
+            let vulkan::Stage::Fragment(note) = object(&compiled).description.stage else {
+                panic!()
+            };
+            assert_eq!(note.exports[0].packing, packing, "{format}");
+        }
     }
 }
 
@@ -130,8 +145,9 @@ fn two_sources_depth_and_the_sample_mask_reach_each_lane() {
         layout(location = 0, index = 1) out vec4 b;
         void main() { float x = gl_FragCoord.x; a = x + vec4(0, 4, 8, 12); b = -a - 1;
             gl_FragDepth = x / 4; gl_SampleMask[0] = int(x) + 1; }";
-    for format in ["R8G8B8A8_UNORM", "R32G32B32A32_SFLOAT"] {
-        let compiled = compile(&[("frag", code)], &with_target(format, Blend::DualSource)).unwrap();
+    let compiled = ["R8G8B8A8_UNORM", "R32G32B32A32_SFLOAT"]
+        .map(|format| for_each_gpu(&[("frag", code)], &with_target(format, Blend::DualSource)));
+    for compiled in compiled.concat() {
         for (found, lane) in plain_quad(&compiled[0], &Slots::default()).iter().zip(0u8..) {
             let first = [0, 4, 8, 12].map(|step| f32::from(lane + step));
             assert_eq!(floats(found, Location::Numbered(0)), first);
@@ -149,11 +165,34 @@ fn linking_leaves_only_the_varyings_that_vary_and_are_read() {
         a = vec4(n, 7, n, n * n); b = vec4(n + 1); c = sin(a); }";
     let second = "layout(location = 1) in vec4 a; layout(location = 5) in vec4 b;
         layout(location = 0) out vec4 o; void main() { o = vec4(a.xy, a.z + a.w, b.y); }";
-    let both = compile(&[("vert", first), ("frag", second)], &PipelineState::default()).unwrap();
-    let vulkan::Stage::Vertex(note) = object(&both[0]).description.stage else { panic!() };
-    assert_eq!(note.parameters.iter().map(|row| row.mask).collect::<Vec<_>>(), [0b111]);
-    let found = plain_quad(&both[1], &vertex(&both[0]));
-    assert_eq!(floats(&found[0], Location::Numbered(0)), [2.0, 7.0, 6.0, 3.0]);
+    for both in for_each_gpu(&[("vert", first), ("frag", second)], &PipelineState::default()) {
+        let vulkan::Stage::Vertex(note) = object(&both[0]).description.stage else { panic!() };
+        assert_eq!(note.parameters.iter().map(|row| row.mask).collect::<Vec<_>>(), [0b111]);
+        let found = plain_quad(&both[1], &vertex(&both[0]));
+        assert_eq!(floats(&found[0], Location::Numbered(0)), [2.0, 7.0, 6.0, 3.0]);
+    }
+}
+
+#[test]
+fn the_primitive_id_the_layer_and_the_viewport_are_passed_on() {
+    use vulkan::VertexKind::*;
+    let first = "#extension GL_ARB_shader_viewport_layer_array : require
+        void main() { gl_Layer = gl_VertexIndex + 3; gl_ViewportIndex = gl_InstanceIndex + 1; }";
+    let second = "layout(location = 0) out vec4 o; void main() { o = vec4(gl_PrimitiveID); }";
+    let kinds = |shaders| {
+        let kind = |compiled: &Vec<Compiled>| {
+            let found = vertex(&compiled[0]);
+            assert_eq!([Location::Layer, Location::Viewport].map(|it| found[it.slot(0)]), [5, 1]);
+            let vulkan::Stage::Vertex(note) = object(&compiled[0]).description.stage else {
+                panic!()
+            };
+            note.kind
+        };
+        for_each_gpu(shaders, &PipelineState::default()).iter().map(kind).collect::<Vec<_>>()
+    };
+    let (both, silent) = ([("vert", first), ("frag", second)], SilentPrimitive);
+    assert_eq!(kinds(&both[..1]), [Legacy, Legacy, Primitive, silent, silent, silent]);
+    assert_eq!(kinds(&both), [Legacy, Legacy, Legacy, Legacy, silent, silent]);
 }
 
 #[test]
@@ -163,14 +202,15 @@ fn the_clip_mask_and_the_view_reach_the_position_exports() {
         gl_CullDistance[0] = 9; gl_PointSize = 2; }";
     let mut state = PipelineState::default();
     (state.clip_mask, state.multiview) = (0b10101, true);
-    let found = vertex(&compile(&[("vert", code)], &state).unwrap()[0]);
-    let float = |location: Location, at| f32::from_bits(found[location.slot(at)]);
-    assert_eq!(
-        [0, 1, 2, 3, 4].map(|at| float(Location::ClipDistance, at)),
-        [-5.0, 0.0, -3.0, 0.0, -1.0]
-    );
-    assert_eq!([float(Location::CullDistance, 0), float(Location::PointSize, 0)], [9.0, 2.0]);
-    assert_eq!(found[Location::Layer.slot(0)], 3);
+    for found in for_each_gpu(&[("vert", code)], &state).concat().iter().map(vertex) {
+        let float = |location: Location, at| f32::from_bits(found[location.slot(at)]);
+        assert_eq!(
+            [0, 1, 2, 3, 4].map(|at| float(Location::ClipDistance, at)),
+            [-5.0, 0.0, -3.0, 0.0, -1.0]
+        );
+        assert_eq!([float(Location::CullDistance, 0), float(Location::PointSize, 0)], [9.0, 2.0]);
+        assert_eq!(found[Location::Layer.slot(0)], 3);
+    }
 }
 
 const TEXTURED: &str =

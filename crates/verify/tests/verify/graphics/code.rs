@@ -4,12 +4,12 @@ use realgar::Options;
 use realgar_verify::{Verdict, verify};
 
 use super::assemble::fragment;
-use super::{at, both_forms, compiled, floats, pixel_quads, shade_alone};
+use super::{TARGETS, at, both_forms, compiled, floats, pixel_quads, shade_alone};
 
 const STORE_V: &str = "%all = CompositeConstruct %vec4 %v %v %v %v; Store %color %all";
 
 fn code_of(body: &str) -> String {
-    compiled(&both_forms(&fragment("", &format!("{body}; {STORE_V}")))[1], 32).assembly()
+    compiled(&both_forms(&fragment("", &format!("{body}; {STORE_V}")))[1], TARGETS[0]).assembly()
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn a_wave_whose_lanes_are_all_discarded_ends_early() {
     );
     for shader in both_forms(&fragment("", &body)) {
         assert_eq!(floats(&shade_alone(&shader, &pixel_quads()), at(0, 0)), []);
-        assert_eq!(compiled(&shader, 32).assembly().matches(" done").count(), 2);
+        assert_eq!(compiled(&shader, TARGETS[0]).assembly().matches(" done").count(), 2);
     }
 }
 

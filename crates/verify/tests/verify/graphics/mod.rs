@@ -13,6 +13,17 @@ use realgar_ir::{Builder, IoSlot, Location, Mode, Op, Shader, text};
 use realgar_memory::Memory;
 use realgar_verify::{Inputs, Tolerance, Wave, compile, difference, emulate};
 
+/// GPUs and wave sizes.
+const TARGETS: [(&str, u32); 7] = [
+    ("gfx1100", 32),
+    ("gfx1100", 64),
+    ("gfx803", 64),
+    ("gfx900", 64),
+    ("gfx1010", 32),
+    ("gfx1030", 64),
+    ("gfx1201", 32),
+];
+
 fn at(location: u8, component: u8) -> IoSlot {
     Location::Numbered(location).slot(component)
 }
@@ -73,8 +84,9 @@ fn pixel_quads() -> FragmentWave {
 }
 
 #[track_caller]
-fn compiled(shader: &Shader, wave_size: u32) -> Compiled {
+fn compiled(shader: &Shader, (gpu, wave_size): (&str, u32)) -> Compiled {
     let mut options = Options::default();
+    options.gpu = gpu.parse().unwrap();
     (options.wave_size, options.self_check) = (Some(wave_size), true);
     compile(shader, shader.to_string().as_bytes(), &options).unwrap()
 }
@@ -100,8 +112,8 @@ fn shade(
         ..Inputs::default()
     };
     let shaded = runner.fragments(wave, memory).unwrap().clone();
-    for wave_size in [32, 64] {
-        let compiled = compiled(shader, wave_size);
+    for target in TARGETS {
+        let compiled = compiled(shader, target);
         let found = emulate(shader, &compiled, &inputs).unwrap();
         let expected = inputs.results(shader, memory, &shaded);
         let problem = difference(&expected, &found, |_| Tolerance::Exact);
