@@ -45,7 +45,7 @@ enum Task {
         suite: foreign::Suite,
     },
     /// Runs LLVM's code for images, typed buffers, interpolation and exports on the emulator
-    Graphics,
+    Graphics(Targets),
     /// Runs test scripts on the emulator, as ACO compiles them
     Aco(foreign::Suite),
     /// Compares ACO's code for shaders with images with the interpreter, on made-up inputs
@@ -98,7 +98,7 @@ fn main() -> anyhow::Result<()> {
         Task::Clang { include, suite } => {
             suite.check(|test, wave| foreign::clang::compile(test, wave, &include))
         }
-        Task::Graphics => llvm::graphics::check(),
+        Task::Graphics(targets) => llvm::graphics::check(&targets),
         Task::Aco(suite) => suite.check(foreign::aco::compile_script),
         Task::AcoImages { inputs, targets } => foreign::images::check(&inputs, &targets),
         Task::Glsl { inputs, every, exceptions } => glsl::check(&inputs, every.get(), exceptions),

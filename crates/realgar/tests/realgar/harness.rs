@@ -76,16 +76,20 @@ pub fn dispatch(program: &Program, data: &[u32]) -> Vec<u32> {
         .collect()
 }
 
-/// Checks the interpreter, and the code for each wave size and ABI.
+/// Checks the interpreter, and the code for each generation, wave size and ABI.
 #[track_caller]
 pub fn check_input(input: &[u8], data: &[u32], expected: &[u32]) {
     let reference = Compiler::new().read(input, &options(32, Abi::Vulkan), Mode::Plain).unwrap();
     assert_eq!(dispatch(&Program::Ir(Box::new(reference)), data), expected, "on the interpreter");
-    for (wave_size, abi) in [(32, Abi::Vulkan), (64, Abi::Vulkan), (32, Abi::Hsa), (64, Abi::Hsa)] {
+    let usual = [(32, Abi::Hsa), (64, Abi::Vulkan), (64, Abi::Hsa)];
+    for options in on_each_gpu().chain(usual.map(|(wave_size, abi)| options(wave_size, abi))) {
         assert_eq!(
-            dispatch(&compiled(input, &options(wave_size, abi)), data),
+            dispatch(&compiled(input, &options), data),
             expected,
-            "in wave{wave_size} for {abi:?}"
+            "on {} in wave{:?} for {:?}",
+            options.gpu.name(),
+            options.wave_size,
+            options.abi
         );
     }
 }
@@ -135,5 +139,9 @@ pub fn left(body: &str, op: &str) -> usize {
 }
 
 pub fn assembly(text: &str) -> String {
-    Compiler::new().compile(text.as_bytes(), &options(32, Abi::Vulkan)).unwrap().assembly()
+    assembly_on("gfx1100", text)
+}
+
+pub fn assembly_on(gpu: &str, text: &str) -> String {
+    Compiler::new().compile(text.as_bytes(), &on_gpu(gpu)).unwrap().assembly()
 }

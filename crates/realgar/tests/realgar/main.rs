@@ -3,6 +3,7 @@ mod arithmetic;
 mod atomics;
 mod code;
 mod fetch;
+mod generations;
 mod glsl;
 mod harness;
 mod images;

@@ -19,6 +19,7 @@ use realgar_memory::Memory;
 use self::sabotage::{SABOTAGE, rewritten};
 use super::mir;
 use crate::foreign::Cure;
+use crate::targets::Targets;
 use crate::tools::run_on;
 
 /// The lanes that have inputs. All are active, except for the helpers of a pixel wave.
@@ -190,15 +191,15 @@ fn judge(code: &[u32], target: Target) -> Result<()> {
     let bundles = bundles(code, target);
     let text: String =
         bundles.iter().map(|each| format!("{}\n", each.text(target, None))).collect();
-    let code = mir::Code::new(&text, &bundles, target)?;
+    let code = mir::Code::new(&text, bundles, target)?;
     let gained = code.gains(None)?;
     ensure!(gained.is_empty(), "as MIR, LLVM adds {gained:?}");
     ensure!(!code.gains(Some(Cure::Wait))?.is_empty(), "as MIR, LLVM misses no wait");
     Ok(())
 }
 
-pub fn check() -> Result<()> {
-    for target in Target::all() {
+pub fn check(targets: &Targets) -> Result<()> {
+    for target in targets.iter() {
         let mut cases = images::cases(target)?;
         cases.extend(buffers::cases(target)?);
         cases.extend(stages::cases(target));

@@ -9,7 +9,7 @@ mod vertices;
 use realgar_emu::{Stage, StageCode, WaveOutput, WaveStart};
 use realgar_interp::{FragmentWave, Shaded, VertexWave};
 use realgar_ir::{FragmentModes, Interpolation, IoDeclaration, IoSlot, Location, Number, Type};
-use realgar_isa::{BufferDescriptor, Feature, Target};
+use realgar_isa::{BufferDescriptor, BufferFields, Feature, Target};
 use realgar_memory::Memory;
 use realgar_object::registers::{GRAPHICS_SHARED_VGPR_BLOCKS, SCRATCH_ENABLE, SHARED_VGPR_STEP};
 use realgar_object::vulkan::{self, Content, Description, Mode, Object, RegisterFile, Transfer};
@@ -117,7 +117,14 @@ impl<'a> Emulator<'a> {
                 .size
                 .checked_sub(row.extent.into())
                 .map_or(0, |spare| further(spare).saturating_add(1).try_into().unwrap_or(u32::MAX));
-            Ok(BufferDescriptor::structured(target, buffer.address, stride, records).pack(target))
+            let mut descriptor =
+                BufferDescriptor::structured(target, buffer.address, stride, records);
+            // An attribute may lie past the stride.
+            if BufferFields::of(target).counts_bytes && records > 0 {
+                let last = (records - 1).saturating_mul(stride);
+                descriptor.records = last.saturating_add(row.extent);
+            }
+            Ok(descriptor.pack(target))
         };
         let descriptors: Vec<[u32; 4]> =
             buffers.iter().map(describe).collect::<Result<_, Error>>()?;
