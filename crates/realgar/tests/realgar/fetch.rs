@@ -140,7 +140,7 @@ fn two_bits_of_alpha_keep_their_sign() {
         ("SINT", [0, 1, -2, -1].map(i32::cast_unsigned)),
     ] {
         for options in on_each_gpu() {
-            let attribute = VertexAttribute::new(0, 0, format!("A2B10G10R10_{number}_PACK32"));
+            let attribute = VertexAttribute::new(0, 0, &format!("A2B10G10R10_{number}_PACK32"));
             let compiled =
                 compile(&options, &[(32, 0b1000)], vec![VertexBuffer::new(4, vec![attribute])]);
             let found = run(&compiled, bytes.as_flattened(), 0, 4, &mut wave(4));

@@ -23,7 +23,8 @@ fn image(
     for (layer, level) in (0..layers).flat_map(|layer| (0..4).map(move |level| (layer, level))) {
         let texel = Texel::from_floats([(first + 10 * layer + level) as f32; 4]);
         for at in 0..width * height {
-            let place = Place { level, ..Place::at([at % width, at / width, layer]) };
+            let mut place = Place { level, ..Place::at([at % width, at / width, 0]) };
+            place.coordinates[dimension.axes()] = layer;
             image.store(memory, place, texel).unwrap();
         }
     }
