@@ -204,18 +204,29 @@ pub fn encode_image(image: &Image, target: Target) -> Result<[u32; 8]> {
     if fits && image.samples.is_power_of_two() { Ok(words) } else { Err(DescriptorError::Shape) }
 }
 
+/// Where the descriptor has no field for it, the order is that of the channels which it selects.
+fn order_of(descriptor: &ImageDescriptor, target: Target) -> Option<Order> {
+    let mut orders = [Order::Rgba, Order::Bgra, Order::Abgr, Order::Argb].into_iter();
+    if ImageFields::of(target).border_order.exists() {
+        let components =
+            ImageDescriptor::BORDER_ORDERS.get(usize::from(descriptor.border_order))?;
+        return orders.find(|order| components == order.components());
+    }
+    let is_undone = |order: &Order| {
+        let mut held = order.components().iter().zip(ChannelSelect::IN_ORDER).take(3);
+        held.all(|(&component, channel)| descriptor.channels[component] == channel)
+    };
+    orders.find(is_undone).or(Some(Order::Rgba))
+}
+
 /// A view that reads and writes as the one that was encoded, though its fields may differ.
 pub fn decode_image(words: [u32; 8], target: Target) -> Result<Image> {
     let unknown = DescriptorError::Unknown;
     let descriptor = ImageDescriptor::unpack(words, target).ok_or(unknown("kind of image"))?;
     let mut formats = TexelFormat::of_images(FormatNumbering::of_images(target));
     let (format, _) = formats.find(|row| row.1 == descriptor.format).ok_or(unknown("format"))?;
-    let components = ImageDescriptor::BORDER_ORDERS.get(usize::from(descriptor.border_order));
-    let order = [Order::Rgba, Order::Bgra, Order::Abgr, Order::Argb]
-        .into_iter()
-        .find(|order| components.is_some_and(|each| each == order.components()));
-    let (format, swizzle) =
-        memory_format(format, order.ok_or(unknown("border order"))?, descriptor.channels)?;
+    let order = order_of(&descriptor, target).ok_or(unknown("border order"))?;
+    let (format, swizzle) = memory_format(format, order, descriptor.channels)?;
     let (dimension, arrayed, is_multisampled) = KINDS.decode(descriptor.kind)?;
     let count = |first: u32, last: u32| (last + 1).saturating_sub(first);
     let extent = [descriptor.last_column + 1, descriptor.last_row + 1, descriptor.last_slice + 1];

@@ -169,12 +169,13 @@ impl Pixels {
         instruction: &Instruction,
         footprint: &Footprint,
         exec: u64,
+        is_private: bool,
         target: Target,
     ) -> Result {
         if target.has(Hazard::LDS_DIRECT_WRITE) {
             self.hazards.check(instruction, footprint, target)?;
         }
-        self.helpers.record(instruction, footprint, exec)
+        self.helpers.record(instruction, footprint, exec, is_private)
     }
 }
 
@@ -223,7 +224,7 @@ pub fn interpolate(instruction: &Instruction, wave: &mut Wave) -> Result {
             Opcode::v_vintrp_p1_f32 => whole(single(along_i), single(base)),
             Opcode::v_vintrp_p2_f32 => whole(single(along_j), so_far),
             Opcode::v_vintrp_p1ll_f16 => whole(half(along_i), half(base)),
-            Opcode::v_vintrp_p2_f16 => {
+            Opcode::v_vintrp_p2_f16 | Opcode::v_vintrp_p2_legacy_f16 => {
                 let sum: f16 = convert(fma(half(along_j), weight, so_far, mode), mode);
                 let kept = if keeps_other_half { *result & 0xffff_0000 } else { 0 };
                 kept | u32::from(mode.output(sum).to_bits())

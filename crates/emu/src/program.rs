@@ -6,7 +6,7 @@ use std::ops::Range;
 use realgar_isa::{Bundle, Dpp, Format, Reg, Target, WaitCounts, decode};
 use realgar_memory::Memory;
 
-use crate::access::{Access, reaches_lds};
+use crate::access::{Access, reaches_lds, reaches_scratch};
 use crate::strict::{self, Footprint};
 use crate::vector::{LANES, VectorOperation, is_uniform};
 use crate::wave::{Wave, shared_vgprs};
@@ -220,8 +220,9 @@ impl Step {
             Action::Interpolate => graphics::interpolate(first, wave)?,
             Action::Export => graphics::export(first, wave)?,
         }
+        let is_private = wave.pixels.is_some() && reaches_scratch(first, wave);
         if let Some(pixels) = &mut wave.pixels {
-            pixels.record(first, &self.footprint, exec, wave.target)?;
+            pixels.record(first, &self.footprint, exec, is_private, wave.target)?;
         }
         // Arithmetic, which is most of what runs, is not waited for.
         if matches!(self.action, Action::Access(_) | Action::LoadParameter | Action::Export) {

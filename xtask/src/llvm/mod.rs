@@ -18,7 +18,9 @@ fn tool(name: &str, target: Target) -> Command {
     let mut command = Command::new(format!("{name}-22"));
     command.arg(format!("--mcpu={}", target.gpu().name));
     let halves = if target.has(Feature::TRUE16) { "+real-true16," } else { "" };
-    command.arg(format!("--mattr={halves}-xnack,+wavefrontsize{}", target.lanes()));
+    // Without it, LLVM has a barrier wait for all memory, in case a fault must be retried.
+    let barriers = if name == "llc" { "+back-off-barrier," } else { "" };
+    command.arg(format!("--mattr={halves}{barriers}-xnack,+wavefrontsize{}", target.lanes()));
     command
 }
 

@@ -257,3 +257,12 @@ fn scalar_load(
     }
     Ok(())
 }
+
+/// Whether an instruction reaches its lanes' own memory: a buffer that adds the lane is that too.
+pub fn reaches_scratch(instruction: &Instruction, wave: &Wave) -> bool {
+    let info = instruction.info();
+    match (info.format, &instruction.operands[..info.sources().len()]) {
+        (Format::Mubuf, &[.., buffer, _]) => descriptor(buffer, wave).add_lane,
+        (format, _) => format == Format::Scratch,
+    }
+}

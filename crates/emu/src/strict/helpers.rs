@@ -42,10 +42,11 @@ impl Helpers {
         instruction: &Instruction,
         footprint: &Footprint,
         exec: u64,
+        is_private: bool,
     ) -> Result {
         let info = instruction.info();
         let stores = info.flags.intersects(Flags::STORE | Flags::ATOMIC);
-        if stores && info.format != Format::Scratch && exec & !self.live != 0 {
+        if stores && !is_private && exec & !self.live != 0 {
             return Err(Stop::Illegal("a helper lane writes to memory"));
         }
         self.has_entered_whole_quads |=

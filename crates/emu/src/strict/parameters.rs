@@ -1,7 +1,7 @@
 //! A parameter load writes its register out of turn, while earlier instructions may still need it.
 
 use realgar_isa::{
-    Counter, DepCounters, Flags, Format, Instruction, Opcode, ParameterLoad, Reg, Target,
+    Counter, DepCounters, Feature, Flags, Format, Instruction, Opcode, ParameterLoad, Reg, Target,
     WaitCounts,
 };
 
@@ -38,8 +38,11 @@ impl ParameterHazards {
         let registers = footprint.reads.iter().chain(&footprint.writes);
         match (info.format, instruction.opcode) {
             (Format::Ldsdir, _) => {
-                return self
-                    .load(instruction.definitions[0], ParameterLoad::unpack(immediate).va_vdst);
+                let load = ParameterLoad::unpack(immediate);
+                if target.has(Feature::PARAMETER_AWAITS_MEMORY) && !load.overtakes_memory {
+                    self.in_memory.clear();
+                }
+                return self.load(instruction.definitions[0], load.va_vdst);
             }
             (format, _) if format.is_valu() => {
                 self.valu += 1;

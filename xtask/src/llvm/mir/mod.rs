@@ -15,6 +15,17 @@ use crate::tools::run_on;
 
 const PASSES: &str = "-run-pass=si-insert-waitcnts,post-RA-hazard-rec,amdgpu-wait-sgpr-hazards";
 
+/// In a function that could be called, LLVM would take every SGPR to have been read already.
+const HEAD: &str = "--- |
+  define amdgpu_cs void @f() { ret void }
+...
+---
+name: f
+machineFunctionInfo:
+  isEntryFunction: true
+body: |
+";
+
 struct Line {
     instruction: Instruction,
     text: String,
@@ -87,8 +98,7 @@ impl Code {
 
     /// The waits that LLVM adds or tightens, each with the instruction after it.
     pub fn gains(&self, without: Option<Cure>) -> Result<Vec<String>> {
-        let mut text =
-            "---\nname: f\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |\n".to_owned();
+        let mut text = HEAD.to_owned();
         let mut ours = Vec::new();
         for (number, block) in self.blocks.iter().enumerate() {
             text += &format!("  bb.{number}:\n");

@@ -98,6 +98,8 @@ pub(super) fn line(shown: &str, bundle: &Bundle, target: Target) -> Option<Strin
     let mut name = parts.next()?.split_whitespace().nth(1)?.trim_end_matches('>').to_owned();
     let operand = |part: &str| {
         Some(match part.split_once('>')?.0.split_once(':')? {
+            // LLVM's passes would take it for s0. Nothing writes it, and they watch M0 no more.
+            ("Reg", register) if register.starts_with("TTMP") => "$m0".to_owned(),
             ("Reg", register) => format!("${}", without_generation(register).to_lowercase()),
             (_, value) => value.to_owned(),
         })

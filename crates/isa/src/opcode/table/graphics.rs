@@ -7,6 +7,7 @@ macro_rules! rows { ($($earlier:tt)*) => { opcodes! { $($earlier)*
         v_vintrp_mov_f32 [2 2 2 - -] (F32) () READS_M0;
         v_vintrp_p1ll_f16 [628 628 834 - -] (F32) (VF32) READS_M0 NO_OPSEL CLAMP;
         v_vintrp_p2_f16 [630 631 858 - -] (F16) (VF32 VF32) READS_M0 NO_OPSEL CLAMP;
+        v_vintrp_p2_legacy_f16 [- 630 - - -] (F16) (VF32 VF32) READS_M0 NO_OPSEL CLAMP;
     }
     Vinterp {
         v_interp_p10_f32 [- - - 0 0] (F32) (VF32 VF32 VF32) CLAMP;
