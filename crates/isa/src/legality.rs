@@ -50,7 +50,8 @@ fn check(instruction: &Instruction, target: Target, vgprs: u32) -> Verdict {
 fn registers(instruction: &Instruction, target: Target, vgprs: u32) -> Verdict {
     let sgprs = match target.has(Feature::FLAT_SCRATCH_REGISTER) {
         true => Reg::FLAT_SCRATCH.number() + 2,
-        false => target.limits().sgprs,
+        // A tuple may run on into VCC, which directly follows the last SGPR.
+        false => Reg::VCC.number() + 2,
     };
     for (reg, dwords) in instruction.reads(target).chain(instruction.writes(target)) {
         let end = reg.number() + dwords;

@@ -1,7 +1,7 @@
 //! Reads system values from the arguments.
 
 use realgar_ir::abi::Content;
-use realgar_ir::{Builder, Facts, Op, Shader, Stage, SystemValue, Value};
+use realgar_ir::{Attribute, Builder, Facts, Op, Shader, Stage, SystemValue, Type, Value};
 
 use realgar_isa::{Feature, Target};
 
@@ -54,7 +54,11 @@ pub fn lower(lowering: &Lowering, b: &mut Builder, system: SystemValue, axis: u8
         SystemValue::WorkgroupId => match workgroup_id(lowering.target, axis) {
             Content::WorkgroupIdsYz => {
                 let shift = WORKGROUP_ID_BITS * u32::from(axis - 1);
-                b.unpack_arg(interface, argument(Content::WorkgroupIdsYz), shift, WORKGROUP_ID_BITS)
+                let both = argument(Content::WorkgroupIdsYz);
+                let id = b.unpack_arg(interface, both, shift, WORKGROUP_ID_BITS);
+                // Other GPUs give no bound. By this one, a shader whose sizes are still their
+                // default of zero would vanish, and could not be compared between GPUs.
+                b.emit(Op::opaque, Type::B32, &[id], Attribute::None)
             }
             own => b.load_arg(interface, argument(own), Some(bound.max as u32)).at(0),
         },

@@ -157,6 +157,7 @@ impl Selector<'_> {
             }
             _ if instruction.op == Op::constant_data_address => self.constant_data_address(),
             _ if instruction.op == Op::select => self.select(value),
+            _ if let Some([same]) = self.f.matches(value, Op::opaque) => self.get(same),
             _ if !instruction.op.is_arithmetic() => match instruction.op {
                 Op::interpolate_parameter | Op::parameter_vertex => {
                     return self.interpolate(value, lanes);

@@ -315,6 +315,8 @@ operations! {
         pack_uint16(low: b32, high: b32) -> b32;
         pack_sint16(low: b32, high: b32) -> b32;
 
+        /// Its operand, of which nothing may be assumed.
+        opaque(value: b32) -> b32;
         /// Every dword of an argument.
         load_scalar_arg() -> b32 {Argument} [READS, UNIFORM, MANY_RESULTS];
         load_vector_arg() -> b32 {Argument} [READS, DIVERGENT, MANY_RESULTS];
