@@ -35,7 +35,7 @@ pub struct Arguments {
     /// The folder to write in [default: the current one]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
-    /// Compiles the inputs, a vertex shader and then a fragment shader, as one pipeline
+    /// Compiles the inputs as one pipeline: vertex and then fragment, or ray-tracing shaders
     #[arg(long, conflicts_with_all = ["output", "preprocess", "dependencies"])]
     link: bool,
     /// JSON that gives the pipeline's descriptors, vertex formats, targets and so on

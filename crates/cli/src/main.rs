@@ -6,6 +6,7 @@ mod data;
 mod files;
 mod glsl;
 
+mod ray_runtime;
 mod run;
 mod settings;
 mod stats;
@@ -35,6 +36,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Looks for errors in shaders, and makes no code
     Check(check::Arguments),
+    /// Writes the two shaders that every ray-tracing pipeline needs beside its own
+    RayRuntime(ray_runtime::Arguments),
     /// Lists the GPUs
     Gpus,
 }
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
         Command::Verify(arguments) => verify::main(&arguments),
+        Command::RayRuntime(arguments) => ray_runtime::main(&arguments),
         Command::Gpus => gpus(),
     };
     match outcome {

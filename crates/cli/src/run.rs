@@ -216,6 +216,12 @@ impl Arguments {
             let spec = match kind {
                 Need::Buffer if !resources.buffers.contains_key(&place) => "SPEC",
                 Need::Image if !resources.images.contains_key(&place) => "png:FILE",
+                Need::Scene => {
+                    return Err(Failure::new(
+                        &self.input,
+                        "`run` has no acceleration structures: write a script for `test`",
+                    ));
+                }
                 Need::TexelBuffer => {
                     return Err(Failure::new(&self.input, "a texel buffer cannot be bound"));
                 }

@@ -84,7 +84,7 @@ Limit::Sgprs => "sgprs",
 }
 
 record! {
-    wave_size instructions code_size sgprs vgprs spilled_sgprs spilled_vgprs scratch lds waves
+    wave_size instructions code_size sgprs vgprs spilled_sgprs spilled_vgprs scratch stack lds waves
     valu salu vmem smem vopd copies branches latency
 }
 

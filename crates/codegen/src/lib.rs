@@ -71,6 +71,12 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
 
     let float_modes = select::float_modes(shader, target);
     let mut program = select::select(shader, target, float_modes);
+    // Their numbers follow the wave's own, which only the whole pipeline decides.
+    if program.shared_vgprs > 0 && shader.stage.is_ray_tracing() {
+        return Err(Error::Unsupported(
+            "a shuffle across 64 lanes in a ray-tracing shader on this GPU",
+        ));
+    }
     mir::remove_dead_code(&mut program);
     if options.optimize {
         mir::pair_lds_accesses(&mut program);

@@ -5,6 +5,7 @@
 
 pub mod draw;
 pub mod hsa;
+pub mod rays;
 mod vulkan;
 
 pub use realgar_emu::Cost;
@@ -57,6 +58,7 @@ pub enum Need {
     TexelBuffer,
     Image,
     Sampler,
+    Scene,
 }
 
 /// Something that can be run.
@@ -86,6 +88,7 @@ impl Program {
                         StorageBuffer | UniformBuffer => Need::Buffer,
                         UniformTexelBuffer | StorageTexelBuffer => Need::TexelBuffer,
                         Sampler => Need::Sampler,
+                        AccelerationStructure => Need::Scene,
                         _ => Need::Image,
                     };
                     let at = variable.binding?;
@@ -100,6 +103,7 @@ impl Program {
                         StorageBuffer | UniformBuffer => Need::Buffer,
                         UniformTexelBuffer | StorageTexelBuffer => Need::TexelBuffer,
                         Sampler => Need::Sampler,
+                        AccelerationStructure => Need::Scene,
                         _ => Need::Image,
                     };
                     Needed { place: (at.set, at.binding), kind, count: at.count }
@@ -172,6 +176,22 @@ impl<'a> Uploads<'a> {
         let address = self.memory.allocate_in_window(window, bytes);
         self.addresses.push(address);
         address
+    }
+
+    /// Where a buffer descriptor can point.
+    fn add_buffer(&mut self, bytes: Vec<u8>) -> u64 {
+        let address = self.memory.allocate(bytes);
+        self.addresses.push(address);
+        address
+    }
+
+    /// In a window, at a multiple of `alignment`.
+    fn add_aligned(&mut self, window: u32, bytes: Vec<u8>, alignment: u64) -> u64 {
+        let start = self.add(window, Vec::new());
+        self.addresses.pop();
+        self.memory.free(start);
+        let padding = start.next_multiple_of(alignment) - start;
+        self.add(window, [vec![0; padding as usize], bytes].concat()) + padding
     }
 
     /// Loads the code, and makes the launch that the registers describe, with no arguments yet.

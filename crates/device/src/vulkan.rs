@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use realgar_emu::{
-    DescriptorError, encode_image, encode_sampler, encode_texel_buffer, scratch_base,
+    DescriptorError, Launch, encode_image, encode_sampler, encode_texel_buffer, scratch_base,
 };
 use realgar_isa::{BufferDescriptor, Target};
 use realgar_memory::Memory;
@@ -42,10 +42,14 @@ pub fn dispatch(
     let counts =
         description.arguments.iter().filter(|each| each.content == Content::WorkgroupCount);
     filled.extend(counts.flat_map(|argument| (argument.register..=u32::MAX).zip(groups)));
+    set_user_sgprs(&mut launch, filled);
+    uploads.run(&launch)
+}
+
+pub fn set_user_sgprs(launch: &mut Launch, filled: Vec<(u32, u32)>) {
     for (register, dword) in filled {
         launch.user_sgprs.get_mut(register as usize).into_iter().for_each(|own| *own = dword);
     }
-    uploads.run(&launch)
 }
 
 /// Uploads the descriptor sets and the push constants. Gives the SGPRs that lead to them, each
@@ -119,6 +123,10 @@ fn descriptor(
         || encode_sampler(&find(&resources.samplers, binding, index).unwrap_or_default(), target);
     Ok(match binding.kind {
         Sampler => sampler().into(),
+        AccelerationStructure => {
+            let address = find(&resources.scenes, binding, index).unwrap_or(0);
+            vec![address as u32, (address >> 32) as u32]
+        }
         SampledImage | StorageImage | InputAttachment => image()?.into(),
         CombinedImageSampler => [&image()?[..], &sampler()].concat(),
         UniformTexelBuffer | StorageTexelBuffer => find(&resources.texel_buffers, binding, index)

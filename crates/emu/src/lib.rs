@@ -56,6 +56,8 @@ pub enum Stop {
     StillExported(realgar_isa::Reg),
     #[error("{0} is needed in whole quads, but was not computed in a helper lane")]
     NotWholeQuad(realgar_isa::Reg),
+    #[error("the program trapped with the number {0}")]
+    Trap(u32),
     #[error("hazard: {0}")]
     Hazard(&'static str),
     #[error("{0}")]

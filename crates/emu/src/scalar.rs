@@ -207,7 +207,7 @@ fn control(instruction: &Instruction, operand: u64, wave: &mut Wave) -> Result {
             let message = (Message::unpack(immediate).ok_or(Stop::Unsupported)?, wave.m0());
             wave.output.iter_mut().for_each(|output| output.messages.push(message));
         }
-        s_trap => return Err(Stop::Illegal("the program trapped")),
+        s_trap => return Err(Stop::Trap(immediate.into())),
         s_code_end => return Err(Stop::Illegal("the program ran into its padding")),
         // These act only on timing, or on the strict checks.
         s_nop | s_sleep | s_clause | s_delay_alu | s_setprio | s_set_inst_prefetch_distance => {}

@@ -11,6 +11,7 @@ mod images;
 mod integers;
 mod lanes;
 mod launch;
+mod rays;
 mod subgroup;
 mod wave;
 
@@ -41,6 +42,8 @@ pub struct Resources {
     pub images: BTreeMap<(u32, u32), Vec<Image>>,
     pub samplers: BTreeMap<(u32, u32), Vec<Sampler>>,
     pub texel_buffers: BTreeMap<(u32, u32), Vec<TexelBuffer>>,
+    /// The addresses of acceleration structures.
+    pub scenes: BTreeMap<(u32, u32), Vec<u64>>,
     pub push_constants: Vec<u8>,
 }
 
@@ -56,6 +59,8 @@ pub enum Error {
     Launch,
     #[error("an image has other dimensions than the operation that uses it")]
     Dimensions,
+    #[error("a ray meets a node of type {0}, which is not supported")]
+    Node(u32),
     #[error("the limit of {0} instructions was reached")]
     StepLimit(u64),
 }

@@ -143,6 +143,8 @@ impl<'a> Subgroup<'a> {
             (Op::is_helper | Op::sample_position, _) | (_, Attribute::Io { .. }) => {
                 self.graphics(value, launch)
             }
+            (Op::acceleration_structure, _) => storage.scene(self, value),
+            (Op::intersect_node, _) => return storage.intersect(self, value),
             (_, Attribute::Image(access)) => return storage.image(self, value, access),
             (op, _) if op.has(Properties::DERIVATIVE) => {
                 self.check_quads(storage.report);

@@ -55,6 +55,16 @@ pub enum Content {
     BaseInstance,
     DrawIndex,
     ViewIndex,
+    /// The short address of what a ray-tracing pipeline is launched with.
+    RayLaunch,
+    /// The [handle](crate::rays::handle) that the wave is running.
+    Turn,
+    /// The handle that each lane waits for, or zero once it has finished.
+    NextHandle,
+    /// Where the frame of the shader that each lane calls, or returns from, is in scratch memory.
+    Stack,
+    /// The four dwords that follow the handle among a `call`'s operands.
+    CallOperands,
     /// Where scratch memory is, if the hardware does not set that up: a 64-bit address, or with no
     /// scratch instructions the start of a swizzled buffer's descriptor.
     ScratchBase,
@@ -149,6 +159,9 @@ impl Content {
                 | InstanceId
                 | PrimitiveMask
                 | Pixel(_)
+                | NextHandle
+                | Stack
+                | CallOperands
         )
     }
 }
@@ -184,6 +197,7 @@ pub enum DescriptorKind {
     UniformTexelBuffer,
     StorageTexelBuffer,
     InputAttachment,
+    AccelerationStructure,
 }
 
 /// Where the shader looks for one binding.
@@ -273,6 +287,8 @@ pub struct Interface {
     pub shared_size: u32,
     /// Bytes for each invocation, before any spilling.
     pub scratch_size: u32,
+    /// Bytes of a ray-tracing shader's frame on the stack, which follows the scratch memory.
+    pub stack_size: u32,
     /// What `constant_data_address` points to.
     pub constant_data: Vec<u8>,
 }

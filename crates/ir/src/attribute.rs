@@ -3,6 +3,7 @@
 use bitflags::bitflags;
 
 use crate::abi::ArgumentId;
+use crate::rays::Table;
 use crate::{ImageAccess, IoSlot, Op, Region, Stage, Value, VariableId};
 
 /// The constant part of an instruction. Each operation takes one kind, named in its row.
@@ -69,6 +70,11 @@ pub enum Attribute {
         format: u8,
         memory: MemoryAccess,
     },
+    /// A place in each record of a part of the shader binding table.
+    Table {
+        table: Table,
+        offset: u32,
+    },
     /// One channel of what the rasteriser keeps of a primitive's vertices.
     Parameter {
         attribute: u8,
@@ -123,7 +129,7 @@ bitflags! {
         const PUSH = 1 << 5;
         /// Tables that are part of the shader.
         const CONSTANT = 1 << 6;
-        /// Images, samplers and texel buffers, which only image operations reach.
+        /// Images, samplers, texel buffers and acceleration structures: no load reaches them.
         const IMAGE = 1 << 7;
     }
 }
@@ -298,6 +304,17 @@ pub enum SystemValue {
     LinearCenter,
     LinearCentroid,
     LinearSample,
+    /// Three components. Likewise the size.
+    LaunchId,
+    LaunchSize,
+    /// The handle of the traversal shader.
+    Traversal,
+    /// How deep traces may nest.
+    RecursionLimit,
+    /// The operands of the `call` that started the shader. The last has two components.
+    Payload,
+    Ray,
+    ShaderRecord,
 }
 
 impl SystemValue {
@@ -314,6 +331,8 @@ impl SystemValue {
         match self {
             Self::FragmentPosition => 4,
             Self::LocalInvocationId | Self::WorkgroupId | Self::WorkgroupCount => 3,
+            Self::LaunchId | Self::LaunchSize => 3,
+            Self::ShaderRecord => 2,
             _ if Self::WEIGHTS.contains(&self) => 2,
             _ => 1,
         }
@@ -327,7 +346,10 @@ impl SystemValue {
             VertexIndex | InstanceIndex | BaseVertex | BaseInstance | DrawIndex => {
                 stage == Stage::Vertex
             }
-            ViewIndex => stage != Stage::Compute,
+            ViewIndex => stage.is_graphics(),
+            LaunchId | LaunchSize | Traversal | RecursionLimit | Payload | Ray | ShaderRecord => {
+                stage.is_ray_tracing()
+            }
             _ => stage == Stage::Fragment,
         }
     }
@@ -336,7 +358,8 @@ impl SystemValue {
     pub fn is_divergent(self) -> bool {
         use SystemValue::*;
         let is_of_draw = matches!(self, BaseVertex | BaseInstance | DrawIndex | ViewIndex);
-        !is_of_draw && !matches!(self, WorkgroupId | WorkgroupCount | SubgroupId)
+        let is_of_trace = matches!(self, LaunchSize | Traversal | RecursionLimit);
+        !is_of_draw && !is_of_trace && !matches!(self, WorkgroupId | WorkgroupCount | SubgroupId)
     }
 }
 

@@ -41,6 +41,7 @@ mod function;
 mod image;
 mod io;
 mod op;
+pub mod rays;
 mod shader;
 pub mod simplify;
 pub mod text;

@@ -11,6 +11,26 @@ pub enum Stage {
     Compute,
     Vertex,
     Fragment,
+    RayGeneration,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Intersection,
+    Callable,
+    /// What the hardware starts a ray-tracing pipeline with. realgar writes it, and the next too.
+    RayLaunch,
+    /// What is called to trace a ray.
+    Traversal,
+}
+
+impl Stage {
+    pub fn is_graphics(self) -> bool {
+        matches!(self, Self::Vertex | Self::Fragment)
+    }
+
+    pub fn is_ray_tracing(self) -> bool {
+        self != Self::Compute && !self.is_graphics()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -115,7 +135,7 @@ impl Shader {
     pub fn invocations(&self) -> u32 {
         match self.stage {
             Stage::Compute => self.workgroup_size.iter().product(),
-            Stage::Vertex | Stage::Fragment => self.subgroup_size,
+            _ => self.subgroup_size,
         }
     }
 

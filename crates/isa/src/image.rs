@@ -60,6 +60,8 @@ pub enum Part {
     Sample,
     Lod,
     MinLod,
+    /// One dword of a node's pointer, and then of the ray's extent, origin, direction and inverse.
+    Ray(u8),
 }
 
 /// What one register of an image address holds.
@@ -84,12 +86,39 @@ impl Opcode {
     }
 }
 
+const RAY_DWORDS: u8 = 12;
+/// Where the pointer, the extent and the three vectors start.
+const RAY_STARTS: [u32; 5] = [0, 2, 3, 6, 9];
+
+/// The dwords of an address at which the registers start that an address list names.
+pub fn list_starts(opcode: Opcode, dwords: u32, target: Target) -> SmallVec<[u32; 16]> {
+    match opcode.has(Flags::RAY) && target.has(Feature::PARTIAL_ADDRESS_LIST) {
+        true => SmallVec::from_slice(&RAY_STARTS),
+        false => (0..target.address_list_length(opcode, dwords)).collect(),
+    }
+}
+
+/// How many registers a [`VgprList`](crate::VgprList) has. That of a ray has every dword's.
+pub fn listed(opcode: Opcode, dwords: u32, target: Target) -> u32 {
+    if opcode.has(Flags::RAY) { dwords } else { target.address_list_length(opcode, dwords) }
+}
+
+/// The modifiers that a ray's instruction must have.
+pub fn ray_modifiers(target: Target) -> Modifiers {
+    let shape = ImageShape { kind: ImageKind::D1, components: 0b1111 };
+    let control = if target.has(Feature::CACHE_SCOPES) { Control::empty() } else { Control::UNORM };
+    Modifiers::from_immediate(shape.pack()).with(control)
+}
+
 /// The address of an image instruction, in order.
 pub fn address(
     opcode: Opcode,
     modifiers: Modifiers,
     target: Target,
 ) -> SmallVec<[AddressDword; 12]> {
+    if opcode.has(Flags::RAY) {
+        return (0..RAY_DWORDS).map(|at| AddressDword::Whole(Part::Ray(at))).collect();
+    }
     let kind = ImageShape::unpack(modifiers.immediate()).kind;
     let mut dwords = SmallVec::new();
     // Each group starts a register.
@@ -167,6 +196,9 @@ pub(crate) fn check(
         }
     };
     match () {
+        () if opcode.has(Flags::RAY) && modifiers != ray_modifiers(target) => {
+            Err("a ray takes no modifiers")
+        }
         () if !components_fit => Err("this image instruction cannot take these components"),
         () if !kind_fits => Err("this image instruction cannot take these dimensions"),
         () if modifiers.has(Control::D16) && !converts => Err("this data cannot have 16 bits"),

@@ -88,8 +88,7 @@ fn classes(instruction: &Instruction, target: Target) -> Verdict {
                 let dwords =
                     || image::address(instruction.opcode, instruction.modifiers, target).len();
                 slot.ty == Type::Place
-                    && list.count()
-                        == target.address_list_length(instruction.opcode, dwords() as u32)
+                    && list.count() == image::listed(instruction.opcode, dwords() as u32, target)
                     && list.count() > 1
             }
             (class, Operand::Off) => matches!(class, Class::VgprOrOff | Class::SgprOrOff),

@@ -22,8 +22,8 @@ mod timing;
 
 pub use constant::{is_inline, is_literal};
 pub use descriptor::{
-    BoundsCheck, BufferDescriptor, BufferFields, ChannelSelect, DescriptorField, ImageDescriptor,
-    ImageFields, SamplerDescriptor, SamplerFields,
+    BoundsCheck, BufferDescriptor, BufferFields, BvhDescriptor, ChannelSelect, DescriptorField,
+    ImageDescriptor, ImageFields, SamplerDescriptor, SamplerFields,
 };
 pub use encoding::{DecodeError, VGPR_BANKS, can_pair, decode, encode, is_short};
 pub use format::{FormatNumbering, NumberFormat, TexelFormat, VertexFormat};

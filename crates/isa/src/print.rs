@@ -92,6 +92,7 @@ impl Printer<'_, '_> {
             ]),
             Format::Vintrp => self.interpolation(),
             Format::Ldsdir => self.parameter(),
+            Format::Mimg if self.instruction.opcode.has(Flags::RAY) => Ok(()),
             Format::Mimg => self.image_modifiers(),
             Format::Vinterp => {
                 self.switches(&[(Control::CLAMP, "clamp")])?;
@@ -170,10 +171,13 @@ impl Printer<'_, '_> {
             }
             Operand::Constant(value) => self.constant(value, ty, index)?,
             Operand::Reg(_) | Operand::List(_) => {
-                let count = self.target.address_list_length(self.instruction.opcode, ty.dwords());
-                for at in 0..count {
-                    let reg = operand.dword(at).expect("an address is in VGPRs");
-                    let dwords = if at + 1 == count { ty.dwords() - at } else { 1 };
+                let starts =
+                    crate::image::list_starts(self.instruction.opcode, ty.dwords(), self.target);
+                for (&at, end) in
+                    starts.iter().zip(starts[1..].iter().copied().chain([ty.dwords()]))
+                {
+                    let (reg, dwords) =
+                        (operand.dword(at).expect("an address is in VGPRs"), end - at);
                     self.out.write_str(if at == 0 { "[" } else { ", " })?;
                     self.register(reg, Type::of_dwords(dwords), false)?;
                 }

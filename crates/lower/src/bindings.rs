@@ -7,7 +7,7 @@ use realgar_ir::{Attribute, Binding, Shader, VariableId};
 use crate::Error::{self, Mismatch, Unsupported};
 use crate::refuse_if;
 
-/// A buffer, a texel buffer or a sampler; or among kernel arguments an address and a size.
+/// All but an image; or among kernel arguments an address and a size.
 pub const SMALL_DESCRIPTOR: u32 = 16;
 /// Also its alignment, and where the sampler of a combined descriptor is.
 pub const IMAGE_DESCRIPTOR: u32 = 32;
@@ -84,7 +84,7 @@ pub fn place(
     for (Binding { set, binding, count }, kind) in rows {
         refuse_if(set >= MAX_SETS, || format!("a descriptor set above {}", MAX_SETS - 1))?;
         refuse_if(abi == Abi::Hsa && !matches!(kind, StorageBuffer | UniformBuffer), || {
-            "an image or a sampler as a kernel argument".into()
+            "an image, a sampler or an acceleration structure as a kernel argument".into()
         })?;
         total += u64::from(count);
         refuse_if(total > MAX_DESCRIPTORS, || format!("more than {MAX_DESCRIPTORS} descriptors"))?;

@@ -13,7 +13,7 @@ use crate::bindings::{IMAGE_DESCRIPTOR, SMALL_DESCRIPTOR, common_kind, descripto
 use crate::graphics::{fetch, fragment, vertex};
 use crate::needs::{MAX_PUSH_CONSTANTS, Needs};
 use crate::system_values::{packed_local_ids, workgroup_id};
-use crate::{Error, State, refuse_if};
+use crate::{Error, State, rays, refuse_if};
 
 /// The window in which Mesa's winsys puts what is reached by a 32-bit address, if addresses go
 /// so high. Otherwise it is the first.
@@ -53,7 +53,7 @@ impl<'a> Layout<'a> {
             format!("a workgroup of more than {} invocations", limits.workgroup_size)
         })?;
         refuse_if(state.abi == Abi::Hsa && shader.stage != Stage::Compute, || {
-            "a vertex or fragment shader as an HSA kernel".into()
+            "a shader of any stage but compute as an HSA kernel".into()
         })?;
         let interface = Interface {
             abi: state.abi,
@@ -74,7 +74,9 @@ impl<'a> Layout<'a> {
                     }
                     Abi::Hsa => layout.add_kernel_arguments(),
                 }
-                layout.add_workgroup_arguments();
+                layout.add_workgroup_arguments(|axis| {
+                    needs.system.contains(&(SystemValue::WorkgroupId, axis))
+                });
                 layout.add_local_ids(shader);
             }
             Stage::Vertex => {
@@ -89,6 +91,7 @@ impl<'a> Layout<'a> {
                 layout.add_vulkan_arguments(limits.graphics_user_sgprs);
                 fragment::lay_out(&mut layout, needs, shader, state)?;
             }
+            _ => rays::lay_out(&mut layout),
         }
         // It comes last, so nothing moves if the shader turns out to need no scratch memory.
         if !target.has(Feature::ARCHITECTED_SCRATCH) && !layout.interface.is_primitive_shader() {
@@ -103,7 +106,8 @@ impl<'a> Layout<'a> {
         used.sort_by_key(|(_, variable)| {
             (!variable.overlaid, std::cmp::Reverse(variable.alignment))
         });
-        let (mut shared, mut scratch) = (0u64, 0u64);
+        let header = if shader.stage.is_ray_tracing() { rays::FRAME_HEADER } else { 0 };
+        let (mut shared, mut scratch) = (0u64, u64::from(header));
         for (id, variable) in used {
             let end = match variable.space {
                 Spaces::SHARED => &mut shared,
@@ -215,10 +219,8 @@ impl<'a> Layout<'a> {
             self.needs.reads(SystemValue::WorkgroupCount).then_some(end.next_multiple_of(8));
     }
 
-    fn add_workgroup_arguments(&mut self) {
-        let ids = (0..3)
-            .filter(|&axis| self.needs.system.contains(&(SystemValue::WorkgroupId, axis)))
-            .map(|axis| workgroup_id(self.target, axis));
+    pub fn add_workgroup_arguments(&mut self, has_axis: impl Fn(u8) -> bool) {
+        let ids = (0..3).filter(|&axis| has_axis(axis)).map(|axis| workgroup_id(self.target, axis));
         let system: Vec<Content> = ids
             .chain(self.needs.reads(SystemValue::SubgroupId).then_some(Content::WorkgroupInfo))
             .collect();

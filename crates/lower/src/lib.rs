@@ -7,6 +7,7 @@
 //! - A load or a store moves one byte, one half or whole dwords, and its offset fits its
 //!   instruction.
 //! - There is no integer division, and only the arithmetic that [`arithmetic`] leaves.
+//! - There are no calls. A ray-tracing shader stores its arguments, and jumps.
 //! - Values that cross lanes have 32 bits, except in reductions.
 
 mod addresses;
@@ -19,6 +20,7 @@ mod layout;
 mod memory;
 mod needs;
 mod pieces;
+mod rays;
 mod state;
 mod subgroup;
 mod system_values;
@@ -80,11 +82,15 @@ pub fn lower(
         attributes: fetches.emit(b, &layout, target),
         outputs: Slots::new(),
         stores_in_region: false,
+        frame: shader.stage.is_ray_tracing().then(|| rays::Frame::new(b, &layout)),
     };
     if shader.stage == Stage::Fragment {
         fragment::preload(&lowering, b);
     }
     source.copy(b, restructure, &mut lowering);
+    if shader.stage == Stage::RayLaunch {
+        rays::launch(&lowering, b);
+    }
     refuse_if(lowering.stores_in_region, || "leaving a shader before its outputs".into())?;
 
     let (outputs, mut exports) = (lowering.outputs, Vec::new());
@@ -98,6 +104,9 @@ pub fn lower(
     b.finish(&mut shader.body);
     shader.interface = layout.interface;
     shader.interface.exports.extend(exports);
+    if shader.stage.is_ray_tracing() && shader.stage != Stage::RayLaunch {
+        rays::split(shader, b)?;
+    }
     Ok(())
 }
 
@@ -118,6 +127,16 @@ struct Lowering<'a> {
     attributes: Slots,
     outputs: Slots,
     stores_in_region: bool,
+    frame: Option<rays::Frame>,
+}
+
+impl Lowering<'_> {
+    /// Whether the index of a `deref_resource` may differ between lanes. After a call, lanes may
+    /// meet that would never have been together.
+    fn index_varies(&self, resource: &realgar_ir::Instruction) -> bool {
+        resource.op == Op::deref_resource
+            && (self.needs.calls || resource.flags.contains(realgar_ir::Flags::NON_UNIFORM))
+    }
 }
 
 impl Rewrite for Lowering<'_> {
@@ -129,6 +148,15 @@ impl Rewrite for Lowering<'_> {
             _ if ty == Type::Deref => return,
             Attribute::Image(access) if op == op.unlowered() => {
                 return images::lower(self, c, value, access);
+            }
+            Attribute::Table { table, offset } => {
+                return rays::table_access(self, c, value, table, offset);
+            }
+            _ if op == Op::acceleration_structure => rays::structure(self.layout, c, value),
+            _ if op == Op::intersect_node => {
+                let operands = c.operands(value);
+                let found = rays::intersect(c.b, self.target, &operands);
+                return c.set_all(value, found);
             }
             _ if op.info().operands.first() == Some(&realgar_ir::Slot::Exactly(Type::Deref)) => {
                 return memory::lower(self, c, value);

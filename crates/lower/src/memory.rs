@@ -2,7 +2,7 @@
 
 use realgar_ir::abi::Abi;
 use realgar_ir::{
-    Access, Attribute, Builder, Flags, List, MemoryAccess, Op, Spaces, Type, Value, VariableId,
+    Access, Attribute, Builder, List, MemoryAccess, Op, Spaces, Type, Value, VariableId,
 };
 use realgar_opt::copy::Copier;
 use realgar_opt::memory::Pieces;
@@ -62,8 +62,8 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value) {
         let place = locate(lowering, b, &chain, source[chain.root].attribute, operand, known);
         perform(lowering, b, source, value, place, &data)
     };
-    let varies = source[chain.root].flags.contains(Flags::NON_UNIFORM)
-        && lowering.layout.interface.abi == Abi::Vulkan;
+    let varies =
+        lowering.index_varies(&source[chain.root]) && lowering.layout.interface.abi == Abi::Vulkan;
     let results = match operand.filter(|&index| varies && c.b.constant(index).is_none()) {
         Some(index) => for_each_distinct(c.b, &[index], |b, chosen| access(b, Some(chosen[0]))),
         None => access(c.b, operand),
@@ -127,10 +127,13 @@ fn locate(
     match (space, variable, operand) {
         (Spaces::SHARED | Spaces::PRIVATE, ..) => {
             let start = operand.unwrap_or(start);
-            let (operations, offset) = match space {
+            let (operations, mut offset) = match space {
                 Spaces::SHARED => (SHARED, chain.offset32(b, start)),
                 _ => (SCRATCH, chain.exact_offset32(b, start)),
             };
+            if let (Some(frame), Some(_), Spaces::PRIVATE) = (lowering.frame, variable, space) {
+                offset.0 = b.iadd(offset.0, frame.base);
+            }
             place(b, operations, List::new(), offset, LOCAL_ALIGNMENT)
         }
         (_, Some(variable), Some(index)) => {
@@ -272,17 +275,23 @@ fn store(b: &mut Builder, place: &Place, data: &[Value]) -> List {
 
 fn address_of(b: &mut Builder, place: &Place) -> Value {
     let offset = place.offset(b);
-    let base = match *place.address {
-        [_] => return offset,
-        [base, _] => base,
-        [low, high, ..] => {
-            // A descriptor has 48 bits of address.
-            let high = b.trunc(Type::B16, high);
-            let high = b.sext(Type::B32, high);
-            b.pack(Type::B64, low, high)
-        }
+    match *place.address {
+        [_] => offset,
+        [base, _] => displaced(b, base, offset),
+        [low, high, ..] => address_in_buffer(b, [low, high], offset),
         [] => unreachable!("a place has an offset"),
-    };
+    }
+}
+
+/// From the first two dwords of a descriptor, which have 48 bits of address.
+pub fn address_in_buffer(b: &mut Builder, [low, high]: [Value; 2], offset: Value) -> Value {
+    let high = b.trunc(Type::B16, high);
+    let high = b.sext(Type::B32, high);
+    let base = b.pack(Type::B64, low, high);
+    displaced(b, base, offset)
+}
+
+fn displaced(b: &mut Builder, base: Value, offset: Value) -> Value {
     let offset = b.zext(Type::B64, offset);
     b.iadd(base, offset)
 }

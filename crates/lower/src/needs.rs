@@ -28,6 +28,7 @@ pub struct Needs {
     pub inputs: Vec<Value>,
     pub outputs: BTreeSet<IoSlot>,
     pub discards: bool,
+    pub calls: bool,
 }
 
 /// The offset of a deref, if it has no index.
@@ -54,6 +55,8 @@ impl Needs {
 
     pub fn of(shader: &Shader, liveness: &Liveness) -> Self {
         let (function, mut needs) = (&shader.body, Self::default());
+        // The other shaders of a pipeline run in the same wave, and may write anything.
+        needs.writes_global = shader.stage.is_ray_tracing();
         for value in function.values().filter(|&value| liveness.is_live(value)) {
             let (instruction, operands) = (&function[value], function.operands(value));
             match (instruction.op, instruction.attribute) {
@@ -71,6 +74,7 @@ impl Needs {
                 (_, Attribute::Io { .. }) => needs.inputs.push(value),
                 (op, Attribute::Image(_)) => needs.writes_images |= op.has(Properties::WRITES),
                 (Op::demote, _) => needs.discards = true,
+                (Op::call, _) => needs.calls = true,
                 (Op::load_deref, _) if function.spaces(operands[0]) == Spaces::PUSH => {
                     let Some(start) = constant_offset(function, operands[0])
                         .filter(|&start| start < MAX_PUSH_CONSTANTS)

@@ -75,6 +75,7 @@ pub fn lower(lowering: &Lowering, b: &mut Builder, system: SystemValue, axis: u8
             None => b.load_arg(interface, argument(Content::WorkgroupCount), None).at(at),
         },
         SystemValue::ViewIndex if lowering.state.multiview => layout.dword(b, Content::ViewIndex),
+        _ if let Some(frame) = lowering.frame => frame.system_value(b, layout, system, axis),
         _ if shader.stage == Stage::Vertex => vertex::system_value(b, layout, system),
         _ => fragment::system_value(lowering, b, system, axis),
     };

@@ -2,8 +2,10 @@
 //!
 //! [`Memory`] is a checked address space. A [`Format`] says what the bytes of a texel mean, an
 //! [`Image`] or a [`TexelBuffer`] where the texels lie, and a [`Sampler`] how they are filtered.
+//! [`bvh`] has the nodes that rays are tested against.
 //! The interpreter and the emulator share all of it, and it knows of neither.
 
+pub mod bvh;
 mod format;
 mod image;
 mod sampling;

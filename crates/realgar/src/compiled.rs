@@ -50,6 +50,8 @@ pub struct Statistics {
     pub spilled_vgprs: u32,
     /// Bytes of scratch memory for each wave.
     pub scratch: u32,
+    /// Bytes of a ray-tracing shader's frame on the stack, for each lane.
+    pub stack: u32,
     /// Bytes of shared memory for each workgroup.
     pub lds: u32,
     /// Waves on each SIMD.
@@ -130,6 +132,7 @@ impl Compiled {
             spilled_sgprs: all.spilled_sgprs,
             spilled_vgprs: all.spilled_vgprs,
             scratch: (all.scratch * target.lanes()).next_multiple_of(target.limits().scratch_step),
+            stack: self.shader.interface.stack_size,
             lds: self.shader.interface.shared_size,
             waves: all.occupancy.waves,
             limited_by: match all.occupancy.limited_by {

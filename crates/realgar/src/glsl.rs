@@ -1,11 +1,11 @@
 //! GLSL, which becomes SPIR-V before anything else is done with it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use realgar_glsl::{Consumer, Dialect, Input, Outcome, Severity};
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Stage};
 
 /// How to read a GLSL file. Start from [`Glsl::new`], and set what differs.
 ///
@@ -42,10 +42,6 @@ pub struct Glsl {
     /// OpenGL's loose uniforms stay loose, and a compare-and-swap of floats is refused.
     pub portable: bool,
 }
-
-/// A shader's stage. Parse one from a suffix such as `frag`, or a name such as `fragment`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stage(realgar_glsl::Stage);
 
 /// The dialect of GLSL and the version of SPIR-V. Parse one from `vulkan1.0` to `vulkan1.4`, or
 /// from `opengl`.
@@ -103,7 +99,7 @@ impl Glsl {
     }
 
     fn input<'a>(&'a self, bytes: &'a [u8]) -> Input<'a> {
-        Input { path: &self.path, bytes, stage: self.stage.map(|stage| stage.0) }
+        Input { path: &self.path, bytes, stage: self.stage.map(Stage::in_glsl) }
     }
 
     fn options(&self) -> realgar_glsl::Options {
@@ -133,23 +129,6 @@ fn finish<T>(outcome: Outcome<T>, bytes: impl FnOnce(T) -> Vec<u8>) -> Result<Tr
         return Err(Error::from_glsl(kind, &diagnostics[0], texts));
     };
     Ok(Translation { bytes: bytes(result), warnings: texts, includes })
-}
-
-impl Stage {
-    /// That of a path like `x.comp` or `x.comp.glsl`.
-    pub fn of_path(path: &Path) -> Option<Self> {
-        realgar_glsl::Stage::of_file(&path.to_string_lossy()).map(Self)
-    }
-}
-
-impl FromStr for Stage {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let unknown =
-            || Error::new(ErrorKind::Invalid, "expected a stage, such as `vert`, `frag` or `comp`");
-        realgar_glsl::Stage::named(name).map(Self).ok_or_else(unknown)
-    }
 }
 
 impl FromStr for Environment {

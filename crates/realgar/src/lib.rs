@@ -26,13 +26,15 @@ mod objects;
 mod options;
 mod pipeline;
 mod resolve;
+mod stage;
 mod state;
 
 pub use self::compiled::{Compiled, Limit, Statistics};
 pub use self::error::{Error, ErrorKind};
-pub use self::glsl::{Environment, Glsl, Stage, Translation};
+pub use self::glsl::{Environment, Glsl, Translation};
 pub use self::options::{Abi, Gpu, Options, Specialization};
-pub use self::pipeline::{Compiler, EntryPoint, entry_points};
+pub use self::pipeline::{Compiler, EntryPoint, RayRuntime, entry_points};
+pub use self::stage::Stage;
 pub use self::state::{
     Blend, ColorTarget, DescriptorBinding, DescriptorKind, PipelineState, VertexAttribute,
     VertexBuffer,

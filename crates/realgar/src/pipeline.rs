@@ -25,17 +25,45 @@ pub struct EntryPoint {
     pub stage: &'static str,
 }
 
+/// The shaders that realgar adds to a ray-tracing pipeline. They depend only on the GPU and the
+/// wave size.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RayRuntime {
+    /// What the hardware starts, as a compute shader.
+    pub launch: Compiled,
+    /// What a shader calls to trace a ray.
+    pub traversal: Compiled,
+}
+
 /// The shaders that an input has.
 pub fn entry_points(input: &[u8]) -> Result<Vec<EntryPoint>, Error> {
     let found = match parse_text(input)? {
-        Some(Shader { name, stage, .. }) => match stage {
-            Stage::Compute => vec![(name, "comp")],
-            Stage::Vertex => vec![(name, "vert")],
-            Stage::Fragment => vec![(name, "frag")],
-        },
+        Some(Shader { name, stage, .. }) => vec![(name, short_name(stage))],
         None => spirv::entry_points(input).map_err(Error::from_spirv)?,
     };
     Ok(found.into_iter().map(|(name, stage)| EntryPoint { name, stage }).collect())
+}
+
+fn short_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Compute => "comp",
+        Stage::Vertex => "vert",
+        Stage::Fragment => "frag",
+        Stage::RayGeneration => "rgen",
+        Stage::AnyHit => "rahit",
+        Stage::ClosestHit => "rchit",
+        Stage::Miss => "rmiss",
+        Stage::Intersection => "rint",
+        Stage::Callable => "rcall",
+        Stage::RayLaunch | Stage::Traversal => "runtime",
+    }
+}
+
+fn subgroup_size(options: &Options) -> Result<u32, Error> {
+    let lanes =
+        options.wave_size.or(options.gpu.wave_sizes().next()).expect("a GPU has a wave size");
+    Target::new(options.gpu.0, lanes).map(Target::lanes).map_err(Error::unsupported)
 }
 
 fn parse_text(input: &[u8]) -> Result<Option<Shader>, Error> {
@@ -50,20 +78,21 @@ fn target(shader: &Shader, options: &Options) -> Result<Target, Error> {
     Target::new(options.gpu.0, shader.subgroup_size).map_err(Error::unsupported)
 }
 
-fn check_stages(shaders: &[Shader], inputs: &[(&[u8], &Options)]) -> Result<(), Error> {
-    let problem = match shaders {
-        [_] => return Ok(()),
-        [first, second] if [first.stage, second.stage] == [Stage::Vertex, Stage::Fragment] => {
-            let [first, second] = [inputs[0].1, inputs[1].1].map(|it| (it.gpu, it.abi));
-            if first != second {
-                "the shaders of a pipeline must have one GPU and one ABI"
-            } else if shaders.iter().any(|shader| shader.interface != Interface::default()) {
-                "IR that has been lowered cannot be linked"
-            } else {
-                return Ok(());
-            }
-        }
-        _ => "a pipeline is one shader, or a vertex shader and then a fragment shader",
+fn check_stages(shaders: &[Shader], options: &[&Options]) -> Result<(), Error> {
+    let stages: Vec<Stage> = shaders.iter().map(|shader| shader.stage).collect();
+    let traces = !stages.is_empty() && stages.iter().all(|stage| stage.is_ray_tracing());
+    let problem = if shaders.len() == 1 {
+        return Ok(());
+    } else if !traces && stages != [Stage::Vertex, Stage::Fragment] {
+        "a pipeline is one shader, a vertex shader and then a fragment shader, or ray-tracing shaders"
+    } else if !options.is_sorted_by(|a, b| (a.gpu, a.abi) == (b.gpu, b.abi)) {
+        "the shaders of a pipeline must have one GPU and one ABI"
+    } else if traces && !shaders.is_sorted_by(|a, b| a.subgroup_size == b.subgroup_size) {
+        "the shaders of a ray-tracing pipeline must have one wave size"
+    } else if shaders.iter().any(|shader| shader.interface != Interface::default()) {
+        "IR that has been lowered cannot be linked"
+    } else {
+        return Ok(());
     };
     Err(Error::new(ErrorKind::Invalid, problem))
 }
@@ -112,6 +141,9 @@ impl Compiler {
     /// same order. Varyings that are constant, repeated or unread are dropped and the rest are
     /// packed, so the two serve only together.
     ///
+    /// Or compiles any number of ray-tracing shaders. They share only their descriptor layouts, so
+    /// if `state` gives those, they can as well be compiled apart.
+    ///
     /// ```no_run
     /// # let (vertex, fragment) = (Vec::new(), Vec::new());
     /// use realgar::{ColorTarget, Compiler, Options, PipelineState};
@@ -144,9 +176,33 @@ impl Compiler {
             shaders.push(shader.map_err(|error| error.in_shader(index))?);
             observe("read", &shaders[index]);
         }
-        check_stages(&shaders, inputs)?;
+        let options: Vec<&Options> = inputs.iter().map(|input| input.1).collect();
+        self.compile_shaders(shaders, &options, state, observe)
+    }
+
+    /// Compiles the two shaders that every ray-tracing pipeline needs beside its own.
+    pub fn compile_ray_runtime(&mut self, options: &Options) -> Result<RayRuntime, Error> {
+        let (b, lanes) = (&mut self.builder, subgroup_size(options)?);
+        let mut launch = Shader { stage: Stage::RayLaunch, ..Shader::new("launch", lanes) };
+        b.start(Mode::Simplify, &launch);
+        b.finish(&mut launch.body);
+        let (shaders, state) =
+            (vec![launch, realgar_rays::traversal(b, lanes)], PipelineState::default());
+        let mut both = self.compile_shaders(shaders, &[options; 2], &state, &mut |_, _| {})?;
+        Ok(RayRuntime { launch: both.remove(0), traversal: both.remove(0) })
+    }
+
+    /// Takes the shaders of a pipeline, as they were read, to machine code.
+    fn compile_shaders(
+        &mut self,
+        mut shaders: Vec<Shader>,
+        options: &[&Options],
+        state: &PipelineState,
+        observe: opt::Observer,
+    ) -> Result<Vec<Compiled>, Error> {
+        check_stages(&shaders, options)?;
         let b = &mut self.builder;
-        for (shader, &(_, options)) in shaders.iter_mut().zip(inputs) {
+        for (shader, &options) in shaders.iter_mut().zip(options) {
             checking(options, observe, |observe| {
                 if options.optimize {
                     opt::optimize(shader, b, observe);
@@ -160,18 +216,19 @@ impl Compiler {
             })?;
         }
         if let [vertex, fragment] = &mut shaders[..]
-            && inputs.iter().all(|(_, options)| options.optimize)
+            && vertex.stage == Stage::Vertex
+            && options.iter().all(|each| each.optimize)
         {
             opt::stages::link(vertex, fragment, b);
-            checking(inputs[0].1, observe, |observe| {
+            checking(options[0], observe, |observe| {
                 [vertex, fragment].into_iter().for_each(|shader| observe("link", shader));
                 Ok(())
             })?;
         }
         let mut state =
-            resolve::state(state, &shaders, inputs[0].1, target(&shaders[0], inputs[0].1)?)?;
+            resolve::state(state, &shaders, options[0], target(&shaders[0], options[0])?)?;
         let finish = |(index, shader): (usize, Shader)| {
-            let options = inputs[index].1;
+            let options = options[index];
             state.robust = options.robust;
             self.finish(shader, options, &state, observe).map_err(|error| error.in_shader(index))
         };
@@ -223,13 +280,10 @@ impl Compiler {
         };
         let specializations =
             &options.specializations.iter().map(|(&id, &given)| (id, convert(given))).collect();
-        let subgroup_size =
-            options.wave_size.or(options.gpu.wave_sizes().next()).expect("a GPU has a wave size");
-        Target::new(options.gpu.0, subgroup_size).map_err(Error::unsupported)?;
         let settings = spirv::Options {
             entry: options.entry.as_deref(),
             specializations,
-            subgroup_size,
+            subgroup_size: subgroup_size(options)?,
             robust: options.robust,
             exact: options.exact,
             mode,

@@ -75,6 +75,7 @@ fn descriptor(given: &DescriptorBinding) -> (Binding, abi::DescriptorKind) {
         From::UniformBuffer => To::UniformBuffer,
         From::StorageBuffer => To::StorageBuffer,
         From::InputAttachment => To::InputAttachment,
+        From::AccelerationStructure => To::AccelerationStructure,
     };
     (Binding { set, binding, count }, kind)
 }

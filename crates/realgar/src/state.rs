@@ -81,6 +81,7 @@ pub enum DescriptorKind {
     UniformBuffer,
     StorageBuffer,
     InputAttachment,
+    AccelerationStructure,
 }
 
 /// A binding of vertex input, and the attributes in it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use realgar_device::draw::state::{Linkage, State};
 use realgar_device::draw::{Call, Clear, IndexSize, MAX_SIDE};
+use realgar_device::rays::{Scene, Trace};
 use realgar_ir::Stage;
 use realgar_memory::{Format, Image, Sampler};
 
@@ -25,6 +26,7 @@ pub struct Script {
     /// Whether the first row of an image is the bottom of its picture.
     pub is_bottom_up: bool,
     pub buffers: Vec<Buffer>,
+    pub scenes: Vec<Scene>,
     pub pipelines: Vec<Pipeline>,
     pub commands: Vec<Command>,
 }
@@ -51,8 +53,19 @@ pub struct Buffer {
 pub struct Pipeline {
     /// In the order that they run.
     pub shaders: Vec<Shader>,
-    /// `None` for a compute shader.
+    /// `None` unless it draws.
     pub linkage: Option<Linkage>,
+}
+
+impl Pipeline {
+    pub fn traces_rays(&self) -> bool {
+        self.shaders.iter().any(|shader| shader.stage.is_ray_tracing())
+    }
+
+    /// How many programs it runs as: with rays, realgar's own two follow its shaders.
+    pub fn programs(&self) -> usize {
+        self.shaders.len() + 2 * usize::from(self.traces_rays())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,6 +123,8 @@ pub enum Descriptor {
         sampler: Option<Sampler>,
     },
     Sampler(Sampler),
+    /// An index into [`Script::scenes`].
+    Scene(usize),
 }
 
 impl Descriptor {
@@ -176,6 +191,7 @@ pub enum Action {
     Copy { from: BufferId, to: BufferId },
     Dispatch { pipeline: PipelineId, bindings: Bindings, groups: [u32; 3] },
     Draw(Box<Draw>),
+    Trace { pipeline: PipelineId, bindings: Bindings, trace: Box<Trace> },
     Clear { framebuffer: Framebuffer, clear: Clear },
     Repeat { count: u32, commands: Vec<Command> },
     ExpectValues { buffer: BufferId, probe: Probe },

@@ -25,6 +25,8 @@ pub struct SpirvVersion(pub u8);
 impl SpirvVersion {
     /// For a script that names none: the first that has subgroup operations.
     pub const DEFAULT: Self = Self(3);
+    /// The first that has ray tracing.
+    pub const RAY_TRACING: Self = Self(4);
     pub const LATEST: Self = Self(6);
 
     /// The version that a target environment or a Vulkan extension stands for.
@@ -32,7 +34,7 @@ impl SpirvVersion {
         match name {
             "vulkan1.0" => Some(Self(0)),
             "vulkan1.1" => Some(Self(3)),
-            "vulkan1.1spv1.4" | "VK_KHR_spirv_1_4" => Some(Self(4)),
+            "vulkan1.1spv1.4" | "VK_KHR_spirv_1_4" | "VK_KHR_ray_query" => Some(Self(4)),
             "vulkan1.2" => Some(Self(5)),
             "vulkan1.3" | "vulkan1.4" => Some(Self(6)),
             _ => name.strip_prefix("spv1.")?.parse().ok().map(Self).filter(|&v| v <= Self::LATEST),

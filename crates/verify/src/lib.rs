@@ -56,6 +56,9 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
         }
         Err(error) => return Verdict::Fail(error.to_string()),
     };
+    if reference.stage.is_ray_tracing() {
+        return Verdict::Inconclusive("a ray-tracing shader cannot be run alone".into());
+    }
     on_made_up_inputs(&reference, seed, |trial| {
         let mut verdicts = programs.iter().map(|(compiled, tolerance)| {
             trial.judge(emulate(&reference, compiled, trial.inputs), |_| *tolerance)

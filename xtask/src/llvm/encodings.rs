@@ -331,10 +331,17 @@ impl Maker {
         let shape = ImageShape { kind, components: self.random.u8(1..16) };
         let control = self.some_of(allowed) | self.cache_policy(made.opcode);
         made.modifiers = Modifiers::from_immediate(shape.pack()).with(control);
+        if made.opcode.has(Flags::RAY) {
+            made.modifiers = image::ray_modifiers(self.target);
+        }
         let dwords = image::address(made.opcode, made.modifiers, self.target).len() as u32;
         if self.random.bool() {
-            let count = self.target.address_list_length(made.opcode, dwords);
-            let list = VgprList::new((0..count).map(|_| Reg::vgpr(self.random.u32(..240))));
+            let (starts, mut number) = (image::list_starts(made.opcode, dwords, self.target), 0);
+            let list =
+                VgprList::new((0..image::listed(made.opcode, dwords, self.target)).map(|at| {
+                    number = if starts.contains(&at) { self.random.u32(..240) } else { number + 1 };
+                    Reg::vgpr(number)
+                }));
             made.operands[usize::from(has_data)] = Operand::List(list);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use realgar_isa::{Class, Feature, Flags, Instruction, Opcode, Operand, Reg, Type, VgprList};
+use realgar_isa::{Feature, Flags, Instruction, Opcode, Operand, Reg, Type, VgprList};
 use smallvec::SmallVec;
 
 use super::Block;
@@ -369,22 +369,22 @@ impl<'a> Allocator<'a> {
             .filter_map(|at| program.args[at].temp())
             .collect();
         let is_tied = |index: usize| inst.tie == Some(index as u8);
-        let is_forced =
-            |index: usize| info.operands.get(index).is_some_and(|slot| slot.class == Class::Vcc);
+
         let mut operands = [Operand::Off; Instruction::MAX_OPERANDS];
         self.locked = RegSet::default();
         let parts = [0, 1, 2, 3].map(|index| inst.listed_and_grouped(index, program.target));
         // Forming a group can move other temps, so plain operands are looked up last.
         for is_group in [true, false] {
             for index in (0..operands.len()).rev().filter(|&index| {
-                (parts[index][1].len() > 1 || is_tied(index) || is_forced(index)) == is_group
+                (parts[index][1].len() > 1 || is_tied(index) || inst.forced_place(index).is_some())
+                    == is_group
             }) {
                 let args = parts[index][1].clone();
                 operands[index] = match program.args[args.clone()] {
                     [Arg::Temp(_), ..] if is_group => Reg::from_index(self.gather(
                         args,
                         &dying,
-                        is_forced(index).then_some(Reg::VCC.index()),
+                        inst.forced_place(index).map(Reg::index),
                         is_tied(index),
                     ))
                     .into(),

@@ -245,7 +245,12 @@ impl Checker<'_> {
         let args = &self.selected.args;
         for (index, operand) in made.operands.iter().enumerate() {
             let is_tied = inst.tie == Some(index as u8);
-            let operand = if is_tied { made.definitions[0].into() } else { *operand };
+            let unnamed = inst.forced_place(index).filter(|_| *operand == Operand::Off);
+            let operand = if is_tied {
+                made.definitions[0].into()
+            } else {
+                unnamed.map_or(*operand, Operand::Reg)
+            };
             for (at, &arg) in
                 (0..).zip(&args[inst.operand(index)]).filter(|(_, arg)| arg.temp().is_some())
             {

@@ -43,9 +43,18 @@ pub(super) trait State: Clone + Default {
 /// gone through again only if its back edge has news for its header.
 pub(super) fn solve<S: State>(
     blocks: &mut [Block],
+    transfer: impl FnMut(&Block, &mut S, &mut Edits),
+) {
+    solve_from(S::default(), blocks, transfer);
+}
+
+pub(super) fn solve_from<S: State>(
+    start: S,
+    blocks: &mut [Block],
     mut transfer: impl FnMut(&Block, &mut S, &mut Edits),
 ) {
     let mut states = vec![S::default(); blocks.len()];
+    states[0] = start;
     let mut edits = vec![Edits::default(); blocks.len()];
     let mut id = 0;
     while let Some(block) = blocks.get(id) {

@@ -80,6 +80,11 @@ impl Contents {
         contents
     }
 
+    /// Shaders that jump to others are jumped to, and so do not start in a fresh wave.
+    fn is_jumped_to(self) -> bool {
+        self.flags.contains(Flags::JUMP)
+    }
+
     fn has(self, format: Format) -> bool {
         self.formats >> format as u32 & 1 != 0
     }
@@ -142,7 +147,7 @@ pub fn finish(
 fn secure(blocks: &mut [Block], target: Target, optimize: bool) {
     let contents = Contents::of(blocks);
     m0::set(blocks, contents, target);
-    waits::insert(blocks, target);
+    waits::insert(blocks, contents, target);
     if optimize && target.has(Feature::DUAL_ISSUE) {
         blocks.iter_mut().for_each(|block| pairing::pair(&mut block.code, target));
     }

@@ -45,7 +45,7 @@ pub(super) fn set_up(blocks: &mut [Block], interface: &Interface, target: Target
     let sum = match () {
         () if !has_instructions => held,
         () if target.has(Feature::FLAT_SCRATCH_REGISTER) => Reg::FLAT_SCRATCH,
-        () => base,
+        () => Reg::VCC,
     };
     let make = |opcode: Opcode, to: Reg, from: &[Operand]| Instruction::new(opcode, &[to], from);
     let mut prologue = vec![
@@ -56,7 +56,7 @@ pub(super) fn set_up(blocks: &mut [Block], interface: &Interface, target: Target
         let words = BufferDescriptor::scratch(target, 0).pack(target);
         let fill = |at: u32| make(s_mov_b32, held.offset(at), &[Operand::u32(words[at as usize])]);
         prologue.extend([2, 3].map(fill));
-    } else if sum == base {
+    } else if sum == Reg::VCC {
         prologue.extend((0..).zip(BASE_REGISTERS).map(|(half, register)| {
             let field = HardwareField { register, offset: 0, bits: 32 };
             Instruction::new(s_setreg_b32, &[], &[sum.offset(half).into()])

@@ -9,12 +9,13 @@ use realgar_isa::{
 };
 
 use super::flow::{self, Edits, State};
-use super::{Block, Item};
+use super::{Block, Contents, Item};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Queue {
     Vector,
     Sample,
+    Ray,
     Store,
     Lds,
     /// A flat access is in this as well as in a queue of vector memory.
@@ -25,9 +26,9 @@ pub(crate) enum Queue {
 }
 
 impl Queue {
-    const ALL: [Self; 8] = {
+    const ALL: [Self; 9] = {
         use Queue::*;
-        [Vector, Sample, Store, Lds, Flat, Scalar, Parameter, Export]
+        [Vector, Sample, Ray, Store, Lds, Flat, Scalar, Parameter, Export]
     };
 
     pub fn of(instruction: &Instruction) -> Option<Self> {
@@ -40,6 +41,7 @@ impl Queue {
             _ if info.has(Flags::MESSAGE) => Self::Scalar,
             format if !format.is_vector_memory() => return None,
             _ if info.flags.intersects(Flags::SAMPLER | Flags::GATHER) => Self::Sample,
+            _ if info.has(Flags::RAY) => Self::Ray,
             _ if instruction.opcode == Opcode::global_wb => Self::Store,
             _ if info.operands.is_empty() => return None,
             _ if instruction.definitions().is_empty() => Self::Store,
@@ -51,6 +53,7 @@ impl Queue {
         target.counter(match self {
             Self::Vector => Counter::VectorLoad,
             Self::Sample => Counter::Sample,
+            Self::Ray => Counter::Bvh,
             Self::Store => Counter::VectorStore,
             Self::Lds | Self::Flat => Counter::Lds,
             Self::Scalar => Counter::Scalar,
@@ -59,7 +62,7 @@ impl Queue {
     }
 
     fn is_vector_memory(self) -> bool {
-        matches!(self, Self::Vector | Self::Sample | Self::Store)
+        matches!(self, Self::Vector | Self::Sample | Self::Ray | Self::Store)
     }
 
     /// Whether an operation in this queue is counted off only after the earlier ones in `other`.
@@ -139,6 +142,8 @@ impl Pending {
         instruction.writes(target).for_each(|write| touch(write, true));
         if instruction.opcode.has(Flags::WRITES_EXEC) {
             touch((Reg::EXEC, 1), true);
+        } else if instruction.opcode.has(Flags::JUMP) {
+            touch((Reg::sgpr(0), Reg::COUNT as u32), false);
         }
         wait
     }
@@ -234,8 +239,8 @@ impl Pending {
     }
 }
 
-const BEFORE_SYSTEM_STORE: [Counter; 4] =
-    [Counter::VectorLoad, Counter::Sample, Counter::Scalar, Counter::VectorStore];
+const BEFORE_SYSTEM_STORE: [Counter; 5] =
+    [Counter::VectorLoad, Counter::Sample, Counter::Bvh, Counter::Scalar, Counter::VectorStore];
 
 fn is_system_store(instruction: &Instruction, target: Target) -> bool {
     target.has(Feature::CACHE_SCOPES)
@@ -244,8 +249,10 @@ fn is_system_store(instruction: &Instruction, target: Target) -> bool {
 }
 
 /// The waits that are in the code already are only requests: each is replaced by what it needs.
-pub(super) fn insert(blocks: &mut [Block], target: Target) {
-    flow::solve(blocks, |block, pending: &mut Pending, edits| {
+pub(super) fn insert(blocks: &mut [Block], contents: Contents, target: Target) {
+    let mut start = Pending::default();
+    start.is_busy[Queue::Store as usize] = contents.is_jumped_to();
+    flow::solve_from(start, blocks, |block, pending: &mut Pending, edits| {
         pending.transfer(block, edits, target)
     });
 }

@@ -47,7 +47,8 @@ pub fn remove_dead_code(program: &mut Program) {
             let names_exec =
                 |range| args[range as std::ops::Range<usize>].contains(&Arg::Fixed(Reg::EXEC));
             let writes_exec = inst.opcode.has(Flags::WRITES_EXEC) || names_exec(inst.definitions());
-            let reads_exec = inst.opcode.has(Flags::READS_EXEC) || names_exec(inst.operands());
+            let reads_exec = inst.opcode.info().flags.intersects(Flags::READS_EXEC | Flags::JUMP)
+                || names_exec(inst.operands());
             let has_effect = match inst.order {
                 Order::Free | Order::Load(_) => {
                     let is_untracked = |arg: &Arg| matches!(arg, Arg::Fixed(_) | Arg::WholeWave(_));

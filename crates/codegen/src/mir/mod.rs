@@ -16,7 +16,7 @@ mod sub_dwords;
 
 use std::ops::Range;
 
-use realgar_isa::{Flags, Format, Modifiers, Opcode, Reg, Target, Type};
+use realgar_isa::{Class, Flags, Format, Modifiers, Opcode, Reg, Target, Type};
 use smallvec::SmallVec;
 
 pub use self::dead_code::remove_dead_code;
@@ -195,6 +195,18 @@ impl Inst {
             0
         };
         [args.start..args.start + listed as usize, args.start + listed as usize..args.end]
+    }
+
+    /// The register at which an operand must start, if it has no choice.
+    #[inline]
+    pub fn forced_place(&self, index: usize) -> Option<Reg> {
+        match self.opcode.info().operands.get(index) {
+            Some(slot) => (slot.class == Class::Vcc).then_some(Reg::VCC),
+            None if self.opcode.has(Flags::JUMP) => {
+                [Reg::sgpr(0), Reg::vgpr(0)].get(index - 1).copied()
+            }
+            None => None,
+        }
     }
 
     pub fn paired(self) -> Self {

@@ -330,24 +330,29 @@ impl Selector<'_> {
         wanted: u8,
         body: impl FnOnce(&mut Self) -> Pair,
     ) -> Pair {
-        let set = |s: &mut Self, bits: u8| {
-            if usual == wanted {
-                return;
-            }
-            let offset = if opcode == s_round_mode { 0 } else { MODE_FIELD_BITS };
-            let field =
-                HardwareField { register: HardwareField::MODE, offset, bits: MODE_FIELD_BITS };
-            let (opcode, operand, immediate): (_, &[Arg], _) = match s.e.target.has(opcode) {
-                true => (opcode, &[], bits.into()),
-                false => (s_setreg_imm32_b32, &[Arg::Constant(bits.into())], field.pack()),
-            };
-            s.e.push(opcode, &[], &[operand], Modifiers::from_immediate(immediate)).order =
-                Order::Barrier;
-        };
+        let set = |s: &mut Self, bits| (usual != wanted).then(|| s.set_mode_field(opcode, bits));
         set(self, wanted);
         let result = body(self);
         set(self, usual);
         result
+    }
+
+    /// For code that is jumped to from a shader which may have had another mode.
+    pub(super) fn set_mode(&mut self) {
+        let mode = crate::float_mode(self.float_modes);
+        self.set_mode_field(s_round_mode, mode % (1 << MODE_FIELD_BITS));
+        self.set_mode_field(s_denorm_mode, mode >> MODE_FIELD_BITS);
+    }
+
+    fn set_mode_field(&mut self, opcode: Opcode, bits: u8) {
+        let offset = if opcode == s_round_mode { 0 } else { MODE_FIELD_BITS };
+        let field = HardwareField { register: HardwareField::MODE, offset, bits: MODE_FIELD_BITS };
+        let (opcode, operand, immediate): (_, &[Arg], _) = match self.e.target.has(opcode) {
+            true => (opcode, &[], bits.into()),
+            false => (s_setreg_imm32_b32, &[Arg::Constant(bits.into())], field.pack()),
+        };
+        self.e.push(opcode, &[], &[operand], Modifiers::from_immediate(immediate)).order =
+            Order::Barrier;
     }
 
     /// Correctly rounded: the operands are scaled into a safe range, and the quotient is refined.

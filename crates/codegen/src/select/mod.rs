@@ -18,6 +18,7 @@ mod graphics;
 mod integer;
 mod memory;
 mod packed;
+mod rays;
 mod reduce;
 mod scalar_float;
 mod subgroup;
@@ -163,6 +164,9 @@ impl Selector<'_> {
                     return self.interpolate(value, lanes);
                 }
                 Op::send_message => return self.send_message(value),
+                Op::texture_intersect => return self.intersect(value),
+                Op::trap => return self.trap(value),
+                Op::jump => return self.jump(value),
                 op if op.has(Properties::DERIVATIVE) => self.derivative(value),
                 op if let Some((opcode, takes_floats)) = graphics::plain_opcode(op) => {
                     self.plain(value, opcode, takes_floats)

@@ -4,6 +4,7 @@ mod address;
 mod atomic;
 mod exchange;
 mod image;
+mod ray;
 mod texel;
 mod typed;
 
@@ -37,6 +38,7 @@ pub enum Access {
     Atomic(Atomic),
     Typed(Typed),
     Image(ImageAccess),
+    Ray,
     /// Adds the number of active lanes, times this, to a counter in LDS.
     Count(i32),
     /// Moves data between lanes, through no memory.
@@ -50,7 +52,9 @@ impl Access {
     pub fn of(instruction: &Instruction, target: Target) -> Self {
         let info = instruction.info();
         let words: Vec<&str> = info.name.split('_').collect();
-        if info.format == Format::Mimg {
+        if info.has(Flags::RAY) {
+            return Self::Ray;
+        } else if info.format == Format::Mimg {
             return Self::Image(ImageAccess::of(instruction, target));
         } else if words.contains(&"format") {
             return Self::Typed(Typed::named(&words));
@@ -118,6 +122,7 @@ impl Access {
             }),
             Self::Typed(typed) => typed.run(instruction, wave, storage.memory),
             Self::Image(ref image) => image.run(instruction, wave, &mut storage),
+            Self::Ray => ray::intersect(instruction, wave, storage.memory),
             Self::Count(sign) => {
                 let at = Location::Lds(instruction.modifiers.offset as u32);
                 let old = storage.read(at, 4, wave)? as u32;

@@ -9,12 +9,13 @@ use super::Footprint;
 use super::exports::PendingExports;
 use crate::{Result, Stop};
 
-/// Operations of one kind finish in order, except for scalar loads. Where samples or stores have no
+/// Operations of one kind finish in order, except for scalar loads. Where samples, rays or stores have no
 /// counter of their own, they are in the queue of loads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Queue {
     Load,
     Sample,
+    Ray,
     Lds,
     Scalar,
     Parameter,
@@ -22,13 +23,21 @@ enum Queue {
 }
 
 impl Queue {
-    const ALL: [Self; 6] =
-        [Self::Load, Self::Sample, Self::Lds, Self::Scalar, Self::Parameter, Self::Store];
+    const ALL: [Self; 7] = [
+        Self::Load,
+        Self::Sample,
+        Self::Ray,
+        Self::Lds,
+        Self::Scalar,
+        Self::Parameter,
+        Self::Store,
+    ];
 
     fn kind(self) -> Counter {
         match self {
             Self::Load => Counter::VectorLoad,
             Self::Sample => Counter::Sample,
+            Self::Ray => Counter::Bvh,
             Self::Lds => Counter::Lds,
             Self::Scalar => Counter::Scalar,
             Self::Parameter => Counter::Export,
@@ -44,7 +53,7 @@ impl Queue {
             Format::Ds => return Some(Self::Lds),
             Format::Ldsdir => return Some(Self::Parameter),
             format if !format.is_vector_memory() => return None,
-            _ if is_sample(opcode) => Self::Sample,
+            _ if let Some(own) = own_path(opcode) => own,
             _ if returns || opcode == Opcode::global_inv => Self::Load,
             _ if matches!(opcode, Opcode::global_wb | Opcode::global_wbinv) => Self::Store,
             _ if opcode.info().flags.intersects(Flags::STORE | Flags::ATOMIC) => Self::Store,
@@ -54,8 +63,10 @@ impl Queue {
     }
 }
 
-fn is_sample(opcode: Opcode) -> bool {
-    opcode.info().flags.intersects(Flags::SAMPLER | Flags::GATHER)
+/// The queue of a load that takes another path through the hardware than most.
+fn own_path(opcode: Opcode) -> Option<Queue> {
+    let is_sample = opcode.info().flags.intersects(Flags::SAMPLER | Flags::GATHER);
+    is_sample.then_some(Queue::Sample).or(opcode.has(Flags::RAY).then_some(Queue::Ray))
 }
 
 /// For each queue, a count of operations.
@@ -72,8 +83,8 @@ struct Pending {
     /// Those of different queues may be under way in different lanes, and a flat load has two.
     tickets: Tickets,
     lanes: u64,
-    /// Samples and other loads may overtake each other's writes, even if they are counted in order.
-    is_sample: bool,
+    /// Loads on different paths may overtake each other's writes, even if they are counted in order.
+    path: Option<Queue>,
     /// Whether it fills only half of the register.
     is_half: bool,
 }
@@ -95,7 +106,7 @@ pub struct Waits {
 impl Waits {
     pub fn new(target: Target) -> Self {
         let tickets = Tickets::default();
-        let nothing = Pending { tickets, lanes: 0, is_sample: false, is_half: false };
+        let nothing = Pending { tickets, lanes: 0, path: None, is_half: false };
         Self {
             target,
             issued: tickets,
@@ -161,7 +172,7 @@ impl Waits {
                 || !self.target.has(Hazard::UNORDERED_LOAD_WRITES)
                 || is_apart
                 || earlier.is_half && info.has(Flags::TIED);
-            let follows = earlier.is_sample == is_sample(instruction.opcode) && is_ordered;
+            let follows = earlier.path == own_path(instruction.opcode) && is_ordered;
             (!is_apart || self.target.has(Hazard::LOAD_WRITES_INACTIVE_LANES))
                 && self.is_pending(reg, own.filter(|_| follows))
         };
@@ -187,7 +198,8 @@ impl Waits {
     ) -> Result {
         let (info, own) = (instruction.info(), Queue::of(instruction, self.target));
         if info.has(Flags::STORE) && instruction.modifiers.has(Control::SCOPE_SYSTEM) {
-            let mut awaited = [Queue::Load, Queue::Sample, Queue::Scalar, Queue::Store].into_iter();
+            let mut awaited =
+                [Queue::Load, Queue::Sample, Queue::Ray, Queue::Scalar, Queue::Store].into_iter();
             super::refuse_if(
                 awaited.any(|queue| self.is_under_way((queue, self.issued[queue as usize]))),
                 "a store at system scope does not wait for earlier accesses",
@@ -201,7 +213,7 @@ impl Waits {
                 let pending = &mut self.registers[reg.index()];
                 pending.tickets[queue as usize] = count;
                 pending.lanes = pending.lanes & still | exec;
-                pending.is_sample = is_sample(instruction.opcode);
+                pending.path = own_path(instruction.opcode);
                 pending.is_half = info.has(Flags::TIED);
                 self.last_loads[queue as usize] = count;
             }

@@ -235,6 +235,25 @@ operations! {
         image_levels(image: deref) -> b32 {Image} [READS];
         image_samples(image: deref) -> b32 {Image} [READS];
 
+        /// The address that a descriptor has.
+        acceleration_structure(resource: deref) -> b64;
+        /// Tests a ray against a box or a triangle node. The ray is its extent, its origin, its
+        /// direction and the reciprocal of that. A box gives the four children that are hit, the
+        /// nearest first, and then -1. A triangle gives t, a denominator, and two weights, to be
+        /// divided by that; t is infinite for a miss, and the denominator negative from the back.
+        intersect_node(structure: b64, node: b32, ray: b32) -> b32
+            [READS, DIVERGENT, MANY_RESULTS, MANY_OPERANDS];
+        /// Dwords of each lane's record of the shader binding table.
+        load_sbt(index: b32) -> b32 {Table} [READS, DIVERGENT, MANY_RESULTS];
+        sbt_address(index: b32) -> b64 {Table};
+        /// Runs the shader that each lane's handle names. Two private addresses and a global one
+        /// become its system values. Other lanes than before may be active afterwards.
+        call(handle: b32, payload: b32, ray: b32, record: b64) -> void [READS, WRITES];
+        /// Likewise, but that shader returns in this one's place, and cannot see its variables.
+        tail_call(handle: b32, payload: b32, ray: b32, record: b64) -> void [READS, WRITES];
+        /// Stops the wave, if there is a handler for that. `number` is a constant.
+        trap(number: b32) -> void [WRITES, CONVERGENT];
+
         /// Through a buffer descriptor, which is the same in all lanes. Each dword out of bounds
         /// reads as zero, and is not written.
         load_buffer(d0: b32, d1: b32, d2: b32, d3: b32, offset: b32) -> int {Memory}
@@ -286,6 +305,8 @@ operations! {
         texture_store(operand: int) -> void {Image} [WRITES, MANY_OPERANDS];
         texture_atomic(operand: int) -> int {Image} [READS, WRITES, DIVERGENT, MANY_OPERANDS];
         texture_atomic_swap(operand: int) -> int {Image} [READS, WRITES, DIVERGENT, MANY_OPERANDS];
+        /// `intersect_node`, after a descriptor, and with two dwords that point to the node.
+        texture_intersect(operand: b32) -> b32 [READS, DIVERGENT, MANY_RESULTS, MANY_OPERANDS];
         /// The face of a cube that a direction points at, as a float.
         cube_face(x: b32, y: b32, z: b32) -> b32;
         /// The direction along that face's axes.
@@ -324,6 +345,9 @@ operations! {
         /// whatever runs next. Only at the top level of the function.
         store_scalar_arg(value: b32) -> void {Argument} [WRITES, CONVERGENT, MANY_OPERANDS];
         store_vector_arg(value: b32) -> void {Argument} [WRITES, MANY_OPERANDS];
+
+        /// The wave goes on at `address`, with the arguments as they now are. Every lane is active.
+        jump(address: b64) -> void [WRITES, CONVERGENT];
 
         lane_index() -> b32 [DIVERGENT];
         /// True in the first `count` lanes. Only seven bits of it count: they are the same in all

@@ -23,6 +23,8 @@ pub(super) struct Numbering {
     open_arms: Vec<u32>,
     /// No load of an argument before this is reused.
     last_argument_store: Option<Value>,
+    /// Nor is anything before this that depends on which lanes are active.
+    last_call: Option<Value>,
 }
 
 impl Numbering {
@@ -30,7 +32,7 @@ impl Numbering {
         self.table.clear();
         self.is_open.clear();
         self.open_arms.clear();
-        self.last_argument_store = None;
+        (self.last_argument_store, self.last_call) = (None, None);
     }
 
     pub(super) fn enter_arm(&mut self) {
@@ -65,6 +67,8 @@ impl Builder {
             let value = self.append_many(op, ty, count, operands, attribute);
             if matches!(op, Op::store_scalar_arg | Op::store_vector_arg) {
                 self.simplifier.numbering.last_argument_store = Some(value);
+            } else if op == Op::call {
+                self.simplifier.numbering.last_call = Some(value);
             }
             return value;
         }
@@ -92,6 +96,7 @@ impl Builder {
                 // Lanes may have left since, if any region has opened.
                 _ if op.has(Properties::CONVERGENT) => {
                     entry.arm as usize + 1 == numbering.is_open.len()
+                        && Some(entry.value) > numbering.last_call
                 }
                 _ => true,
             };

@@ -2,6 +2,7 @@
 
 use crate::abi::{Abi, Content, DescriptorKind, Packing, PixelInput, RegisterFile};
 use crate::float::{Denormals, Rounding};
+use crate::rays::Table;
 use crate::{
     AtomicOp, Dimension, Hint, Interpolation, Location, Number, Scope, Stage, SystemValue, Type,
 };
@@ -43,9 +44,16 @@ named! {
         FragmentPosition "fragment_position", FrontFacing "front_facing", SampleId "sample_id",
         Coverage "coverage", PerspectiveCenter "perspective_center",
         PerspectiveCentroid "perspective_centroid", PerspectiveSample "perspective_sample",
-        LinearCenter "linear_center", LinearCentroid "linear_centroid", LinearSample "linear_sample"
+        LinearCenter "linear_center", LinearCentroid "linear_centroid", LinearSample "linear_sample",
+        LaunchId "launch_id", LaunchSize "launch_size", Traversal "traversal",
+        RecursionLimit "recursion_limit", Payload "payload", Ray "ray", ShaderRecord "shader_record"
     }
-    Stage { Compute "compute", Vertex "vertex", Fragment "fragment" }
+    Stage {
+        Compute "compute", Vertex "vertex", Fragment "fragment", RayGeneration "ray_generation",
+        AnyHit "any_hit", ClosestHit "closest_hit", Miss "miss", Intersection "intersection",
+        Callable "callable", RayLaunch "ray_launch", Traversal "traversal"
+    }
+    Table { Generation "generation", Miss "miss", Hit "hit", Callable "callable" }
     Number { Float "float", Int "int", Uint "uint" }
     Dimension { D1 "1d", D2 "2d", D3 "3d", Cube "cube", Buffer "buffer" }
     Interpolation {
@@ -73,14 +81,15 @@ named! {
         StorageBuffer "storage", UniformBuffer "uniform", Sampler "sampler",
         SampledImage "sampled_image", CombinedImageSampler "combined", StorageImage "storage_image",
         UniformTexelBuffer "uniform_texels", StorageTexelBuffer "storage_texels",
-        InputAttachment "input_attachment"
+        InputAttachment "input_attachment",
+        AccelerationStructure "acceleration_structure"
     }
 }
 
 type MakeContent = fn(u32) -> Content;
 
 /// Each kind of argument: its word, and how to make it from its number.
-pub const CONTENTS: [(&str, MakeContent); 30] = [
+pub const CONTENTS: [(&str, MakeContent); 35] = [
     ("set", Content::DescriptorSet),
     ("set_table", |_| Content::SetTable),
     ("push_constants", |_| Content::PushConstants),
@@ -93,6 +102,11 @@ pub const CONTENTS: [(&str, MakeContent); 30] = [
     ("packed_local_ids", |axes| Content::PackedLocalIds(axes as u8)),
     ("workgroup_ids_yz", |_| Content::WorkgroupIdsYz),
     ("local_id", |axis| Content::LocalId(axis as u8)),
+    ("ray_launch", |_| Content::RayLaunch),
+    ("turn", |_| Content::Turn),
+    ("next_handle", |_| Content::NextHandle),
+    ("stack", |_| Content::Stack),
+    ("call_operands", |_| Content::CallOperands),
     ("scratch_base", |_| Content::ScratchBase),
     ("scratch_offset", |_| Content::ScratchOffset),
     ("group_info", |_| Content::GroupInfo),

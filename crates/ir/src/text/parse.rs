@@ -154,6 +154,7 @@ impl Parser {
                     fields.take("hidden_offset").map(number).transpose()?;
                 interface.shared_size = fields.number("shared")?;
                 interface.scratch_size = fields.number("scratch")?;
+                interface.stack_size = fields.number("stack")?;
                 interface.constant_data = fields.bytes("contents")?;
             }
             ([], ["argument", id]) if *id == interface.arguments.next_key().to_string() => {
@@ -352,6 +353,9 @@ impl Parser {
             "Io" => Attribute::Io { slot: fields.slot()?, vertex: fields.number("vertex")? },
             "Record" => {
                 Attribute::Record { format: fields.number("format")?, memory: fields.memory()? }
+            }
+            "Table" => {
+                Attribute::Table { table: fields.named("table")?, offset: fields.number("offset")? }
             }
             "Parameter" => Attribute::Parameter {
                 attribute: fields.number("attribute")?,

@@ -113,6 +113,7 @@ fn interface(out: &mut Formatter, interface: &Interface) -> fmt::Result {
         .try_for_each(|offset| write!(out, " hidden_offset={offset}"))?;
     field(out, "shared", interface.shared_size)?;
     field(out, "scratch", interface.scratch_size)?;
+    field(out, "stack", interface.stack_size)?;
     field(out, "contents", hex(&interface.constant_data))?;
     writeln!(out)?;
     for (id, row) in &interface.arguments {
@@ -259,6 +260,9 @@ impl<'a> Body<'a> {
             Attribute::Io { slot: at, vertex } => slot(out, at).and(field(out, "vertex", vertex)),
             Attribute::Record { format, memory: access } => {
                 field(out, "format", format).and(memory(out, access))
+            }
+            Attribute::Table { table, offset } => {
+                field(out, "table", table.word()).and(field(out, "offset", offset))
             }
             Attribute::Parameter { attribute, channel } => {
                 field(out, "attribute", attribute).and(field(out, "channel", channel))

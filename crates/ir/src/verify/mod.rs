@@ -1,6 +1,7 @@
 //! Checks that a shader is well formed: its structure, the scope of its values, and their types.
 
 mod graphics;
+mod rays;
 
 use crate::abi::RegisterFile;
 use crate::{Attribute, Function, Op, Properties, Region, Shader, Slot, Spaces, Type, Value};
@@ -70,6 +71,7 @@ impl Verifier<'_> {
         }
         self.signature(value)?;
         graphics::stage(self.shader, value, self.open.len() == 1)?;
+        rays::operation(self.shader, value)?;
         self.attribute(value)
     }
 
@@ -155,6 +157,7 @@ impl Verifier<'_> {
                 function[operands[0]].ty == address_type(spaces),
                 "the address has the wrong width",
             ),
+            (Op::acceleration_structure, _) => Ok(()),
             (op, _)
                 if op.info().operands.first() == Some(&Slot::Exactly(Type::Deref))
                     && function.spaces(operands[0]).may_be(Spaces::IMAGE) =>

@@ -1,10 +1,12 @@
 //! Descriptors: the dwords through which instructions reach buffers, images and samplers.
 
 mod buffer;
+mod bvh;
 mod image;
 mod sampler;
 
 pub use buffer::{BoundsCheck, BufferDescriptor, BufferFields};
+pub use bvh::BvhDescriptor;
 pub use image::{ImageDescriptor, ImageFields};
 pub use sampler::{SamplerDescriptor, SamplerFields};
 

@@ -11,7 +11,7 @@ use crate::constant::{inline_code, inline_value, literal_value};
 use crate::{
     Bundle, Class, Control, Dpp, ExportTarget, Family, Feature, Flags, Format, ImageKind,
     ImageShape, Instruction, Modifiers, Opcode, Operand, OutputScale, ParameterLoad, Piece, Reg,
-    Rest, SubDword, Target, Type, VgprList,
+    Rest, SubDword, Target, Type, VgprList, image,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -86,7 +86,10 @@ impl Decoder<'_> {
             *index.frames.iter().find(|frame| bits as u32 & frame.mark.0 == frame.mark.1)?;
         let opcode = index.opcode(frame, bits, self.target)?;
         let (info, format) = (opcode.info(), frame.format);
-        if bits & frame.reserved != 0 || frames::frame(self.family, format, info).mark != frame.mark
+        let is_short_descriptor = frame.short_descriptor.get(bits) != 0;
+        if bits & frame.reserved != 0
+            || is_short_descriptor != info.has(Flags::RAY)
+            || frames::frame(self.family, format, info).mark != frame.mark
         {
             return None;
         }
@@ -172,20 +175,27 @@ impl Decoder<'_> {
         frame: &Frame,
     ) -> Option<Operand> {
         let dwords = instruction.operand_type(index, self.target).dwords();
-        let count = self.target.address_list_length(instruction.opcode, dwords) as usize;
+        let starts = image::list_starts(instruction.opcode, dwords, self.target);
         self.extra_words = frame.list_words.get(self.bits) as usize;
         let after = self.words.get(frame.words..frame.words + self.extra_words)?;
         let mut numbers = SmallVec::<[u32; 16]>::from_slice(&[frame.address.get(self.bits)]);
         numbers.extend(frame.list.iter().map(|field| field.get(self.bits)));
         numbers.extend(after.iter().flat_map(|word| word.to_le_bytes().map(u32::from)));
-        let is_run = numbers.len() == 1
-            || after.is_empty() && numbers[..count].is_sorted_by(|a, b| a + 1 == *b);
-        Some(match is_run {
-            true => Operand::vgpr(numbers[0]),
-            false => {
-                Operand::List(VgprList::new(numbers.get(..count)?.iter().copied().map(Reg::vgpr)))
-            }
-        })
+        if numbers.len() == 1 {
+            return Some(Operand::vgpr(numbers[0]));
+        }
+        let numbers = numbers.get(..starts.len())?;
+        let number = |dword: u32| {
+            let run = starts.partition_point(|&start| start <= dword) - 1;
+            numbers[run] + dword - starts[run]
+        };
+        let listed = 0..image::listed(instruction.opcode, dwords, self.target);
+        let is_run = after.is_empty() && listed.clone().all(|at| number(at) == numbers[0] + at);
+        let fits = listed.clone().all(|at| number(at) < self.target.limits().vgprs);
+        match is_run {
+            true => Some(Operand::vgpr(numbers[0])),
+            false => fits.then(|| Operand::List(VgprList::new(listed.map(number).map(Reg::vgpr)))),
+        }
     }
 
     fn modifiers(&self, opcode: Opcode, frame: &Frame) -> Modifiers {

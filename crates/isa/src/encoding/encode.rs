@@ -1,12 +1,14 @@
 //! From instructions to words.
 
+use smallvec::SmallVec;
+
 use super::dual;
 use super::frames::{self, Frame};
 use super::layout::{self, Place, dpp, sdwa};
 use crate::constant::{inline_code, literal_word};
 use crate::{
     Bundle, Class, Control, Dpp, Family, Feature, Flags, Format, ImageShape, Instruction,
-    Modifiers, Operand, OutputScale, ParameterLoad, Reg, SubDword, Target, Type,
+    Modifiers, Operand, OutputScale, ParameterLoad, Reg, SubDword, Target, Type, image,
 };
 
 /// Whether a vector instruction takes its 32-bit encoding, perhaps with a word of DPP or SDWA.
@@ -173,27 +175,30 @@ impl Encoder {
     fn address(&self, instruction: &Instruction, index: usize, frame: &Frame) -> u128 {
         let operand = instruction.operands[index];
         let number = |dword| operand.dword(dword).expect("an address is in VGPRs").number();
+        let starts = self.list_starts(instruction, index);
         let rest = match (operand, frame.list) {
-            (Operand::List(list), []) => frame.list_words.put((list.count() - 1).div_ceil(4)),
-            (_, []) => 0,
+            (Operand::List(_), []) => frame.list_words.put((starts.len() as u32 - 1).div_ceil(4)),
             (_, fields) => {
-                let dwords = 1..instruction.operand_type(index, self.target).dwords();
-                fields.iter().zip(dwords).map(|(field, dword)| field.put(number(dword))).sum()
+                fields.iter().zip(&starts[1..]).map(|(field, &at)| field.put(number(at))).sum()
             }
         };
         frame.address.put(number(0)) | rest
     }
 
+    fn list_starts(&self, instruction: &Instruction, index: usize) -> SmallVec<[u32; 16]> {
+        let dwords = instruction.operand_type(index, self.target).dwords();
+        image::list_starts(instruction.opcode, dwords, self.target)
+    }
+
     /// Appends the part of an address list that follows the frame.
     fn list_words(&self, instruction: &Instruction, words: &mut Vec<u32>) {
         let frame = frames::frame(self.family, Format::Mimg, instruction.info());
-        for operand in instruction.operands().iter().filter(|_| frame.list.is_empty()) {
-            let Operand::List(list) = operand else { continue };
-            words.extend((1..list.count()).step_by(4).map(|first| {
-                let listed = first..list.count().min(first + 4);
-                listed.rfold(0, |word, index| word << 8 | list.run(index, 0).0.number())
-            }));
-        }
+        let is_list =
+            |operand: &Operand| matches!(operand, Operand::List(_)) && frame.list.is_empty();
+        let Some(index) = instruction.operands().iter().position(is_list) else { return };
+        let number = |at| instruction.operands[index].dword(at).expect("it is listed").number();
+        let word = |four: &[u32]| four.iter().rfold(0, |word, &at| word << 8 | number(at));
+        words.extend(self.list_starts(instruction, index)[1..].chunks(4).map(word));
     }
 
     /// The code of an operand. A constant that is not inline becomes the literal.
@@ -312,7 +317,9 @@ impl Encoder {
             Format::Mimg => {
                 let ImageShape { kind, components } = ImageShape::unpack(modifiers.immediate());
                 let kind = if frame.kind.bits == 1 { kind.has_layer().into() } else { kind as u8 };
-                frame.kind.put(kind) | frame.components.put(components)
+                frame.kind.put(kind)
+                    | frame.components.put(components)
+                    | frame.short_descriptor.put(info.has(Flags::RAY))
             }
             Format::Mtbuf => frame.kind.put(modifiers.format),
             // Where untyped accesses have the field, it must name some format.

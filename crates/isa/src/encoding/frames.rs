@@ -32,6 +32,8 @@ pub(super) struct Frame {
     pub components: Field,
     /// How many further words an image's address list takes.
     pub list_words: Field,
+    /// Says that an image instruction's descriptor has four dwords.
+    pub short_descriptor: Field,
     /// Or else, where that list goes on within the instruction.
     pub list: &'static [Field],
 }
@@ -55,6 +57,7 @@ const fn marked(format: Format, low: u32, mark: u32, opcode: Field, words: usize
         kind: NONE,
         components: NONE,
         list_words: NONE,
+        short_descriptor: NONE,
         list: &[],
     }
 }
@@ -238,7 +241,8 @@ const fn image(family: Family, samples: bool) -> Frame {
         Gfx10 => Frame {
             opcode: [bits(24, 18), bit(0)],
             controls: at![DLC 7, UNORM 12, GLC 13, TFE 16, SLC 25, A16 62, D16 63],
-            reserved: 1 << 15 | 1 << 17,
+            reserved: 1 << 17,
+            short_descriptor: bit(15),
             kind: bits(5, 3),
             list_words: bits(2, 1),
             ..frame
@@ -246,7 +250,8 @@ const fn image(family: Family, samples: bool) -> Frame {
         Gfx11 => Frame {
             opcode: [bits(25, 18), NONE],
             controls: at![UNORM 7, SLC 12, DLC 13, GLC 14, A16 16, D16 17, TFE 53],
-            reserved: 1 << 15 | 1 << 54,
+            reserved: 1 << 54,
+            short_descriptor: bit(15),
             tuples: [frame.tuples[0], bits(62, 58)],
             kind: bits(4, 2),
             list_words: bit(0),
@@ -280,7 +285,7 @@ const fn long_image(samples: bool) -> Frame {
             controls: at![
                 D16 5, A16 6, SCOPE_ENGINE 50, SCOPE_DEVICE 51, GLC 52, SLC 53, DLC 54, TFE 55
             ],
-            reserved: 1 << 4,
+            short_descriptor: bit(4),
             list: &LIST,
             ..frame
         },

@@ -211,7 +211,8 @@ pub(super) fn operand_place(info: &Info, frame: &Frame, index: usize) -> Place {
         (_, Class::VgprOrOff) => Place::Vgpr(frame.address),
         (_, Class::Vgpr) => Place::Vgpr(frame.data),
         (format, Class::Sgpr) => {
-            let is_sampler = format == Format::Mimg && slot.ty == Type::B128;
+            let is_sampler =
+                format == Format::Mimg && slot.ty == Type::B128 && !info.has(Flags::RAY);
             Place::Tuple(frame.tuples[usize::from(is_sampler)], frame.dropped)
         }
         (_, Class::SgprOrOff | Class::Scalar | Class::Any) => Place::Code(frame.scalar),

@@ -170,6 +170,8 @@ bitflags::bitflags! {
 
         /// Has no `opsel`, though the GPU gives it to others of its kind.
         const NO_OPSEL = 1 << 42;
+/// It tests a ray against a node. Its descriptor has four dwords.
+const RAY = 1 << 43;
         /// All that it does is wait, as [`WaitCounts::of`](crate::WaitCounts::of) says.
         const WAIT = 1 << 47;
 

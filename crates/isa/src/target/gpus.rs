@@ -156,8 +156,8 @@ const RDNA1: Gpu = Gpu {
 const RDNA2: Gpu = Gpu {
     architecture: "RDNA2",
     features: changed!(Feature: RDNA1.features,
-        + FMA_DX9 DOTS ACCUMULATING_DOTS LATER_MEMORY CONSTANT_SCRATCH_ADDRESS
-          WAVE_ID_IN_GROUP_INFO,
+        + FMA_DX9 DOTS ACCUMULATING_DOTS LATER_MEMORY CONSTANT_SCRATCH_ADDRESS WAVE_ID_IN_GROUP_INFO
+          RAY_INTERSECTION,
         - MAD XNACK),
     hazards: changed!(Hazard: Hazard::empty(),
         + FLOAT_ATOMIC_MODE EXEC_BEFORE_ADDRESS_LIST DLC_WITH_GLC TYPED_FETCH_ALIGNMENT),

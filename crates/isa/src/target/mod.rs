@@ -315,6 +315,7 @@ impl Target {
     pub fn address_list_length(self, opcode: Opcode, dwords: u32) -> u32 {
         let limits = self.limits();
         let most = match opcode.has(Flags::SAMPLER) || opcode.has(Flags::GATHER) {
+            _ if opcode.has(Flags::RAY) && self.has(Feature::PARTIAL_ADDRESS_LIST) => 1,
             true => limits.sample_address_list,
             false => limits.address_list,
         };

@@ -78,6 +78,8 @@ mod features {
             MIN_MAX_FLUSH,
             /// `*_atomic_csub_u32` and `global_*_addtid_b32`.
             LATER_MEMORY,
+            /// `image_bvh64_intersect_ray`.
+            RAY_INTERSECTION,
             /// `s_clause`.
             CLAUSES,
             /// `s_delay_alu`.

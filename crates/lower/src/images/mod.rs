@@ -5,8 +5,7 @@ mod gather;
 mod queries;
 
 use realgar_ir::{
-    AtomicOp, Attribute, Builder, Dimension, Flags, ImageAccess, List, Number, Op, Properties,
-    Type, Value,
+    AtomicOp, Attribute, Builder, Dimension, ImageAccess, List, Number, Op, Properties, Type, Value,
 };
 use realgar_isa::{Feature, Hazard, Opcode, Target};
 use realgar_opt::copy::Copier;
@@ -27,7 +26,7 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, mut access: Imag
             unreachable!("an image comes straight from its variable")
         };
         let index = c.get(source.operands(deref)[0]);
-        let varies = source[deref].flags.contains(Flags::NON_UNIFORM);
+        let varies = lowering.index_varies(&source[deref]);
         if varies && c.b.constant(index).is_none() && !varying.contains(&index) {
             varying.push(index);
         }

@@ -48,6 +48,30 @@ pub enum Stage {
     Compute,
     Vertex(Vertex),
     Fragment(Fragment),
+    RayTracing(RayTracing),
+}
+
+/// A shader of a ray-tracing pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RayTracing {
+    pub kind: RayKind,
+    /// The top bits of its handle.
+    pub priority: u32,
+    /// Bytes of its frame, for each lane.
+    pub stack_size: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RayKind {
+    RayGeneration,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Intersection,
+    Callable,
+    RayLaunch,
+    Traversal,
 }
 
 /// What some registers hold when a wave starts.
@@ -96,6 +120,13 @@ pub enum Content {
     BaseInstance,
     DrawIndex,
     ViewIndex,
+    /// The low half of the address of what a ray-tracing pipeline is launched with.
+    RayLaunch,
+    /// This and the next three pass from shader to shader. The launch takes any value.
+    Turn,
+    NextHandle,
+    Stack,
+    CallOperands,
     /// The address of scratch memory; or with no scratch instructions, the first half of a
     /// swizzled descriptor of it.
     ScratchBase,
@@ -150,6 +181,8 @@ pub enum DescriptorKind {
     UniformTexelBuffer,
     StorageTexelBuffer,
     InputAttachment,
+    /// Its address, and padding.
+    AccelerationStructure,
 }
 
 pub fn write(code: &Code, description: &Description) -> Vec<u8> {

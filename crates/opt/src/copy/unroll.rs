@@ -59,6 +59,7 @@ fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips,
                 Some((_, inner)) => (size, resume) = (size + inner, function.end(Region(value))),
                 None => has_loops = true,
             },
+            Op::call => has_loops = true,
             _ => {}
         }
         let is_free = matches!(
@@ -68,7 +69,7 @@ fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips,
         size += usize::from(value > resume && !is_free);
     }
     budget = if frees_array { budget.max(WITH_ARRAYS) } else { budget };
-    // Copies of a loop gain nothing, unless they put an array in registers.
+    // Copies of a loop or of a call gain nothing, unless they put an array in registers.
     let is_worthwhile =
         count <= budget.trips && count * size <= budget.size && (frees_array || !has_loops);
     (is_worthwhile || count <= 1).then_some((trips, count * size))

@@ -5,7 +5,7 @@
 //! operation of such a shader, which holds the inexact rules back until this has run.
 
 use realgar_ir::analysis::{Jumps, Liveness};
-use realgar_ir::{Builder, Flags, Op, Shader, Spaces, Stage, Value};
+use realgar_ir::{Builder, Flags, Op, Shader, Spaces, Value};
 
 use crate::copy::{self, Copier, Restructure};
 
@@ -13,7 +13,7 @@ use crate::copy::{self, Copier, Restructure};
 pub fn trace(shader: &mut Shader, b: &mut Builder) {
     let function = &shader.body;
     let is_marked = |value: Value| function[value].flags.contains(Flags::INVARIANT);
-    if shader.stage == Stage::Compute || !function.values().any(is_marked) {
+    if !shader.stage.is_graphics() || !function.values().any(is_marked) {
         return;
     }
     let is_root = |value: Value| match function[value].op {

@@ -58,7 +58,7 @@ fn description(compiled: &Compiled) -> vulkan::Description {
             SetTable, PushConstants, WorkgroupCount, AttributeRing, VertexBufferTable, BaseVertex,
             BaseInstance, DrawIndex, ViewIndex, WorkgroupInfo, WaveInfo, RingOffset, Primitive,
             PrimitiveId, VertexId, InstanceId, PrimitiveMask, ScratchBase, ScratchOffset,
-            WorkgroupIdsYz, GroupInfo;
+            WorkgroupIdsYz, GroupInfo, RayLaunch, Turn, NextHandle, Stack, CallOperands;
             Content::LocalId(axis) => vulkan::Content::LocalId { axis },
             Content::DescriptorSet(set) => vulkan::Content::DescriptorSet { set },
             Content::InlinePushConstants(first_dword) => {
@@ -75,7 +75,8 @@ fn description(compiled: &Compiled) -> vulkan::Description {
         |&abi::BindingLayout { set, binding, kind, count, offset, stride }: &abi::BindingLayout| {
             let kind = same_variant!(kind, abi::DescriptorKind => vulkan::DescriptorKind {
                 StorageBuffer, UniformBuffer, Sampler, SampledImage, CombinedImageSampler,
-                StorageImage, UniformTexelBuffer, StorageTexelBuffer, InputAttachment;
+                StorageImage, UniformTexelBuffer, StorageTexelBuffer, InputAttachment,
+                AccelerationStructure;
             });
             vulkan::Binding { set, binding, kind, count, offset, stride }
         };

@@ -19,13 +19,13 @@ pub fn of(compiled: &Compiled) -> Registers {
     all.set(SCRATCH_ENABLE, compiled.binary.statistics.scratch > 0);
     let user_data = interface.arguments.values().filter(|argument| argument.content.is_user_data());
     let user_sgprs: u32 = user_data.map(|argument| argument.dwords).sum();
-    let shared_vgprs = match compiled.shader.stage {
-        Stage::Compute => {
+    let shared_vgprs = match compiled.shader.stage.is_graphics() {
+        false => {
             all.set(USER_SGPRS, user_sgprs);
             compute(compiled, &mut all);
             SHARED_VGPR_BLOCKS
         }
-        _ => {
+        true => {
             all.set_graphics_user_sgprs(target, user_sgprs);
             graphics(compiled, &mut all);
             GRAPHICS_SHARED_VGPR_BLOCKS

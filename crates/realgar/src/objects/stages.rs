@@ -50,6 +50,14 @@ pub fn describe(compiled: &Compiled) -> vulkan::Stage {
                 declared.into_iter().chain(found).filter(|it| it.0).map(|it| it.1).collect();
             vulkan::Stage::Fragment(vulkan::Fragment { input_enable, parameters, exports, modes })
         }
+        stage => {
+            let kind = same_variant!(stage, Stage => vulkan::RayKind {
+                RayGeneration, AnyHit, ClosestHit, Miss, Intersection, Callable, RayLaunch;
+                _ => vulkan::RayKind::Traversal,
+            });
+            let (priority, stack_size) = (stage.priority(), interface.stack_size);
+            vulkan::Stage::RayTracing(vulkan::RayTracing { kind, priority, stack_size })
+        }
     }
 }
 

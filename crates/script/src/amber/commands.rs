@@ -67,7 +67,9 @@ impl Parser<'_> {
         let words = &mut self.words;
         words.accept("TIMED_EXECUTION");
         let pipeline = &mut self.described[*self.pipelines.read(words)?];
-        if !pipeline.is_graphics {
+        if let Some(rays) = &pipeline.rays {
+            return rays.run(words, &pipeline.context.bindings, &mut self.script);
+        } else if !pipeline.is_graphics {
             return pipeline.context.dispatch(&mut self.script, words.integers()?);
         }
         let size = pipeline.context.framebuffer.size;

@@ -3,11 +3,13 @@
 mod buffer;
 mod commands;
 mod pipeline;
+mod rays;
 mod state;
 
 use std::collections::HashMap;
 use std::path::Path;
 
+use realgar_device::rays::Geometry;
 use realgar_ir::Stage;
 use realgar_memory::Sampler;
 
@@ -31,6 +33,8 @@ pub fn parse(text: &str, folder: &Path) -> Result<Script> {
         structs: Names::new("structure"),
         buffers: Names::new("buffer"),
         samplers: Names::new("sampler"),
+        objects: Names::new("bottom-level structure"),
+        scenes: Names::new("top-level structure"),
         pipelines: Names::new("pipeline"),
         described: Vec::new(),
     };
@@ -77,6 +81,9 @@ struct Parser<'a> {
     structs: Names<'a, Type>,
     buffers: Names<'a, Declared>,
     samplers: Names<'a, Sampler>,
+    objects: Names<'a, Vec<Geometry>>,
+    /// Indices into the script's.
+    scenes: Names<'a, usize>,
     /// Indices into `described`.
     pipelines: Names<'a, usize>,
     described: Vec<Described>,
@@ -109,6 +116,7 @@ impl Parser<'_> {
                     let name = self.words.word("a name")?;
                     self.samplers.define(name, state::sampler(&mut self.words)?)?;
                 }
+                "ACCELERATION_STRUCTURE" => self.acceleration_structure()?,
                 "PIPELINE" => self.pipeline()?,
                 "DERIVE_PIPELINE" => self.derived_pipeline()?,
                 "REPEAT" => self.repeat()?,
@@ -150,6 +158,9 @@ impl Parser<'_> {
             language => return Err(unknown("the shader language", language)),
         };
         let mut version = self.version;
+        if stage.is_ray_tracing() {
+            version = version.max(SpirvVersion::RAY_TRACING);
+        }
         if self.words.accept("TARGET_ENV") {
             let name = self.words.word("a target environment")?;
             version = SpirvVersion::named(name).ok_or_else(|| unknown("the environment", name))?;

@@ -6,6 +6,7 @@ use realgar_ir::Stage;
 use realgar_memory::Format;
 
 use super::buffer::Declared;
+use super::rays::RayPipeline;
 use super::{Parser, state};
 use crate::data::{Scalar, Spelling, texel_format_named};
 use crate::drawing::{Context, MAX_COLORS, Stream, stage_named};
@@ -18,6 +19,7 @@ const SUBGROUP_SIZES: [u32; 2] = [32, 64];
 #[derive(Clone, Debug, Default)]
 pub(super) struct Described {
     pub is_graphics: bool,
+    pub rays: Option<RayPipeline>,
     pub context: Context,
     pub streams: Vec<Stream>,
     /// How many elements the first vertex buffer has.
@@ -30,13 +32,14 @@ pub(super) struct Described {
 
 impl<'a> Parser<'a> {
     pub(super) fn pipeline(&mut self) -> Result<()> {
-        let is_graphics = match self.words.word("a kind of pipeline")? {
-            "compute" => false,
-            "graphics" => true,
+        let (is_graphics, rays) = match self.words.word("a kind of pipeline")? {
+            "compute" => (false, None),
+            "graphics" => (true, None),
+            "raytracing" => (false, Some(RayPipeline::default())),
             kind => return Err(unknown("a pipeline of the kind", kind)),
         };
         let name = self.words.word("a name")?;
-        self.pipeline_body(name, Described { is_graphics, ..Described::default() })
+        self.pipeline_body(name, Described { is_graphics, rays, ..Described::default() })
     }
 
     pub(super) fn derived_pipeline(&mut self) -> Result<()> {
@@ -50,6 +53,11 @@ impl<'a> Parser<'a> {
         while self.words.block_continues()? {
             let context = &mut pipeline.context;
             match self.words.word("a pipeline setting")? {
+                word if word != "BIND"
+                    && let Some(rays) = &mut pipeline.rays =>
+                {
+                    self.ray_setting(word, rays)?
+                }
                 "ATTACH" => context.attach(self.attached()?),
                 "SUBGROUP" => self.subgroup(context)?,
                 "FRAMEBUFFER_SIZE" => context.framebuffer.size = self.words.integers()?,
@@ -62,7 +70,7 @@ impl<'a> Parser<'a> {
         }
         if pipeline.is_graphics {
             self.size_targets(&mut pipeline)?;
-        } else {
+        } else if pipeline.rays.is_none() {
             pipeline.context.shader(Stage::Compute)?;
         }
         self.described.push(pipeline);
@@ -114,6 +122,14 @@ impl<'a> Parser<'a> {
         let bindings = &mut pipeline.context.bindings;
         match self.words.word("BUFFER")? {
             "BUFFER" | "BUFFER_ARRAY" => {}
+            "ACCELERATION_STRUCTURE" => {
+                let mut scenes = Vec::new();
+                while scenes.is_empty() || self.words.peek() != Some("DESCRIPTOR_SET") {
+                    scenes.push(Descriptor::Scene(*self.scenes.read(&mut self.words)?));
+                }
+                bindings.descriptors.insert(self.place()?, scenes);
+                return Ok(());
+            }
             "SAMPLER" | "SAMPLER_ARRAY" => {
                 let mut samplers = Vec::new();
                 while samplers.is_empty() || self.words.peek() != Some("DESCRIPTOR_SET") {

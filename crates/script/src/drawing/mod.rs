@@ -19,10 +19,16 @@ pub const DEFAULT_SIZE: [u32; 2] = [250; 2];
 pub const MAX_COLORS: usize = 8;
 
 /// Each stage's name in scripts, and its file suffix, in the order that they run.
-const STAGES: [(Stage, &str, &str); 3] = [
+const STAGES: [(Stage, &str, &str); 9] = [
     (Stage::Vertex, "vertex", "vert"),
     (Stage::Fragment, "fragment", "frag"),
     (Stage::Compute, "compute", "comp"),
+    (Stage::RayGeneration, "ray_generation", "rgen"),
+    (Stage::AnyHit, "any_hit", "rahit"),
+    (Stage::ClosestHit, "closest_hit", "rchit"),
+    (Stage::Miss, "miss", "rmiss"),
+    (Stage::Intersection, "intersection", "rint"),
+    (Stage::Callable, "callable", "rcall"),
 ];
 
 /// The stage, and its file suffix.
@@ -171,7 +177,7 @@ impl Context {
     pub fn finish(&self, script: &mut Script) -> Result<()> {
         for shader in &self.shaders {
             if !script.shaders().any(|used| used == shader) {
-                let linkage = (shader.stage != Stage::Compute).then(|| self.linkage(script, &[]));
+                let linkage = shader.stage.is_graphics().then(|| self.linkage(script, &[]));
                 script.add_pipeline(Pipeline {
                     shaders: vec![shader.clone()],
                     linkage: linkage.transpose()?,

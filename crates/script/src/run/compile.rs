@@ -44,6 +44,14 @@ pub fn pipeline(
     Ok(Compiler::new().compile_pipeline(&shaders, &state(linkage))?.iter().map(load).collect())
 }
 
+fn ray_pipeline(shaders: &[(&[u8], Options)]) -> Result<Vec<Program>, realgar::Error> {
+    let shaders: Vec<_> = shaders.iter().map(|(input, options)| (*input, options)).collect();
+    let mut compiler = Compiler::new();
+    let own = compiler.compile_pipeline(&shaders, &PipelineState::default())?;
+    let runtime = compiler.compile_ray_runtime(shaders[0].1)?;
+    Ok(own.iter().chain([&runtime.launch, &runtime.traversal]).map(load).collect())
+}
+
 fn load(compiled: &realgar::Compiled) -> Program {
     Program::load(&compiled.object()).expect("realgar loads its own objects")
 }
@@ -71,14 +79,14 @@ fn state(linkage: &Linkage) -> PipelineState {
     state
 }
 
-/// A program for each of [`Script::shaders`].
+/// The programs of each pipeline in turn.
 pub fn programs(script: &Script, options: &Options, engine: Engine) -> Result<Vec<Program>> {
     let mut options = options.clone();
     options.robust |= script.robust;
     // Pipelines often share a shader, and an outside program may have to translate it.
     let mut modules: Vec<(&Shader, Vec<u8>)> = Vec::new();
     let mut programs = Vec::new();
-    for Pipeline { shaders, linkage } in &script.pipelines {
+    for whole @ Pipeline { shaders, linkage } in &script.pipelines {
         let start = modules.len();
         for shader in shaders {
             let known = modules.iter().find(|(other, _)| other.code == shader.code);
@@ -86,7 +94,14 @@ pub fn programs(script: &Script, options: &Options, engine: Engine) -> Result<Ve
         }
         let own = modules[start..].iter();
         let own = own.map(|(shader, module)| (&module[..], shader.options(options.clone())));
-        let compiled = pipeline(&own.collect::<Vec<_>>(), linkage.as_ref(), engine);
+        let own: Vec<_> = own.collect();
+        let compiled = match whole.traces_rays() && engine == Engine::Emulator {
+            true => ray_pipeline(&own),
+            false if whole.traces_rays() => {
+                return Err(Error::Unsupported("a ray-tracing pipeline on the interpreter".into()));
+            }
+            false => pipeline(&own, linkage.as_ref(), engine),
+        };
         programs.extend(compiled.map_err(|error| match error.kind() {
             ErrorKind::Unsupported => Error::Unsupported(error.to_string()),
             _ => failed(error),

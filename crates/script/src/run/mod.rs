@@ -10,7 +10,7 @@ use realgar_memory::Image;
 
 pub use self::compile::{Engine, pipeline, program, programs};
 use self::resources::Heap;
-use crate::model::{Action, Command, Draw, Framebuffer, PipelineId, View};
+use crate::model::{Action, Command, Draw, Framebuffer, Pipeline, PipelineId, View};
 use crate::{Error, Picture, Result, Script};
 
 pub fn run(script: &Script, options: &Options, engine: Engine) -> Result<()> {
@@ -44,7 +44,7 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    /// `programs` has one for each of [`Script::shaders`].
+    /// `programs` has those of each pipeline in turn.
     pub fn new(script: &'a Script, programs: &'a [Program]) -> Self {
         Self { script, heap: Heap::new(script), programs, shown: None }
     }
@@ -54,7 +54,7 @@ impl<'a> Runner<'a> {
         self.commands(&self.script.commands)
     }
 
-    /// The image that was last drawn into, cleared or probed.
+    /// The image that was last drawn into, cleared or probed, or was the first of a trace.
     pub fn picture(&self) -> Option<Picture> {
         Picture::of(self.shown?, &self.heap.memory, self.script.is_bottom_up).ok()
     }
@@ -80,6 +80,17 @@ impl<'a> Runner<'a> {
                 Ok(())
             }
             Action::Draw(ref draw) => self.draw(draw),
+            Action::Trace { pipeline, ref bindings, ref trace } => {
+                let resources = heap.resources(bindings)?;
+                self.shown = resources.images.values().flatten().next().copied().or(self.shown);
+                trace.run(
+                    self.programs_of(pipeline),
+                    &resources,
+                    &mut self.heap.memory,
+                    STEP_LIMIT,
+                )?;
+                Ok(())
+            }
             Action::Clear { ref framebuffer, clear } => {
                 let targets = heap.targets(framebuffer)?;
                 targets.clear(clear, &mut heap.memory)?;
@@ -104,8 +115,8 @@ impl<'a> Runner<'a> {
 
     fn programs_of(&self, PipelineId(index): PipelineId) -> &'a [Program] {
         let before = &self.script.pipelines[..index];
-        let first: usize = before.iter().map(|pipeline| pipeline.shaders.len()).sum();
-        &self.programs[first..][..self.script.pipelines[index].shaders.len()]
+        let first: usize = before.iter().map(Pipeline::programs).sum();
+        &self.programs[first..][..self.script.pipelines[index].programs()]
     }
 
     fn draw(&mut self, draw: &Draw) -> Result<()> {

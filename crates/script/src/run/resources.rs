@@ -12,6 +12,7 @@ pub struct Heap<'a> {
     script: &'a Script,
     pub memory: Memory,
     buffers: Vec<BufferRange>,
+    scenes: Vec<u64>,
     /// The addresses of what is there for one command only.
     lent: Vec<u64>,
 }
@@ -25,7 +26,8 @@ impl<'a> Heap<'a> {
         let mut memory = Memory::new();
         let buffers =
             script.buffers.iter().map(|each| allocate(&mut memory, &each.bytes)).collect();
-        Self { script, memory, buffers, lent: Vec::new() }
+        let scenes = script.scenes.iter().map(|scene| scene.upload(&mut memory)).collect();
+        Self { script, memory, buffers, scenes, lent: Vec::new() }
     }
 
     pub fn named(&self, BufferId(index): BufferId) -> (&str, &[u8]) {
@@ -93,6 +95,9 @@ impl<'a> Heap<'a> {
                         sampler
                             .into_iter()
                             .for_each(|it| all.samplers.entry(at).or_default().push(it));
+                    }
+                    Descriptor::Scene(index) => {
+                        all.scenes.entry(at).or_default().push(self.scenes[index])
                     }
                     Descriptor::Sampler(sampler) => {
                         all.samplers.entry(at).or_default().push(sampler)

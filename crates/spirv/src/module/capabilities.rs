@@ -38,6 +38,11 @@ const SUPPORTED: &[Capability] = &[
     ShaderViewportIndex, ShaderViewportIndexLayerEXT, DerivativeControl, InterpolationFunction,
     SampleRateShading, SampleMaskPostDepthCoverage, StencilExportEXT, DemoteToHelperInvocation,
     FragmentBarycentricKHR, ComputeDerivativeGroupQuadsKHR, ComputeDerivativeGroupLinearKHR,
+    RayTracingKHR, RayQueryKHR, RayTraversalPrimitiveCullingKHR, RayCullMaskKHR,
+    RayTracingPositionFetchKHR, RayQueryPositionFetchKHR,
+    // It adds only a ray's flag, which means nothing where structures have no micromaps.
+    RayTracingOpacityMicromapEXT,
+
     // A fragment shader declares one of these to read its primitive's id or its layer.
     Geometry, Tessellation,
 ];

@@ -103,6 +103,8 @@ impl Graph {
             | Op::ReturnValue
             | Op::Unreachable
             | Op::Kill
+            | Op::IgnoreIntersectionKHR
+            | Op::TerminateRayKHR
             | Op::TerminateInvocation => {
                 let block = self.open_block()?;
                 block.terminator = instruction.position;

@@ -110,6 +110,12 @@ fn stage_of(model: ExecutionModel) -> Result<Stage> {
         ExecutionModel::GLCompute => Ok(Stage::Compute),
         ExecutionModel::Vertex => Ok(Stage::Vertex),
         ExecutionModel::Fragment => Ok(Stage::Fragment),
+        ExecutionModel::RayGenerationKHR => Ok(Stage::RayGeneration),
+        ExecutionModel::AnyHitKHR => Ok(Stage::AnyHit),
+        ExecutionModel::ClosestHitKHR => Ok(Stage::ClosestHit),
+        ExecutionModel::MissKHR => Ok(Stage::Miss),
+        ExecutionModel::IntersectionKHR => Ok(Stage::Intersection),
+        ExecutionModel::CallableKHR => Ok(Stage::Callable),
         _ => Err(unsupported(format_args!("the execution model {model:?}"))),
     }
 }

@@ -90,9 +90,12 @@ impl Translator<'_> {
     }
 
     fn built_in(&mut self, built_in: BuiltIn) -> Result<Scalars> {
-        if self.shader.stage != Stage::Compute
-            && let Some(scalars) = self.graphics_built_in(built_in)
-        {
+        let of_stage = match self.shader.stage {
+            Stage::Compute => None,
+            Stage::Vertex | Stage::Fragment => self.graphics_built_in(built_in),
+            _ => self.ray_built_in(built_in),
+        };
+        if let Some(scalars) = of_stage {
             return Ok(scalars);
         }
         let (b, shader) = (&mut *self.b, &self.shader);

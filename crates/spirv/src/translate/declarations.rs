@@ -33,9 +33,24 @@ impl Translator<'_> {
     fn declare(&mut self, instruction: Instruction) -> Result {
         use Op::*;
         match instruction.op {
-            TypeVoid | TypeFunction | TypeBool | TypeInt | TypeFloat | TypeVector
-            | TypeVectorIdEXT | TypeMatrix | TypeArray | TypeRuntimeArray | TypeStruct
-            | TypePointer | TypeForwardPointer | TypeImage | TypeSampler | TypeSampledImage => {
+            TypeVoid
+            | TypeFunction
+            | TypeBool
+            | TypeInt
+            | TypeFloat
+            | TypeVector
+            | TypeVectorIdEXT
+            | TypeMatrix
+            | TypeArray
+            | TypeRuntimeArray
+            | TypeStruct
+            | TypePointer
+            | TypeForwardPointer
+            | TypeImage
+            | TypeSampler
+            | TypeSampledImage
+            | TypeAccelerationStructureKHR
+            | TypeRayQueryKHR => {
                 let ty = self.declare_type(instruction)?;
                 self.set(instruction.word(0)?, Entry::Type(ty))
             }
@@ -93,6 +108,14 @@ impl Translator<'_> {
                 Kind::Image(image) => self.types.simple(Kind::SampledImage(image), ir::Type::Void),
                 _ => Err(invalid("the operand is not the type of an image")),
             },
+            Op::TypeAccelerationStructureKHR => {
+                self.types.simple(Kind::AccelerationStructure, ir::Type::B64)
+            }
+            Op::TypeRayQueryKHR => {
+                let dword =
+                    self.types.simple(Kind::Scalar { number: Number::Uint }, ir::Type::B32)?;
+                self.types.sequence(dword, realgar_rays::Query::STATE_SIZE / 4, None, true)
+            }
             Op::TypeStruct => {
                 let members: Result<Vec<_>> =
                     instruction.rest(1).iter().map(|&member| self.ty(member)).collect();

@@ -222,6 +222,7 @@ impl Translator<'_> {
                 self.b.exit(frame.returns_to, &results);
             }
             Op::Unreachable => self.b.unreachable(),
+            op @ (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR) => self.end_any_hit(op),
             _ => self.discard(),
         }
         Ok(None)

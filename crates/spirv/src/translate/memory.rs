@@ -6,7 +6,7 @@ use spirv::{MemoryAccess as Operands, Op};
 
 use super::Translator;
 use super::pointers::{Pointer, Root};
-use super::types::Leaf;
+use super::types::{Kind, Leaf};
 use crate::library::Scalars;
 use crate::module::Instruction;
 use crate::{Result, invalid};
@@ -114,6 +114,11 @@ impl Translator<'_> {
             Root::BuiltIn(built_in) => return self.load_built_in(built_in, pointer),
             Root::Weights(system) => return self.load_weights(system, pointer),
             Root::Input(_) => return self.load_input(pointer),
+            Root::Resource { .. }
+                if matches!(self.types[pointer.ty].kind, Kind::AccelerationStructure) =>
+            {
+                return Ok(self.load_structure(pointer));
+            }
             _ => {}
         }
         let mut scalars = Scalars::new();

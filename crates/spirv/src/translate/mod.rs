@@ -12,6 +12,7 @@ mod images;
 mod memory;
 mod modes;
 mod pointers;
+mod rays;
 mod subgroup;
 mod types;
 mod variables;
@@ -27,6 +28,7 @@ use self::graphics::Graphics;
 use self::images::{Holders, Texel};
 use self::modes::{DerivativeGroup, FloatFlags};
 use self::pointers::{Pointer, Step};
+use self::rays::Rays;
 use self::types::{Kind, TypeId, Types};
 use crate::library::Scalars;
 use crate::module::{Graph, Instruction, Module};
@@ -72,6 +74,7 @@ struct Translator<'a> {
     texels: Vec<Texel>,
     holders: Holders,
     graphics: Graphics,
+    rays: Rays,
     derivative_group: Option<DerivativeGroup>,
     graphs: FxHashMap<u32, Rc<Graph>>,
     /// The functions being inlined, and how deep calls and regions nest.
@@ -102,6 +105,7 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
         texels: Vec::new(),
         holders: Holders::default(),
         graphics: Graphics::default(),
+        rays: Rays::default(),
         derivative_group: None,
         graphs: FxHashMap::default(),
         calls: Vec::new(),
@@ -170,6 +174,7 @@ impl Translator<'_> {
             op if subgroup::is_subgroup(op) => self.subgroup(instruction),
             op if images::is_image_op(op) => self.image_op(instruction),
             op if graphics::is_fragment_op(op) => self.fragment_op(instruction),
+            op if rays::is_ray_op(op) => self.ray_op(instruction),
             _ => self.arithmetic(instruction),
         }
     }

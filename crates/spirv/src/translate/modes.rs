@@ -1,7 +1,7 @@
 //! Execution modes: the size of the workgroup, what fragments ask for, and the float controls.
 
 use realgar_ir::float::{Denormals, FloatModes, Rounding};
-use realgar_ir::{Flags, FragmentModes, Stage, Type};
+use realgar_ir::{Flags, FragmentModes, Type};
 use spirv::{Decoration, ExecutionMode, FPFastMathMode};
 
 use super::Translator;
@@ -122,7 +122,9 @@ impl Translator<'_> {
                 other => return Err(unsupported(format_args!("the execution mode {other:?}"))),
             }
         }
-        if self.shader.stage != Stage::Compute {
+        if self.shader.stage.is_ray_tracing() {
+            return Ok(());
+        } else if self.shader.stage.is_graphics() {
             // Which operations an invariant output depends on is found once variables are values.
             if self.module.decorations.any(Decoration::Invariant) {
                 self.float_flags.everywhere = Flags::INVARIANT;

@@ -66,10 +66,26 @@ impl Pointer {
     }
 }
 
+/// Whether a class is of one invocation's own memory, whichever shader's frame that is in.
+fn is_private(class: StorageClass) -> bool {
+    use StorageClass::*;
+    matches!(
+        class,
+        Function
+            | Private
+            | RayPayloadKHR
+            | IncomingRayPayloadKHR
+            | CallableDataKHR
+            | IncomingCallableDataKHR
+            | HitAttributeKHR
+    )
+}
+
 pub fn address_type(class: StorageClass) -> ir::Type {
-    match class {
-        StorageClass::Workgroup | StorageClass::Function | StorageClass::Private => ir::Type::B32,
-        _ => ir::Type::B64,
+    if class == StorageClass::Workgroup || is_private(class) {
+        ir::Type::B32
+    } else {
+        ir::Type::B64
     }
 }
 
@@ -101,7 +117,7 @@ impl Translator<'_> {
         let (class, ty, _) = self.pointee(self.type_of(id)?)?;
         let spaces = match class {
             StorageClass::Workgroup => Spaces::SHARED,
-            StorageClass::Function | StorageClass::Private => Spaces::PRIVATE,
+            _ if is_private(class) => Spaces::PRIVATE,
             StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => Spaces::GLOBAL,
             other => return Err(unsupported(format_args!("a variable pointer to {other:?}"))),
         };

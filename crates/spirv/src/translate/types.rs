@@ -53,6 +53,8 @@ pub enum Kind {
     Image(ImageType),
     Sampler,
     SampledImage(ImageType),
+    /// Its value is its address.
+    AccelerationStructure,
 }
 
 #[derive(Clone, Debug)]

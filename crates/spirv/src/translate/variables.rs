@@ -33,7 +33,9 @@ impl Translator<'_> {
         let own_type = self.ty(own_type)?;
         let (class, ty, _) = self.pointee(own_type)?;
         let decorated = self.module.decorations.of(id);
-        if class == StorageClass::Input {
+        if let Some(pointer) = self.given_by_caller(id, class, ty)? {
+            return self.define_pointer(id, own_type, pointer);
+        } else if class == StorageClass::Input {
             return self.declare_input(id, own_type, ty);
         }
         let is_buffer = matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer);
@@ -46,6 +48,7 @@ impl Translator<'_> {
         };
         let space = match class {
             StorageClass::Function | StorageClass::Private => Spaces::PRIVATE,
+            StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR => Spaces::PRIVATE,
             StorageClass::Output if self.module.entry.interface.contains(&id) => Spaces::PRIVATE,
             StorageClass::UniformConstant if opaque.is_some() => Spaces::IMAGE,
             StorageClass::Workgroup => Spaces::SHARED,

@@ -3,6 +3,7 @@
 
 mod images;
 pub(crate) mod pipeline;
+mod scenes;
 mod waves;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,10 @@ use fastrand::Rng;
 use half::f16;
 use realgar_device::{BufferRange, Resources};
 use realgar_interp::Shaded;
-use realgar_ir::{Attribute, Binding, Builder, Number, Op, Shader, Slot, Spaces, Type, Value};
+use realgar_ir::abi::DescriptorKind;
+use realgar_ir::{
+    Attribute, Binding, Builder, Number, Op, Shader, Slot, Spaces, Type, Value, Variable,
+};
 use realgar_memory::Memory;
 
 pub use self::images::Images;
@@ -53,6 +57,8 @@ pub struct Shapes {
     /// All that is reached by address.
     pointed: Shape,
     images: Images,
+    /// The bindings of acceleration structures.
+    scenes: Vec<Binding>,
     stream: Option<Stream>,
 }
 
@@ -102,6 +108,10 @@ impl Shapes {
                 0
             });
         }
+        let is_scene =
+            |each: &&Variable| each.opaque == Some(DescriptorKind::AccelerationStructure);
+        shapes.scenes =
+            shader.variables.values().filter(is_scene).filter_map(|it| it.binding).collect();
         let function = &shader.body;
         for value in function.values() {
             let op = function[value].op;
@@ -240,6 +250,13 @@ impl Shapes {
         let wave = self.stream.as_ref().map(|stream| stream.wave(&mut filler.random));
         let mut inputs = Inputs { memory, resources, groups, wave, addresses };
         self.images.bind(&mut inputs, &mut filler.random);
+        for &at in &self.scenes {
+            let upload = |_| scenes::made_up(&mut filler.random).upload(&mut inputs.memory);
+            inputs
+                .resources
+                .scenes
+                .insert((at.set, at.binding), (0..array_length(at)).map(upload).collect());
+        }
         inputs
     }
 }

@@ -31,7 +31,7 @@ pub struct Stream {
 impl Stream {
     /// `None` for a compute shader.
     pub fn of(shader: &Shader) -> Option<Self> {
-        (shader.stage != Stage::Compute).then(|| Self {
+        shader.stage.is_graphics().then(|| Self {
             stage: shader.stage,
             lanes: shader.subgroup_size - IDLE_LANES,
             is_per_sample: shader.fragment_modes.contains(FragmentModes::PER_SAMPLE),

@@ -22,37 +22,58 @@ use super::{Block, Contents, Item};
 pub(super) fn cure(blocks: &mut [Block], contents: Contents, target: Target) {
     let has_any = |hazards: Hazard| hazards.iter().any(|hazard| target.has(hazard));
     if target.has(Hazard::CMPX_PERMLANE) && contents.flags.contains(Flags::PERMUTE) {
-        watch::<permutes::Recent>(blocks, target);
+        watch::<permutes::Recent>(blocks, contents, target);
     }
     if contents.has(Format::Ldsdir) {
         parameters::secure(blocks, target);
     }
     if target.has(Hazard::WAIT_STATES) {
-        watch::<gcn::Recent>(blocks, target);
+        watch::<gcn::Recent>(blocks, contents, target);
     }
     if has_any(rdna1::HAZARDS) {
-        watch::<rdna1::Recent>(blocks, target);
+        watch::<rdna1::Recent>(blocks, contents, target);
     }
     if has_any(neighbours::HAZARDS)
         && (contents.has(Format::Mimg) || contents.flags.contains(Flags::ATOMIC))
     {
-        watch::<neighbours::Recent>(blocks, target);
+        watch::<neighbours::Recent>(blocks, contents, target);
     }
     if has_any(Hazard::PARTIAL_FORWARDING | Hazard::LANE_MASK_WRITE)
         || (target.has(Hazard::TRANSCENDENTAL_USE) && contents.flags.contains(Flags::TRANS))
     {
-        watch::<rdna3::Recent>(blocks, target);
+        watch::<rdna3::Recent>(blocks, contents, target);
     }
     if target.has(Hazard::SGPR_READ_TRACKING) {
-        watch::<rdna4::Recent>(blocks, target);
+        watch::<rdna4::Recent>(blocks, contents, target);
     }
     if target.has(Hazard::EXPORT_PRIORITY) && contents.has(Format::Exp) {
         exports::yield_after(blocks);
     }
+    if contents.is_jumped_to() {
+        blocks.iter_mut().for_each(|block| settle_before_jump(&mut block.code, target));
+    }
+}
+
+/// Ends every hazard that can be waited out, since the code that follows is not known.
+fn settle_before_jump(code: &mut Vec<Item>, target: Target) {
+    const MOST_WAIT_STATES: usize = 5;
+    let Some(at) = code.iter().position(|item| item.instruction.opcode.has(Flags::JUMP)) else {
+        return;
+    };
+    let cures = [
+        target.has(Hazard::WAIT_STATES).then(|| nop(MOST_WAIT_STATES)),
+        target.has(Hazard::LDS_BRANCH_VECTOR_MEMORY).then(branch_cure),
+        target.has(Opcode::s_waitcnt_depctr).then(|| wait(DepCounters::unpack(0))),
+    ];
+    code.splice(at..at, cures.into_iter().flatten().map(Item::from));
 }
 
 /// What has happened lately that may yet be the first half of a hazard.
 trait Watch: State {
+    /// What other code may have left, that no wait ends.
+    fn after_jump() -> Self {
+        Self::default()
+    }
     /// Follows an instruction or a pair, and the cures that it turns out to need.
     fn issue(&mut self, issue: &[Item], cures: &mut Cures, target: Target);
 }
@@ -73,8 +94,9 @@ impl Cures<'_> {
     }
 }
 
-fn watch<W: Watch>(blocks: &mut [Block], target: Target) {
-    flow::solve(blocks, |block, recent: &mut W, edits| {
+fn watch<W: Watch>(blocks: &mut [Block], contents: Contents, target: Target) {
+    let start = if contents.is_jumped_to() { W::after_jump() } else { W::default() };
+    flow::solve_from(start, blocks, |block, recent: &mut W, edits| {
         let mut cures = Cures { edits, index: 0 };
         for issue in block.issues() {
             recent.issue(issue, &mut cures, target);

@@ -45,6 +45,10 @@ impl State for Recent {
 }
 
 impl Watch for Recent {
+    fn after_jump() -> Self {
+        Self { masks: ALLOCATED, ..Self::default() }
+    }
+
     fn issue(&mut self, issue: &[Item], cures: &mut Cures, target: Target) {
         let first = &issue[0].instruction;
         let info = first.info();

@@ -51,6 +51,10 @@ impl Recent {
 }
 
 impl Watch for Recent {
+    fn after_jump() -> Self {
+        Self { untracked: ALLOCATED, ..Self::default() }
+    }
+
     fn issue(&mut self, issue: &[Item], cures: &mut Cures, target: Target) {
         let format = issue[0].instruction.info().format;
         let is_vector = format.is_valu();

@@ -10,7 +10,7 @@
 mod graph;
 mod helpers;
 
-use realgar_ir::{Op, Region, Slot, Stage, Type, Value};
+use realgar_ir::{Op, Region, Slot, Type, Value};
 use realgar_isa::Opcode::*;
 use smallvec::SmallVec;
 
@@ -99,6 +99,9 @@ impl<'a, 's> Control<'a, 's> {
             self.s.e.set_exec(s_mov_b32, sources![ONES]);
             self.exec = Some(ONES);
         }
+        if self.s.shader.stage.is_ray_tracing() {
+            self.s.set_mode();
+        }
         self.start_helpers();
         self.block(Region::FUNCTION);
         if self.graph.is_reachable() {
@@ -158,7 +161,7 @@ impl<'a, 's> Control<'a, 's> {
 
     fn lanes(&self) -> Lanes {
         let shader = self.s.shader;
-        let is_full = shader.stage == Stage::Compute
+        let is_full = !shader.stage.is_graphics()
             && shader.invocations().is_multiple_of(self.s.e.target.lanes());
         match self.is_parted() {
             true => Lanes::Parted,

@@ -133,7 +133,12 @@ impl Selector<'_> {
 
     /// A half is widened if its neighbours are whole. Each dword may be in any VGPR, up to the
     /// last that the instruction can name, which the rest must follow.
-    fn image_address(&mut self, opcode: Opcode, modifiers: Modifiers, parts: &[Value]) -> Args {
+    pub(in crate::select) fn image_address(
+        &mut self,
+        opcode: Opcode,
+        modifiers: Modifiers,
+        parts: &[Value],
+    ) -> Args {
         let mut parts = parts.iter().copied();
         let mut next = || parts.next().expect("the operands are in the hardware's order");
         let mut dwords = Args::new();
@@ -174,7 +179,7 @@ impl Selector<'_> {
     }
 
     /// Names the results in `mask`, given the dwords of the components that are `present`.
-    pub(super) fn give_texel(
+    pub(in crate::select) fn give_texel(
         &mut self,
         value: Value,
         mask: u8,

@@ -132,7 +132,7 @@ impl Selector<'_> {
         }
     }
 
-    fn scalar_base(&mut self, values: &[Value]) -> Args {
+    pub(super) fn scalar_base(&mut self, values: &[Value]) -> Args {
         let dwords = values
             .iter()
             .flat_map(|&each| self.get(each).into_iter().take(self.dwords(self.f[each].ty)));

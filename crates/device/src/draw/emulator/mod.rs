@@ -89,7 +89,9 @@ impl<'a> Emulator<'a> {
     ) -> Result<Self, Error> {
         let (description, mut uploads) = (&object.description, Uploads::new(memory));
         let (buffers, parameters, exports) = match &description.stage {
-            vulkan::Stage::Compute => return Err(fault("a compute shader cannot draw")),
+            vulkan::Stage::Compute | vulkan::Stage::RayTracing(_) => {
+                return Err(fault("only vertex and fragment shaders can draw"));
+            }
             vulkan::Stage::Vertex(it) => (&it.buffers[..], &it.parameters, &it.exports),
             vulkan::Stage::Fragment(it) => (&[][..], &it.parameters, &it.exports),
         };
@@ -223,7 +225,7 @@ impl Engine for Emulator<'_> {
         let (rows, modes): ([&[Transfer]; 2], &[Mode]) = match &self.description.stage {
             vulkan::Stage::Vertex(it) => ([&it.parameters, &it.exports], &[]),
             vulkan::Stage::Fragment(it) => ([&[], &it.exports], &it.modes),
-            vulkan::Stage::Compute => unreachable!("it was refused"),
+            vulkan::Stage::Compute | vulkan::Stage::RayTracing(_) => unreachable!("it was refused"),
         };
         let declaration = |(_, first)| IoDeclaration {
             first,

@@ -43,6 +43,7 @@ macro_rules! rows { ($($earlier:tt)*) => { opcodes! { $($earlier)*
         image_atomic_dec [28 28 28 22 22] (TEXEL) (TEXEL PLACE R256) ATOMIC;
         image_get_resinfo [14 14 14 23 23] (TEXEL) (PLACE R256) QUERY LOD;
         image_msaa_load [- - - 24 24] (TEXEL) (PLACE R256) LOAD GATHER;
+        image_bvh64_intersect_ray [- - 231 26 26] {RAY_INTERSECTION} (TEXEL) (PLACE R128) LOAD RAY;
         image_sample [32 32 32 27 27] (TEXEL) (PLACE R256 R128) SAMPLE;
         image_sample_d [34 34 34 28 28] (TEXEL) (PLACE R256 R128) SAMPLE GRADIENTS;
         image_sample_l [36 36 36 29 29] (TEXEL) (PLACE R256 R128) SAMPLE LOD;

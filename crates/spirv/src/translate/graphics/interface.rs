@@ -258,7 +258,7 @@ impl Translator<'_> {
                 Root::BuiltIn(built_in)
             }
             // Another entry point's: it is an error only if it is used.
-            _ if !is_own || self.shader.stage == Stage::Compute => return Ok(()),
+            _ if !is_own || !self.shader.stage.is_graphics() => return Ok(()),
             _ => {
                 let scalars = self.lay_out(id, ty, true)?;
                 self.graphics.inputs.push(scalars);

@@ -36,10 +36,11 @@ fn channels(format: ImageFormat) -> usize {
 }
 
 impl Kind {
-    /// `None` for what is not an image or a sampler.
+    /// `None` for what a variable holds by itself, or in a buffer.
     pub fn descriptor(&self) -> Option<DescriptorKind> {
         match *self {
             Self::Sampler => Some(DescriptorKind::Sampler),
+            Self::AccelerationStructure => Some(DescriptorKind::AccelerationStructure),
             Self::SampledImage(image) if image.kind == DescriptorKind::SampledImage => {
                 Some(DescriptorKind::CombinedImageSampler)
             }
