@@ -83,6 +83,11 @@ enum Task {
         #[arg(required = true)]
         inputs: Vec<PathBuf>,
     },
+    /// Runs scripts that trace rays on lavapipe, and compares any picture with the emulator's
+    Rays {
+        #[arg(required = true)]
+        scripts: Vec<PathBuf>,
+    },
     /// Runs the benchmark's kernels on the emulator, as realgar's code and as ACO's
     Kernels,
     /// Times a compute-bound kernel on the emulator and on lavapipe, one thread each
@@ -108,6 +113,7 @@ fn main() -> anyhow::Result<()> {
             .iter()
             .try_for_each(|&gpu| random::check(first_seed..first_seed + count, gpu)),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),
+        Task::Rays { scripts } => lavapipe::check_rays(&scripts),
         Task::Kernels => kernels::compare(),
         Task::EmulatorSpeed => lavapipe::start("speed", &[]).map(|said| print!("{said}")),
         Task::OnLavapipe(job) => job.run(),

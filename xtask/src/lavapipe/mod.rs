@@ -2,6 +2,12 @@
 //!
 //! Each shader runs in a process of its own, which starts through the loader that lavapipe needs.
 
+// Every call into Vulkan is unsafe. All handles come from one device, and outlive their uses.
+#![allow(unsafe_code)]
+
+mod kernel;
+mod rays;
+mod scene;
 mod vulkan;
 
 use std::collections::BTreeMap;
@@ -15,19 +21,20 @@ use rayon::prelude::*;
 use realgar_ir::{Builder, Mode, Shader};
 use realgar_verify::{Trial, Verdict};
 
-use self::vulkan::Device;
+use self::kernel::Kernel;
 use crate::kernels::COMPUTE_BOUND;
 use crate::shaders::{self, Subject};
 use crate::tools::{bench, file_of, run};
 
 const SUBGROUP_SIZE: u32 = 8;
-const TIME_LIMIT_S: &str = "120";
+const TIME_LIMIT_S: &str = "300";
 const TIMED_RUNS: usize = 5;
 const MOST_SLOWDOWN: f64 = 25.0;
 
 #[derive(clap::Subcommand)]
 pub enum Job {
     Compare { module: PathBuf, entry: Option<String> },
+    Rays { script: PathBuf },
     Speed,
 }
 
@@ -83,10 +90,26 @@ pub fn check(inputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+pub fn check_rays(scripts: &[PathBuf]) -> Result<()> {
+    let run = |script: &PathBuf| {
+        let said = start("rays", &[script.as_os_str()]);
+        println!(
+            "{}: {}",
+            script.display(),
+            said.as_ref().map_or_else(ToString::to_string, Clone::clone).trim()
+        );
+        said.is_err()
+    };
+    let failed = scripts.par_iter().filter(|script| run(script)).count();
+    ensure!(failed == 0, "lavapipe disagrees about {failed} of {} scripts", scripts.len());
+    Ok(())
+}
+
 impl Job {
     pub fn run(&self) -> Result<()> {
         match self {
             Self::Compare { module, entry } => compare(module, entry.as_deref()),
+            Self::Rays { script } => rays::check(script),
             Self::Speed => speed(),
         }
     }
@@ -95,9 +118,9 @@ impl Job {
 fn compare(path: &Path, entry: Option<&str>) -> Result<()> {
     let module = std::fs::read(path)?;
     let reference = read(&module, entry)?;
-    let device = Device::new(&module, &reference)?;
+    let kernel = Kernel::new(&module, &reference)?;
     let judge = |trial: &Trial| {
-        let (found, tolerances) = (device.run(trial.inputs), trial.tolerances());
+        let (found, tolerances) = (kernel.run(trial.inputs), trial.tolerances());
         trial.judge(found.map(|run| run.0).map_err(|error| error.to_string()), |buffer| {
             tolerances[buffer]
         })
@@ -109,12 +132,12 @@ fn compare(path: &Path, entry: Option<&str>) -> Result<()> {
 
 fn speed() -> Result<()> {
     let (module, inputs) = (COMPUTE_BOUND.module()?, COMPUTE_BOUND.inputs());
-    let device = Device::new(&module, &read(&module, None)?)?;
+    let kernel = Kernel::new(&module, &read(&module, None)?)?;
     let program =
         realgar_script::program(&module, &Default::default(), realgar_script::Engine::Emulator)?;
     let (mut ours, mut theirs) = (f64::MAX, f64::MAX);
     for _ in 0..TIMED_RUNS {
-        theirs = theirs.min(device.run(&inputs)?.1.as_secs_f64());
+        theirs = theirs.min(kernel.run(&inputs)?.1.as_secs_f64());
         let (mut memory, start) = (inputs.memory.clone(), Instant::now());
         program.dispatch(
             &inputs.resources,

@@ -51,7 +51,15 @@ impl Preprocessor<'_, '_> {
             Some(Stage::Geometry) => "GL_GEOMETRY_SHADER",
             Some(Stage::Fragment) => "GL_FRAGMENT_SHADER",
             Some(Stage::Compute) => "GL_COMPUTE_SHADER",
-            _ => "",
+            Some(Stage::Task) => "GL_TASK_SHADER_EXT",
+            Some(Stage::Mesh) => "GL_MESH_SHADER_EXT",
+            Some(Stage::RayGeneration) => "GL_RAY_GENERATION_SHADER_EXT",
+            Some(Stage::AnyHit) => "GL_ANY_HIT_SHADER_EXT",
+            Some(Stage::ClosestHit) => "GL_CLOSEST_HIT_SHADER_EXT",
+            Some(Stage::Miss) => "GL_MISS_SHADER_EXT",
+            Some(Stage::Intersection) => "GL_INTERSECTION_SHADER_EXT",
+            Some(Stage::Callable) => "GL_CALLABLE_SHADER_EXT",
+            None => "",
         };
         let has_profiles = language.is_since(150, 300);
         let conditional = [

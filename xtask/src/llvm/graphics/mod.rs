@@ -1,10 +1,11 @@
-//! Runs what LLVM makes of functions that use images, typed buffers, attributes and exports.
+//! Runs what LLVM makes of functions with images, typed buffers, attributes, exports and rays.
 //!
 //! Each operand is named to an intrinsic, and LLVM decides where it goes. The answers are worked
 //! out on the host, with no instruction or descriptor in between.
 
 mod buffers;
 mod images;
+mod rays;
 mod sabotage;
 mod stages;
 
@@ -13,7 +14,7 @@ use std::fmt::Write;
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol};
 use realgar_emu::{Parameters, Stage, StageCode, WaveOutput, WaveStart};
-use realgar_isa::{BufferDescriptor, Bundle, ExportTarget, Message, Target, decode};
+use realgar_isa::{BufferDescriptor, Bundle, ExportTarget, Message, Opcode, Target, decode};
 use realgar_memory::Memory;
 
 use self::sabotage::{SABOTAGE, rewritten};
@@ -200,7 +201,10 @@ fn judge(code: &[u32], target: Target) -> Result<()> {
 
 pub fn check(targets: &Targets) -> Result<()> {
     for target in targets.iter() {
-        let mut cases = images::cases(target)?;
+        let mut cases = Vec::from_iter(
+            target.has(Opcode::image_bvh64_intersect_ray).then(rays::case).transpose()?,
+        );
+        cases.extend(images::cases(target)?);
         cases.extend(buffers::cases(target)?);
         cases.extend(stages::cases(target));
         let compiled = compile(&cases, target)?;
