@@ -5,6 +5,7 @@ mod glsl;
 mod kernels;
 mod lavapipe;
 mod llvm;
+mod opencl;
 mod random;
 mod shaders;
 mod targets;
@@ -88,6 +89,8 @@ enum Task {
         #[arg(required = true)]
         scripts: Vec<PathBuf>,
     },
+    /// Races LLVM on piglit's OpenCL tests
+    Opencl(opencl::Race),
     /// Runs the benchmark's kernels on the emulator, as realgar's code and as ACO's
     Kernels,
     /// Times a compute-bound kernel on the emulator and on lavapipe, one thread each
@@ -114,6 +117,7 @@ fn main() -> anyhow::Result<()> {
             .try_for_each(|&gpu| random::check(first_seed..first_seed + count, gpu)),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),
         Task::Rays { scripts } => lavapipe::check_rays(&scripts),
+        Task::Opencl(race) => race.run(),
         Task::Kernels => kernels::compare(),
         Task::EmulatorSpeed => lavapipe::start("speed", &[]).map(|said| print!("{said}")),
         Task::OnLavapipe(job) => job.run(),

@@ -8,7 +8,7 @@ use realgar_script::shader::{Language, Source, SpirvVersion};
 use crate::table::printable;
 
 /// Those of the shaders that are not GLSL.
-const MODULE_SUFFIXES: [&str; 3] = ["spv", "spvasm", "rir"];
+const MODULE_SUFFIXES: [&str; 4] = ["spv", "spvasm", "rir", "cl"];
 /// Stands for standard input or output.
 pub const STANDARD: &str = "-";
 

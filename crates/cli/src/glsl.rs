@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use realgar::{Environment, Glsl, Stage, Translation};
 
+use realgar_script::opencl::clang;
+
 use crate::files::{self, Failure};
 
 /// What a file holds.
@@ -51,6 +53,9 @@ pub struct GlslSettings {
     /// -Werror makes warnings errors
     #[arg(short = 'W', value_name = "error", value_parser = ["error"], hide_possible_values = true)]
     warnings: Vec<String>,
+    /// The version of OpenCL C [default: CL1.2, or what a test asks for]
+    #[arg(long, value_name = "VERSION", value_parser = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"], help_heading = "OpenCL C")]
+    pub cl_std: Option<String>,
 }
 
 fn feature(text: &str) -> Result<Feature, String> {
@@ -91,6 +96,9 @@ impl GlslSettings {
     /// Tells a file's kind by its magic number, then by its name, and last by its text.
     pub fn read(&self, path: &Path) -> Result<Source, Failure> {
         let bytes = files::read(path)?;
+        if files::has_suffix(path, "cl") && !realgar_spirv::is_spirv(&bytes) {
+            return self.through_clang(path).map(Source::Module);
+        }
         let is_ir = || realgar_ir::text::is_ir(&encoding_rs::UTF_8.decode(&bytes).0);
         let is_module = realgar_spirv::is_spirv(&bytes)
             || realgar_object::is_elf(&bytes)
@@ -100,6 +108,14 @@ impl GlslSettings {
             true => Source::Module(files::assembled(path, bytes)?),
             false => Source::Glsl(self.for_file(path), bytes),
         })
+    }
+
+    fn through_clang(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let defines = self.defines.iter().flat_map(|each| ["-D".into(), each.into()]);
+        let folders = self.include_folders.iter().flat_map(|each| ["-I".into(), each.into()]);
+        let options: Vec<OsString> = defines.chain(folders).collect();
+        let module = clang::to_spirv(path, self.cl_std.as_deref().unwrap_or("CL1.2"), &options);
+        module.map_err(|error| Failure::new(path, error))
     }
 
     fn for_file(&self, path: &Path) -> Glsl {

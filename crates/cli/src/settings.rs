@@ -38,7 +38,7 @@ pub struct Settings {
     /// The lanes of a wave [default: the compiler chooses]
     #[arg(long, value_parser = ["32", "64"])]
     wave: Option<String>,
-    /// How the code is launched [default: vulkan]
+    /// How the code is launched [default: vulkan, or hsa for an OpenCL kernel]
     #[arg(long)]
     abi: Option<AbiName>,
     /// The entry point, where there are several

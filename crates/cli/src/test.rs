@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use realgar_script::opencl::{self, ProgramTest};
 use realgar_script::{Error, Picture, Runner};
 
 use crate::files::Failure;
@@ -25,7 +26,10 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: &Arguments) -> Outcome {
-    let paths = files::expand(&arguments.inputs, &realgar_script::SUFFIXES)?;
+    let paths = files::expand(
+        &arguments.inputs,
+        &[&realgar_script::SUFFIXES[..], &opencl::SUFFIXES].concat(),
+    )?;
     if let Some(png) = arguments.png.as_ref().filter(|_| paths.len() != 1) {
         return Err(Failure::new(png, format!("--png needs one script, not {}", paths.len())));
     }
@@ -55,6 +59,14 @@ pub fn main(arguments: &Arguments) -> Outcome {
 
 impl Arguments {
     fn run(&self, path: &Path, picture: &mut Option<Picture>) -> Result<(), Error> {
+        if opencl::SUFFIXES.iter().any(|suffix| files::has_suffix(path, suffix)) {
+            if let EngineName::Interpreter = self.engine {
+                return Err(Error::Unsupported("a kernel on the interpreter".into()));
+            }
+            let test = ProgramTest::parse(&realgar_script::read_text(path)?)?;
+            let module = test.to_spirv(path, self.settings.glsl.cl_std.as_deref())?;
+            return test.run_module(&module, &self.settings.options());
+        }
         let script = realgar_script::load(path)?;
         let programs =
             realgar_script::programs(&script, &self.settings.options(), self.engine.into())?;

@@ -22,13 +22,15 @@ pub struct Grid {
     pub groups: [u32; 3],
     pub local: [u32; 3],
     pub dimensions: u16,
+    /// What OpenCL adds to global ids.
+    pub offset: [u32; 3],
 }
 
 impl Grid {
     /// With as few dimensions as it can have.
     pub fn new(groups: [u32; 3], local: [u32; 3]) -> Self {
         let last = (0..3).rfind(|&axis| groups[axis] > 1 || local[axis] > 1).unwrap_or(0);
-        Self { groups, local, dimensions: last as u16 + 1 }
+        Self { groups, local, dimensions: last as u16 + 1, offset: [0; 3] }
     }
 }
 
@@ -159,6 +161,7 @@ fn hidden_value(kind: &str, grid: Grid) -> u64 {
         "hidden_private_base" => PRIVATE_APERTURE,
         _ => (along("hidden_block_count_", grid.groups))
             .or(along("hidden_group_size_", grid.local))
+            .or(along("hidden_global_offset_", grid.offset))
             .map_or(0, u64::from),
     }
 }

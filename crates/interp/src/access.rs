@@ -4,7 +4,7 @@
 //! variable's buffers.
 
 use realgar_ir::{
-    Access, AtomicOp, Attribute, Op, Properties, Shader, Spaces, Type, Value, VariableId,
+    Access, AtomicOp, Attribute, Op, Properties, Shader, Spaces, Type, Value, VariableId, generic,
 };
 use realgar_memory::Memory;
 use smallvec::SmallVec;
@@ -118,12 +118,17 @@ impl Storage<'_> {
             Attribute::Root { variable, space } => (space, Some(variable)),
             _ => (function.spaces(deref), None),
         };
-        let is_wide = variable.is_none() && spaces.may_be(Spaces::DEVICE);
+        let cast =
+            function.operands(function.deref_root(deref)).first().filter(|_| variable.is_none());
+        let is_wide = cast.is_some_and(|&address| function[address].ty == Type::B64);
         let is_robust =
             instruction.memory().is_some_and(|memory| memory.access.contains(Access::ROBUST));
         let mut lanes = subgroup.active;
+        let space_of = |bits: u64| if is_wide { generic::space_of(bits) } else { spaces };
         if instruction.op.has(Properties::WRITES) && spaces != Spaces::PRIVATE {
-            lanes = subgroup.writers(value);
+            let is_private = |&lane: &usize| space_of(subgroup.get(deref, lane)) == Spaces::PRIVATE;
+            let private: u64 = ones(lanes).filter(is_private).map(|lane| 1 << lane).sum();
+            lanes = private | subgroup.writers(value);
         }
         let mut lanes = ones(lanes);
         while let Some(lane) = if self.freedom.reversed { lanes.next_back() } else { lanes.next() }
@@ -141,10 +146,12 @@ impl Storage<'_> {
                     own(0) >> 32 << 32 | u64::from(own(0).wrapping_add(bytes) as u32)
                 }
             };
+            let spaces = space_of(own(0));
+            let tag = if is_wide { generic::tag(spaces) } else { 0 };
             let place = |bytes: u64| Place {
                 spaces,
                 variable,
-                deref: moved(bytes),
+                deref: moved(bytes).wrapping_sub(tag),
                 invocation: subgroup.invocation(lane) as usize,
                 is_robust,
             };
@@ -167,6 +174,11 @@ impl Storage<'_> {
                         buffer.size.saturating_sub(offset).checked_div(stride.into())
                     })
                     .unwrap_or(0),
+                (_, Attribute::Spaces(asked)) => asked.may_be(spaces.generic()).into(),
+                (Op::deref_address, _) if !is_wide && spaces.may_be(Spaces::LOCAL) => {
+                    generic::tag(spaces).wrapping_add_signed(Type::B32.signed(offset))
+                        & instruction.ty.mask()
+                }
                 (Op::deref_address, _) => buffer.map_or(own(0), |buffer| buffer.address + offset),
                 (_, Attribute::Atomic(op, _)) => {
                     let old = self.read(place(0), instruction.ty)?;

@@ -221,6 +221,29 @@ impl BindingLayout {
     }
 }
 
+/// The arguments that an HSA runtime adds to a kernel's own.
+pub mod hidden {
+    /// One, or one for each axis. Its offset is from the first of them all.
+    #[derive(Clone, Copy)]
+    pub struct Argument {
+        pub name: &'static str,
+        pub offset: u32,
+        pub size: u32,
+        pub has_axes: bool,
+    }
+
+    const fn along_axes(name: &'static str, offset: u32, size: u32) -> Argument {
+        Argument { name, offset, size, has_axes: true }
+    }
+
+    pub const BLOCK_COUNT: Argument = along_axes("hidden_block_count", 0, 4);
+    pub const GROUP_SIZE: Argument = along_axes("hidden_group_size", 12, 2);
+    pub const GLOBAL_OFFSET: Argument = along_axes("hidden_global_offset", 40, 8);
+    pub const DIMENSIONS: Argument =
+        Argument { name: "hidden_grid_dims", offset: 64, size: 2, has_axes: false };
+    pub const ALL: [Argument; 4] = [BLOCK_COUNT, GROUP_SIZE, GLOBAL_OFFSET, DIMENSIONS];
+}
+
 /// The descriptor of a vertex buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VertexDescriptor {

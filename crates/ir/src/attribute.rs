@@ -43,6 +43,7 @@ pub enum Attribute {
         spaces: Spaces,
         alignment: Alignment,
     },
+    Spaces(Spaces),
     Memory(MemoryAccess),
     Atomic(AtomicOp, MemoryAccess),
     Barrier(Barrier),
@@ -249,6 +250,28 @@ pub enum AtomicOp {
     FCompareSwap,
 }
 
+impl AtomicOp {
+    /// What combines the old value with the operand, or compares the two. An exchange has none.
+    pub fn arithmetic(self) -> Option<Op> {
+        Some(match self {
+            Self::Exchange => return None,
+            Self::CompareSwap => Op::ieq,
+            Self::FCompareSwap => Op::feq,
+            Self::IAdd => Op::iadd,
+            Self::And => Op::iand,
+            Self::Or => Op::ior,
+            Self::Xor => Op::ixor,
+            Self::IMin => Op::imin,
+            Self::UMin => Op::umin,
+            Self::IMax => Op::imax,
+            Self::UMax => Op::umax,
+            Self::FAdd => Op::fadd,
+            Self::FMin => Op::fmin,
+            Self::FMax => Op::fmax,
+        })
+    }
+}
+
 /// A set of invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
@@ -283,6 +306,12 @@ pub enum SystemValue {
     /// Three components.
     WorkgroupCount,
     SubgroupId,
+    /// Three components. This and the next two are only in a kernel.
+    WorkgroupSize,
+    /// What is added to global ids: the low and the high half, for each axis in turn.
+    GlobalOffset,
+    /// How many axes the launch has.
+    Dimensions,
     /// With the draw's base added. Likewise the instance.
     VertexIndex,
     InstanceIndex,
@@ -331,7 +360,8 @@ impl SystemValue {
         match self {
             Self::FragmentPosition => 4,
             Self::LocalInvocationId | Self::WorkgroupId | Self::WorkgroupCount => 3,
-            Self::LaunchId | Self::LaunchSize => 3,
+            Self::LaunchId | Self::LaunchSize | Self::WorkgroupSize => 3,
+            Self::GlobalOffset => 6,
             Self::ShaderRecord => 2,
             _ if Self::WEIGHTS.contains(&self) => 2,
             _ => 1,
@@ -342,7 +372,7 @@ impl SystemValue {
         use SystemValue::*;
         match self {
             LocalInvocationId | LocalInvocationIndex | WorkgroupId | WorkgroupCount
-            | SubgroupId => stage == Stage::Compute,
+            | SubgroupId | WorkgroupSize | GlobalOffset | Dimensions => stage == Stage::Compute,
             VertexIndex | InstanceIndex | BaseVertex | BaseInstance | DrawIndex => {
                 stage == Stage::Vertex
             }
@@ -354,12 +384,19 @@ impl SystemValue {
         }
     }
 
+    pub fn is_of_kernel(self) -> bool {
+        matches!(self, Self::WorkgroupSize | Self::GlobalOffset | Self::Dimensions)
+    }
+
     /// Whether it can differ between the lanes of a subgroup.
     pub fn is_divergent(self) -> bool {
         use SystemValue::*;
         let is_of_draw = matches!(self, BaseVertex | BaseInstance | DrawIndex | ViewIndex);
         let is_of_trace = matches!(self, LaunchSize | Traversal | RecursionLimit);
-        !is_of_draw && !is_of_trace && !matches!(self, WorkgroupId | WorkgroupCount | SubgroupId)
+        !is_of_draw
+            && !is_of_trace
+            && !self.is_of_kernel()
+            && !matches!(self, WorkgroupId | WorkgroupCount | SubgroupId)
     }
 }
 

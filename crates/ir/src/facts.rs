@@ -97,6 +97,7 @@ impl Builder {
             }
             SystemValue::LocalInvocationIndex => invocations - 1,
             SystemValue::SubgroupId => (invocations - 1) / u64::from(self.subgroup_size),
+            SystemValue::WorkgroupSize => self.workgroup_size[usize::from(axis) % 3].into(),
             SystemValue::FrontFacing => 1,
             SystemValue::SampleId => MAX_SAMPLES - 1,
             SystemValue::Coverage => (1 << MAX_SAMPLES) - 1,

@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::abi::{DescriptorKind, Interface};
 use crate::float::FloatModes;
-use crate::{Access, FragmentModes, Function, IoDeclaration, Spaces, Type};
+use crate::{Access, FragmentModes, Function, IoDeclaration, Kernel, Spaces, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -63,7 +63,7 @@ pub struct Variable {
     pub opaque: Option<DescriptorKind>,
     /// A shared variable that starts at the same address as all others so marked.
     pub overlaid: bool,
-    /// The bytes of a `CONSTANT` variable. Other variables are initialised by stores.
+    /// The first bytes of a `CONSTANT` or `GLOBAL` variable. Others are initialised by stores.
     pub contents: Vec<u8>,
 }
 
@@ -101,6 +101,7 @@ pub struct Shader {
     pub subgroup_size: u32,
     pub float_modes: FloatModes,
     pub fragment_modes: FragmentModes,
+    pub kernel: Option<Kernel>,
     /// Numbered ones as they are declared, and the built-in ones that are used. In order of slot.
     pub inputs: Vec<IoDeclaration>,
     pub outputs: Vec<IoDeclaration>,
@@ -122,6 +123,7 @@ impl Shader {
             subgroup_size,
             float_modes: FloatModes::default(),
             fragment_modes: FragmentModes::empty(),
+            kernel: None,
             inputs: Vec::new(),
             outputs: Vec::new(),
             variables: PrimaryMap::new(),
@@ -131,9 +133,14 @@ impl Shader {
         }
     }
 
-    /// The number of invocations in a workgroup, or in a subgroup where there are no workgroups.
+    pub fn is_sized_at_launch(&self) -> bool {
+        self.kernel.as_ref().is_some_and(|kernel| kernel.is_sized_at_launch)
+    }
+
+    /// The most invocations in a workgroup, or in a subgroup where there are no workgroups.
     pub fn invocations(&self) -> u32 {
         match self.stage {
+            Stage::Compute if self.is_sized_at_launch() => self.workgroup_size[0],
             Stage::Compute => self.workgroup_size.iter().product(),
             _ => self.subgroup_size,
         }

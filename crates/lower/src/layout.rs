@@ -55,6 +55,9 @@ impl<'a> Layout<'a> {
         refuse_if(state.abi == Abi::Hsa && shader.stage != Stage::Compute, || {
             "a shader of any stage but compute as an HSA kernel".into()
         })?;
+        refuse_if(state.abi != Abi::Hsa && shader.kernel.is_some(), || {
+            "a kernel for Vulkan's ABI".into()
+        })?;
         let interface = Interface {
             abi: state.abi,
             address_high: if target.has(Feature::HIGH_ADDRESSES) { HIGH_WINDOW } else { 0 },
@@ -112,7 +115,7 @@ impl<'a> Layout<'a> {
             let end = match variable.space {
                 Spaces::SHARED => &mut shared,
                 Spaces::PRIVATE => &mut scratch,
-                Spaces::CONSTANT => {
+                Spaces::CONSTANT | Spaces::GLOBAL => {
                     let data = &mut self.interface.constant_data;
                     self.offsets.insert(id, data.len() as u32);
                     data.extend(&variable.contents);
@@ -215,8 +218,12 @@ impl<'a> Layout<'a> {
         self.interface.push_constant_offset =
             self.interface.bindings.last().map_or(0, |row| row.end());
         let end = self.interface.push_constant_offset + self.interface.push_constant_size;
-        self.interface.hidden_argument_offset =
-            self.needs.reads(SystemValue::WorkgroupCount).then_some(end.next_multiple_of(8));
+        self.interface.hidden_argument_offset = self
+            .needs
+            .system
+            .iter()
+            .any(|it| it.0 == SystemValue::WorkgroupCount || it.0.is_of_kernel())
+            .then_some(end.next_multiple_of(8));
     }
 
     pub fn add_workgroup_arguments(&mut self, has_axis: impl Fn(u8) -> bool) {

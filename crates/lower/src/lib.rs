@@ -29,6 +29,7 @@ mod waterfall;
 use realgar_ir::{Attribute, Builder, Mode, Op, Properties, Region, Shader, Stage, Type, Value};
 use realgar_isa::Target;
 use realgar_opt::copy::{Copier, Restructure, Rewrite, Source};
+use realgar_opt::pointers;
 
 use self::graphics::{Slots, colors, fetch, fragment, vertex};
 use self::layout::Layout;
@@ -58,6 +59,9 @@ pub fn lower(
     state: &State,
     restructure: Restructure,
 ) -> Result<(), Error> {
+    if pointers::any_generic(&shader.body) {
+        pointers::resolve(shader, b);
+    }
     let source = Source::new(&shader.body);
     let needs = Needs::of(shader, &source.liveness);
     let fetches = match shader.stage {

@@ -153,6 +153,15 @@ fn locate(
             let offset = chain.exact_offset32(b, start);
             place(b, GLOBAL, smallvec![base], offset, BUFFER_ALIGNMENT)
         }
+        _ if lowering.shader.kernel.is_some() => {
+            let (data, start) = (
+                b.emit(Op::constant_data_address, Type::B64, &[], Attribute::None),
+                b.zext(Type::B64, start),
+            );
+            let address = b.iadd(data, start);
+            let (base, offset, constant) = chain.address64(b, address);
+            place(b, GLOBAL, smallvec![base], (offset, constant), 1)
+        }
         _ => {
             // An index that is out of range must not fault, so it is kept inside the tables.
             let (offset, constant) = chain.offset32(b, start);

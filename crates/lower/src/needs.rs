@@ -97,7 +97,7 @@ impl Needs {
                     [function.deref_root(operands[0])]
                 .attribute
                 {
-                    Attribute::Root { variable, .. } => needs
+                    Attribute::Root { variable, space } if space != Spaces::GLOBAL => needs
                         .written
                         .extend(shader.variables[variable].binding.map(|at| (at.set, at.binding))),
                     _ => needs.writes_global |= function.spaces(operands[0]).may_be(Spaces::DEVICE),

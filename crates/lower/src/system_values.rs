@@ -1,6 +1,6 @@
 //! Reads system values from the arguments.
 
-use realgar_ir::abi::Content;
+use realgar_ir::abi::{Content, hidden};
 use realgar_ir::{Attribute, Builder, Facts, Op, Shader, Stage, SystemValue, Type, Value};
 
 use realgar_isa::{Feature, Target};
@@ -31,6 +31,19 @@ fn wave_number(target: Target) -> (u32, u32) {
         () if target.has(Feature::WAVE_ID_IN_GROUP_INFO) => IN_OWN_FIELD,
         () => ORDERED_APPEND_TERM,
     }
+}
+
+/// Where a value is among HSA's hidden arguments, and its bytes.
+fn hidden(system: SystemValue, axis: u8) -> Option<(u32, u32)> {
+    let row = match system {
+        SystemValue::WorkgroupCount => hidden::BLOCK_COUNT,
+        SystemValue::WorkgroupSize => hidden::GROUP_SIZE,
+        SystemValue::GlobalOffset => hidden::GLOBAL_OFFSET,
+        SystemValue::Dimensions => hidden::DIMENSIONS,
+        _ => return None,
+    };
+    let size = row.size.min(4);
+    Some((row.offset + size * u32::from(axis), size))
 }
 
 pub fn packed_local_ids(shader: &Shader) -> Content {
@@ -66,14 +79,17 @@ pub fn lower(lowering: &Lowering, b: &mut Builder, system: SystemValue, axis: u8
             let (shift, bits) = wave_number(lowering.target);
             b.unpack_arg(interface, argument(Content::WorkgroupInfo), shift, bits)
         }
-        SystemValue::WorkgroupCount => match interface.hidden_argument_offset {
-            Some(hidden) => {
-                let base =
-                    layout.pointer(b, Content::KernelArguments).expect("a kernel has arguments");
-                load_table(b, base, None, hidden + 4 * u32::from(axis), 1)[0]
-            }
-            None => b.load_arg(interface, argument(Content::WorkgroupCount), None).at(at),
-        },
+        _ if let Some((start, (offset, size))) =
+            interface.hidden_argument_offset.zip(hidden(system, axis)) =>
+        {
+            let base = layout.pointer(b, Content::KernelArguments).expect("a kernel has arguments");
+            let dword = load_table(b, base, None, start + offset / 4 * 4, 1)[0];
+            let moved = b.with_constant(Op::ushr, dword, (offset % 4 * 8).into());
+            b.with_constant(Op::iand, moved, (1 << (8 * size)) - 1)
+        }
+        SystemValue::WorkgroupCount => {
+            b.load_arg(interface, argument(Content::WorkgroupCount), None).at(at)
+        }
         SystemValue::ViewIndex if lowering.state.multiview => layout.dword(b, Content::ViewIndex),
         _ if let Some(frame) = lowering.frame => frame.system_value(b, layout, system, axis),
         _ if shader.stage == Stage::Vertex => vertex::system_value(b, layout, system),

@@ -31,6 +31,8 @@ pub struct Code<'a> {
     pub size: usize,
     /// Data that the code expects at the end of `text`.
     pub constants: &'a [u8],
+    /// Whether a kernel's variables are among them.
+    pub writes_constants: bool,
 }
 
 /// What tells one ABI's objects from another's.
@@ -174,7 +176,10 @@ pub(crate) fn write(
     let kind = (".text", elf::SHT_PROGBITS, elf::SHF_EXECINSTR);
     let text = Section::reserve(w, kind, (code.text.len(), CODE_ALIGNMENT), 1);
     let constants = (!code.constants.is_empty()).then(|| {
-        let kind = (".rodata.constants", elf::SHT_PROGBITS, 0);
+        let kind = match code.writes_constants {
+            true => (".data", elf::SHT_PROGBITS, elf::SHF_WRITE),
+            false => (".rodata.constants", elf::SHT_PROGBITS, 0),
+        };
         Section::reserve(w, kind, (code.constants.len(), 1), 1)
     });
     let tags = [
@@ -214,9 +219,10 @@ pub(crate) fn write(
     w.write_file_header(&header).expect("a vector has room for the file");
     w.write_align_program_headers();
     let executable = text.place.through(constants.as_ref().unwrap_or(&text).place);
+    let writable = if code.writes_constants { elf::PF_W } else { 0 };
     let segments: [_; PROGRAM_HEADERS as usize] = [
         read_only.program_header(elf::PT_LOAD, elf::PF_R, PAGE),
-        executable.program_header(elf::PT_LOAD, elf::PF_R | elf::PF_X, PAGE),
+        executable.program_header(elf::PT_LOAD, elf::PF_R | elf::PF_X | writable, PAGE),
         dynamic.program_header(elf::PT_LOAD, elf::PF_R | elf::PF_W, PAGE),
         dynamic.program_header(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, size_of::<u64>()),
         note.place.program_header(elf::PT_NOTE, elf::PF_R, NOTE_ALIGNMENT),

@@ -39,6 +39,7 @@ pub struct RayRuntime {
 /// The shaders that an input has.
 pub fn entry_points(input: &[u8]) -> Result<Vec<EntryPoint>, Error> {
     let found = match parse_text(input)? {
+        Some(Shader { name, kernel: Some(_), .. }) => vec![(name, "kernel")],
         Some(Shader { name, stage, .. }) => vec![(name, short_name(stage))],
         None => spirv::entry_points(input).map_err(Error::from_spirv)?,
     };
@@ -287,6 +288,7 @@ impl Compiler {
             robust: options.robust,
             exact: options.exact,
             mode,
+            maths: spirv::Maths::Library(realgar_maths::call),
         };
         spirv::read(input, settings, &mut self.builder).map_err(Error::from_spirv)
     }

@@ -31,7 +31,11 @@ pub fn state(
     require(samples.is_power_of_two() && samples <= MAX_SAMPLES, || {
         format!("a pixel cannot have {samples} samples")
     })?;
-    let abi = if options.abi == Some(Abi::Hsa) { abi::Abi::Hsa } else { abi::Abi::Vulkan };
+    let abi = match options.abi {
+        Some(Abi::Hsa) => abi::Abi::Hsa,
+        None if shaders[0].kernel.is_some() => abi::Abi::Hsa,
+        _ => abi::Abi::Vulkan,
+    };
     let bindings = match &given.descriptors {
         Some(all) => bindings::place(all.iter().map(descriptor).collect(), abi),
         None => bindings::infer(shaders, abi),

@@ -16,7 +16,7 @@ mod translate;
 
 use std::collections::BTreeMap;
 
-use realgar_ir::{Builder, Mode, Shader};
+use realgar_ir::{Builder, List, Mode, Shader, Value};
 
 pub const MAGIC: u32 = spirv::MAGIC_NUMBER;
 
@@ -58,6 +58,17 @@ pub struct Options<'a> {
     /// Whether every float operation is as if it had NoContraction.
     pub exact: bool,
     pub mode: Mode,
+    pub maths: Maths,
+}
+
+/// Where a kernel's mathematical functions come from. Their own source needs this reader.
+#[derive(Clone, Copy, Debug)]
+pub enum Maths {
+    Missing,
+    /// Writes the function of a name, and gives its results.
+    Library(fn(&mut Builder, &mut Shader, &str, &[Value]) -> Option<List>),
+    /// The module is that source. Its floats behave as a kernel's do.
+    Itself,
 }
 
 /// Whether `bytes` start as a module does, in either byte order.

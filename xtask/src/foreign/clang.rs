@@ -14,19 +14,25 @@ use crate::tools::run;
 /// Where Debian's `libclc-22` has the built-in functions.
 const LIBCLC: &str = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 
-pub fn compile(path: &Path, target: Target, include: &Path) -> Result<Test> {
-    let test = ProgramTest::parse(&realgar_script::read_text(path)?)?;
-    let source = test.source_file.as_ref().map_or(path.into(), |name| path.with_file_name(name));
-    let folder = tempfile::tempdir()?;
-    let object = folder.path().join("test.hsaco");
-    run(Command::new("clang-22")
-        .args(["-x", "cl", if test.version >= 20 { "-cl-std=CL2.0" } else { "-cl-std=CL1.2" }])
+/// clang, ready to be told what to make of a test's program, with its built-in functions.
+pub fn command(test: &ProgramTest, path: &Path, target: Target, include: &Path) -> Command {
+    let mut clang = Command::new("clang-22");
+    clang
+        .args(["-x", "cl", &format!("-cl-std={}", test.standard())])
         .args(["-w", "-Wno-error=incompatible-pointer-types", "-O2", "-nogpulib"])
         .args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={}", target.gpu().name)])
         .args(target.is_wave64().then_some("-mwavefrontsize64"))
         .args(["-Xclang", "-mlink-builtin-bitcode", "-Xclang", LIBCLC])
         .args(&test.build_options)
-        .args([Path::new("-include"), include, &source, Path::new("-o"), &object]))?;
+        .args([Path::new("-include"), include, &test.source(path)]);
+    clang
+}
+
+pub fn compile(path: &Path, target: Target, include: &Path) -> Result<Test> {
+    let test = ProgramTest::parse(&realgar_script::read_text(path)?)?;
+    let folder = tempfile::tempdir()?;
+    let object = folder.path().join("test.hsaco");
+    run(command(&test, path, target, include).arg("-o").arg(&object))?;
     let run = move |programs: &[Program]| match programs {
         [Program::Hsa(object)] => test.run(object),
         _ => Err(realgar_script::Error::Failed("clang made no AMDHSA object".into())),

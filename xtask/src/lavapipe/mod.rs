@@ -60,6 +60,7 @@ fn read(module: &[u8], entry: Option<&str>) -> Result<Shader, realgar_spirv::Err
         robust: true,
         exact: false,
         mode: Mode::Plain,
+        maths: realgar_spirv::Maths::Missing,
     };
     realgar_spirv::read(module, options, &mut Builder::default())
 }

@@ -170,10 +170,13 @@ operations! {
         deref_member(parent: deref) -> deref {Offset};
         /// An element. The index has 32 or 64 bits, and is signed where addresses are wider.
         deref_index(parent: deref, index: int) -> deref {Array};
-        /// What an address points to: 32 bits for shared and private memory, else 64.
+        /// What an address points to. It is [generic](crate::generic), or has the 32 bits of shared
+        /// or of private memory.
         deref_cast(address: int) -> deref {Pointer};
         /// The address for `deref_cast`. That of a place in a buffer is a global one.
         deref_address(place: deref) -> int;
+        /// Whether a place is in one of some spaces. It is unspecified for null.
+        deref_mode_is(place: deref) -> bool {Spaces};
         /// How many elements fit between `array` and the end of its buffer.
         deref_array_length(array: deref) -> b32 {Array};
         /// Loads consecutive values. Likewise every other load and store.

@@ -4,7 +4,8 @@ use crate::abi::{Abi, Content, DescriptorKind, Packing, PixelInput, RegisterFile
 use crate::float::{Denormals, Rounding};
 use crate::rays::Table;
 use crate::{
-    AtomicOp, Dimension, Hint, Interpolation, Location, Number, Scope, Stage, SystemValue, Type,
+    ArgumentKind, AtomicOp, Dimension, Hint, Interpolation, Location, Number, Scope, Stage,
+    SystemValue, Type,
 };
 
 pub trait Named: Copy + PartialEq + 'static {
@@ -29,6 +30,7 @@ macro_rules! named {
 
 named! {
     Type { Void "void", B1 "1", B8 "8", B16 "16", B32 "32", B64 "64", Deref "deref" }
+    ArgumentKind { Value "value", Global "global", Constant "constant", Shared "shared" }
     Hint { None "none", Remove "remove", Keep "keep" }
     Scope { Invocation "invocation", Subgroup "subgroup", Workgroup "workgroup", Device "device" }
     AtomicOp {
@@ -39,6 +41,7 @@ named! {
     SystemValue {
         LocalInvocationId "local_invocation_id", LocalInvocationIndex "local_invocation_index",
         WorkgroupId "workgroup_id", WorkgroupCount "workgroup_count", SubgroupId "subgroup_id",
+        WorkgroupSize "workgroup_size", GlobalOffset "global_offset", Dimensions "dimensions",
         VertexIndex "vertex_index", InstanceIndex "instance_index", BaseVertex "base_vertex",
         BaseInstance "base_instance", DrawIndex "draw_index", ViewIndex "view_index",
         FragmentPosition "fragment_position", FrontFacing "front_facing", SampleId "sample_id",

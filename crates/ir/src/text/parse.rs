@@ -8,8 +8,8 @@ use super::{HEADER, VERSION};
 use crate::abi::{Argument, ArgumentId, BindingLayout, Transfer, VertexDescriptor};
 use crate::float::FloatMode;
 use crate::{
-    Attribute, Barrier, Binding, Builder, Hint, List, Mode, Op, Properties, Region, Shader,
-    SourceLine, Stage, Type, Value, Variable, VariableId,
+    Attribute, Barrier, Binding, Builder, Hint, Kernel, KernelArgument, List, Mode, Op, Properties,
+    Region, Shader, SourceLine, Stage, Type, Value, Variable, VariableId,
 };
 
 const MAX_NESTING: usize = 1024;
@@ -122,6 +122,14 @@ impl Parser {
                         .unwrap_or_default();
                     *mode = FloatMode { denormals: named(denormals)?, rounding: named(rounding)? };
                 }
+            }
+            ([], ["kernel"]) => {
+                let is_sized_at_launch = fields.number::<u8>("sized_at_launch")? != 0;
+                shader.kernel = Some(Kernel { arguments: Vec::new(), is_sized_at_launch });
+            }
+            ([], ["takes"]) if let Some(kernel) = &mut shader.kernel => {
+                let (offset, size) = (fields.number("offset")?, fields.number("size")?);
+                kernel.arguments.push(KernelArgument { kind: fields.named("kind")?, offset, size });
             }
             ([], ["file", name]) => shader.source_files.push(unquoted(name)?),
             ([], ["input"]) => shader.inputs.push(fields.declaration()?),
@@ -339,6 +347,7 @@ impl Parser {
                 spaces: fields.flags("space")?,
                 alignment: fields.memory()?.alignment,
             },
+            "Spaces" => Attribute::Spaces(fields.flags("space")?),
             "Memory" => Attribute::Memory(fields.memory()?),
             "Atomic" => Attribute::Atomic(fields.named("op")?, fields.memory()?),
             "Barrier" => Attribute::Barrier(Barrier {

@@ -7,8 +7,8 @@ use super::{HEADER, VERSION};
 use crate::abi::Interface;
 use crate::float::FloatMode;
 use crate::{
-    Attribute, Hint, ImageAccess, Interpolation, IoDeclaration, IoSlot, Location, MemoryAccess, Op,
-    Shader, Stage, Type, Value, Variable,
+    Attribute, Hint, ImageAccess, Interpolation, IoDeclaration, IoSlot, KernelArgument, Location,
+    MemoryAccess, Op, Shader, Stage, Type, Value, Variable,
 };
 
 /// A string in quotes. Whatever could be taken for syntax is `%` and two hexadecimal digits.
@@ -49,6 +49,14 @@ impl Display for Shader {
             }
         }
         writeln!(out)?;
+        if let Some(kernel) = &self.kernel {
+            write!(out, "kernel")?;
+            field(out, "sized_at_launch", u8::from(kernel.is_sized_at_launch))?;
+            writeln!(out)?;
+            for &KernelArgument { kind, offset, size } in &kernel.arguments {
+                writeln!(out, "takes kind={} offset={offset} size={size}", kind.word())?;
+            }
+        }
         self.source_files.iter().try_for_each(|file| writeln!(out, "file {}", quoted(file)))?;
         self.inputs.iter().try_for_each(|input| declaration(out, "input", input))?;
         self.outputs.iter().try_for_each(|output| declaration(out, "output", output))?;
@@ -233,6 +241,7 @@ impl<'a> Body<'a> {
                 field(out, "space", flag_words(&spaces))?;
                 memory(out, MemoryAccess::new(alignment, crate::Access::empty()))
             }
+            Attribute::Spaces(spaces) => field(out, "space", flag_words(&spaces)),
             Attribute::Memory(access) => memory(out, access),
             Attribute::Atomic(op, access) => field(out, "op", op.word()).and(memory(out, access)),
             Attribute::Barrier(barrier) => {

@@ -141,8 +141,8 @@ impl Verifier<'_> {
     fn attribute(&self, value: Value) -> Check {
         let (function, shader) = (self.function, self.shader);
         let (instruction, operands) = (&function[value], function.operands(value));
-        let address_type = |spaces: Spaces| {
-            if spaces.must_be(Spaces::SHARED | Spaces::PRIVATE) { Type::B32 } else { Type::B64 }
+        let is_address = |ty: Type, spaces: Spaces| {
+            ty == Type::B64 || ty == Type::B32 && matches!(spaces, Spaces::SHARED | Spaces::PRIVATE)
         };
         match (instruction.op, instruction.attribute) {
             (op, Attribute::Root { variable, space }) => {
@@ -154,9 +154,16 @@ impl Verifier<'_> {
                 )
             }
             (_, Attribute::Pointer { spaces, .. }) => require(
-                function[operands[0]].ty == address_type(spaces),
+                is_address(function[operands[0]].ty, spaces)
+                    && !spaces.is_empty()
+                    && spaces.must_be(Spaces::GENERIC),
                 "the address has the wrong width",
             ),
+            (_, Attribute::System(system, _))
+                if system.is_of_kernel() && shader.kernel.is_none() =>
+            {
+                Err("only a kernel has this value")
+            }
             (Op::acceleration_structure, _) => Ok(()),
             (op, _)
                 if op.info().operands.first() == Some(&Slot::Exactly(Type::Deref))
@@ -165,7 +172,7 @@ impl Verifier<'_> {
                 Err("only an image operation reaches an image")
             }
             (Op::deref_address, _) => require(
-                instruction.ty == address_type(function.spaces(operands[0])),
+                is_address(instruction.ty, function.spaces(operands[0])),
                 "the address has the wrong width",
             ),
             (Op::deref_array_length, _) => require(
@@ -179,10 +186,10 @@ impl Verifier<'_> {
             (op, Attribute::Atomic(..)) => {
                 let on_deref = matches!(op, Op::deref_atomic | Op::deref_atomic_swap);
                 let is_reachable = !on_deref
-                    || function.spaces(operands[0]).must_be(Spaces::SHARED | Spaces::DEVICE);
+                    || function.spaces(operands[0]).must_be(Spaces::LOCAL | Spaces::DEVICE);
                 require(
                     instruction.ty >= Type::B32 && is_reachable,
-                    "an atomic needs 32 or 64 bits of shared or device memory",
+                    "an atomic needs 32 or 64 bits of writable memory",
                 )
             }
             (_, Attribute::Reduction { op, cluster }) => {

@@ -4,6 +4,9 @@
 //! the next call or return, and they share one end, which hands the wave on. The turn's handle says
 //! which to run. What is needed after a call waits in the shader's frame, unless it can be worked
 //! out again from the arguments.
+//!
+//! Code after a call that may be skipped is in several functions. So that there are never many, a
+//! *join* now and then acts as a call that returns at once.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +25,10 @@ const CALL_MASK: u32 = (1 << handle::CALL_BITS) - 1;
 /// Code that follows several calls is copied for each, so there must be a limit.
 const MAX_INSTRUCTIONS: usize = 1 << 22;
 
+const CALLS_BETWEEN_JOINS: usize = 4;
+
 struct Call {
+    /// The call, or the last instruction before the join.
     at: Value,
     /// The regions around it, the outermost first.
     regions: Vec<Region>,
@@ -66,6 +72,7 @@ impl Plan {
         let (last, mut frame_size) = (last_uses(f), interface.stack_size);
         let (mut calls, mut is_repeatable, mut slots) = (Vec::new(), Vec::new(), BTreeMap::new());
         let (mut regions, mut visible) = (Vec::new(), Vec::<Value>::new());
+        let (mut joined, mut wants_join) = (0, false);
         for value in f.values() {
             let instruction = &f[value];
             let is_constant = instruction.op.is_pure()
@@ -82,21 +89,28 @@ impl Plan {
                     visible.truncate(visible.partition_point(|&it| it < f.target(value).0));
                     regions.pop_if(|_| op == Op::end);
                 }
-                Op::call => {
-                    refuse_if(calls.len() == CALL_MASK as usize, || {
-                        format!("a shader with more than {CALL_MASK} calls")
-                    })?;
-                    visible.retain(|each| last[each.index()] > value);
-                    for &each in visible.iter().filter(|each| !is_repeatable[each.index()]) {
-                        slots.entry(each).or_insert_with(|| {
-                            let end = frame_size + f[each].ty.bytes().max(4);
-                            std::mem::replace(&mut frame_size, end)
-                        });
-                    }
-                    calls.push(Call { at: value, regions: regions.clone(), live: visible.clone() });
-                }
                 Op::constant | Op::undef => {}
                 _ => visible.extend((instruction.ty != Type::Void).then_some(value)),
+            }
+            wants_join |= instruction.op == Op::end
+                && calls.len() >= joined + CALLS_BETWEEN_JOINS
+                && !regions.is_empty();
+            let is_join = wants_join && f[value.plus(1)].op != Op::result;
+            if instruction.op == Op::call || is_join {
+                refuse_if(calls.len() == CALL_MASK as usize, || {
+                    format!("a shader with more than {CALL_MASK} calls")
+                })?;
+                visible.retain(|each| last[each.index()] > value);
+                for &each in visible.iter().filter(|each| !is_repeatable[each.index()]) {
+                    slots.entry(each).or_insert_with(|| {
+                        let end = frame_size + f[each].ty.bytes().max(4);
+                        std::mem::replace(&mut frame_size, end)
+                    });
+                }
+                calls.push(Call { at: value, regions: regions.clone(), live: visible.clone() });
+            }
+            if is_join {
+                (joined, wants_join) = (calls.len(), false);
             }
         }
         let frame_size = frame_size.next_multiple_of(FRAME_ALIGNMENT);
@@ -129,7 +143,7 @@ impl Writer<'_> {
             let again = if f[region.0].op == Op::r#loop { self.m.b.begin_block() } else { end };
             self.targets.insert(region, (end, again));
         }
-        self.sequence(call.at.plus(1));
+        self.carry_on(call.at.plus(1), false);
         for &region in call.regions[1..].iter().rev() {
             if f[region.0].op == Op::r#loop {
                 // The trip has been finished by itself. Later ones are a loop again.
@@ -194,9 +208,21 @@ impl Writer<'_> {
     }
 
     /// Copies the rest of an arm.
-    fn sequence(&mut self, mut value: Value) {
+    fn sequence(&mut self, first: Value) {
+        self.carry_on(first, true);
+    }
+
+    /// Likewise. A function that resumes after a join does not stop there.
+    fn carry_on(&mut self, mut value: Value, mut may_join: bool) {
         let f = self.m.source;
         while self.m.b.is_reachable() {
+            let before = Value::from_u32(value.as_u32() - 1);
+            if std::mem::replace(&mut may_join, true)
+                && let Some([back, stack]) = self.suspend(before)
+            {
+                let nothing = self.m.b.undef(Type::B32);
+                return self.m.b.exit(self.end, &[back, stack, nothing, nothing, nothing, nothing]);
+            }
             self.m.enter(value);
             match f[value].op {
                 Op::block | Op::r#if | Op::r#loop => {
@@ -229,15 +255,20 @@ impl Writer<'_> {
         }
     }
 
+    /// If a function resumes after `at`, saves what that needs. Gives its handle and its stack.
+    fn suspend(&mut self, at: Value) -> Option<[Value; 2]> {
+        let plan = self.plan;
+        let index = plan.calls.binary_search_by_key(&at, |call| call.at).ok()?;
+        self.save(&plan.calls[index]);
+        let back = self.m.b.with_constant(Op::ior, self.own, index as u64 + 1);
+        Some([back, self.m.b.with_constant(Op::iadd, self.base, plan.frame_size.into())])
+    }
+
     fn call(&mut self, value: Value) {
-        let (plan, mut stack) = (self.plan, self.base);
-        if let Ok(index) = plan.calls.binary_search_by_key(&value, |call| call.at) {
-            self.save(&plan.calls[index]);
-            let b = &mut *self.m.b;
-            let back = b.with_constant(Op::ior, self.own, index as u64 + 1);
-            store_dword(b, self.base, plan.frame_size, back);
-            stack = b.with_constant(Op::iadd, self.base, plan.frame_size.into());
-        }
+        let stack = self.suspend(value).map_or(self.base, |[back, stack]| {
+            store_dword(self.m.b, self.base, self.plan.frame_size, back);
+            stack
+        });
         let (mut handed, b) = (self.m.operands(value), &mut *self.m.b);
         let record = handed.pop().expect("a call has a record");
         handed.insert(1, stack);

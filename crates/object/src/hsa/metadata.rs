@@ -37,6 +37,9 @@ pub struct Metadata {
     pub max_flat_workgroup_size: u32,
     #[serde(rename = ".reqd_workgroup_size", default, skip_serializing_if = "Option::is_none")]
     pub reqd_workgroup_size: Option<[u32; 3]>,
+    /// 1 if the grid must be made of whole workgroups.
+    #[serde(rename = ".uniform_work_group_size", default, skip_serializing_if = "Option::is_none")]
+    pub uniform_work_group_size: Option<u32>,
     #[serde(rename = ".sgpr_count")]
     pub sgpr_count: u32,
     #[serde(rename = ".vgpr_count")]

@@ -1,6 +1,6 @@
 //! Decides whether a loop is better as a copy of its body for each trip.
 
-use realgar_ir::{Hint, Op, Region, Spaces};
+use realgar_ir::{Attribute, Function, Hint, Op, Region, Spaces, Value};
 
 use super::trips::{Runner, Trips};
 use super::{Copier, Source};
@@ -29,6 +29,14 @@ pub(super) fn trips(c: &mut Copier, source: &Source, region: Region) -> Option<T
         .filter(|trips| has_room || trips.len() <= 2)
 }
 
+/// What is only pointed to stays in memory, however it is indexed.
+fn is_private_variable(function: &Function, deref: Value) -> bool {
+    matches!(
+        function[function.deref_root(deref)].attribute,
+        Attribute::Root { space: Spaces::PRIVATE, .. }
+    )
+}
+
 /// The trips of a loop that is worth unrolling, and its size afterwards. The loops inside it are
 /// judged as in its first trip.
 fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips, usize)> {
@@ -44,7 +52,7 @@ fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips,
     for value in source.work(region.0.plus(1), function.end(region)) {
         let operands = function.operands(value);
         match function[value].op {
-            Op::deref_index if !frees_array && function.spaces(value) == Spaces::PRIVATE => {
+            Op::deref_index if !frees_array && is_private_variable(function, value) => {
                 frees_array = runner.becomes_constant(operands[1])
             }
             Op::load_deref
@@ -59,7 +67,8 @@ fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips,
                 Some((_, inner)) => (size, resume) = (size + inner, function.end(Region(value))),
                 None => has_loops = true,
             },
-            Op::call => has_loops = true,
+            // All that follows a call is copied too, when the shader is split there.
+            Op::call if count > 1 => return None,
             _ => {}
         }
         let is_free = matches!(
@@ -69,7 +78,7 @@ fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips,
         size += usize::from(value > resume && !is_free);
     }
     budget = if frees_array { budget.max(WITH_ARRAYS) } else { budget };
-    // Copies of a loop or of a call gain nothing, unless they put an array in registers.
+    // Copies of a loop gain nothing, unless they put an array in registers.
     let is_worthwhile =
         count <= budget.trips && count * size <= budget.size && (frees_array || !has_loops);
     (is_worthwhile || count <= 1).then_some((trips, count * size))

@@ -155,15 +155,21 @@ impl Survey {
                     usage.is_read |= op != Op::store_deref;
                     usage.is_written |= op != Op::load_deref;
                 }
-                Op::load_deref | Op::store_deref | Op::deref_address => {
+                Op::load_deref
+                | Op::store_deref
+                | Op::deref_address
+                | Op::deref_mode_is
+                | Op::deref_atomic
+                | Op::deref_atomic_swap => {
                     let Some(path) = Path::of(function, operands[0]) else { continue };
                     let usage = &mut usages[path.variable.as_u32() as usize];
                     usage.accesses.push((value, arm_end));
                     usage.choices =
                         usage.choices.max(if path.indices.is_empty() { 0 } else { path.choices() });
-                    usage.escapes |= function[value]
-                        .memory()
-                        .is_none_or(|memory| memory.access.contains(Access::VOLATILE));
+                    usage.escapes |= !matches!(op, Op::load_deref | Op::store_deref)
+                        || function[value]
+                            .memory()
+                            .is_none_or(|memory| memory.access.contains(Access::VOLATILE));
                 }
                 _ => {}
             }

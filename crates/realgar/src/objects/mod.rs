@@ -10,20 +10,16 @@ macro_rules! same_variant {
     };
 }
 
+mod kernel;
 mod registers;
 mod stages;
 
-use realgar_ir::abi::{self, Abi, Content, Interface, RegisterFile};
-use realgar_object::hsa::{self, KernelDescriptor, ShaderArgument, UserSgpr};
+use realgar_ir::Spaces;
+use realgar_ir::abi::{self, Abi, Content, RegisterFile};
 
-use realgar_object::{Code, vulkan};
+use realgar_object::{Code, hsa, vulkan};
 
 use crate::Compiled;
-
-const POINTER_SIZE: u32 = 8;
-const KERNARG_ALIGNMENT: u32 = 16;
-/// A runtime writes all the hidden arguments of a kernel that has any.
-const HIDDEN_ARGUMENTS_SIZE: u32 = 256;
 
 pub fn write(compiled: &Compiled) -> Vec<u8> {
     let (interface, gpu) = (&compiled.shader.interface, compiled.target.gpu());
@@ -34,12 +30,13 @@ pub fn write(compiled: &Compiled) -> Vec<u8> {
         text: &text,
         size: compiled.binary.size,
         constants: &interface.constant_data,
+        writes_constants: compiled.shader.variables.values().any(|it| it.space == Spaces::GLOBAL),
     };
     match interface.abi {
         Abi::Vulkan => vulkan::write(&code, &description(compiled)),
         Abi::Hsa => {
-            let metadata = metadata(compiled);
-            hsa::write(&code, gpu, kernel_descriptor(compiled, &metadata), metadata)
+            let metadata = kernel::metadata(compiled);
+            hsa::write(&code, gpu, kernel::descriptor(compiled, &metadata), metadata)
         }
     }
 }
@@ -93,90 +90,5 @@ fn description(compiled: &Compiled) -> vulkan::Description {
         push_constant_size: interface.push_constant_size,
         arguments: interface.arguments.values().map(argument).collect(),
         bindings: interface.bindings.iter().map(binding).collect(),
-    }
-}
-
-fn kernel_arguments(interface: &Interface) -> Vec<hsa::Argument> {
-    let argument = |name: Option<ShaderArgument>, offset, size, kind: &str| hsa::Argument {
-        name: name.map(ShaderArgument::name),
-        offset,
-        size,
-        value_kind: kind.into(),
-        address_space: (kind == "global_buffer").then(|| "global".into()),
-        pointee_align: None,
-    };
-    let mut all = Vec::new();
-    for (row, index) in
-        interface.bindings.iter().flat_map(|row| (0..row.count).map(move |index| (row, index)))
-    {
-        let (buffer, offset) = ([row.set, row.binding, index], row.offset + index * row.stride);
-        all.push(argument(
-            Some(ShaderArgument::Address(buffer)),
-            offset,
-            POINTER_SIZE,
-            "global_buffer",
-        ));
-        all.push(argument(
-            Some(ShaderArgument::Size(buffer)),
-            offset + POINTER_SIZE,
-            POINTER_SIZE,
-            "by_value",
-        ));
-    }
-    let (offset, size) = (interface.push_constant_offset, interface.push_constant_size);
-    all.extend(
-        (size > 0).then(|| argument(Some(ShaderArgument::PushConstants), offset, size, "by_value")),
-    );
-    for (axis, offset) in ["x", "y", "z"]
-        .into_iter()
-        .zip(interface.hidden_argument_offset.into_iter().flat_map(|first| (first..).step_by(4)))
-    {
-        all.push(argument(None, offset, 4, &format!("hidden_block_count_{axis}")));
-    }
-    all
-}
-
-fn metadata(compiled: &Compiled) -> hsa::Metadata {
-    let (shader, statistics) = (&compiled.shader, compiled.binary.statistics);
-    let interface = &shader.interface;
-    let explicit_size = interface.push_constant_offset + interface.push_constant_size;
-    hsa::Metadata {
-        name: shader.name.clone(),
-        symbol: hsa::descriptor_symbol(&shader.name),
-        args: kernel_arguments(interface),
-        kernarg_segment_size: interface
-            .hidden_argument_offset
-            .map_or(explicit_size, |offset| offset + HIDDEN_ARGUMENTS_SIZE),
-        kernarg_segment_align: KERNARG_ALIGNMENT,
-        group_segment_fixed_size: interface.shared_size,
-        private_segment_fixed_size: statistics.scratch,
-        uses_dynamic_stack: false,
-        wavefront_size: compiled.target.lanes(),
-        max_flat_workgroup_size: shader.invocations(),
-        reqd_workgroup_size: Some(shader.workgroup_size),
-        sgpr_count: compiled.sgprs(),
-        vgpr_count: statistics.counts.vgprs,
-        sgpr_spill_count: statistics.spilled_sgprs,
-        vgpr_spill_count: statistics.spilled_vgprs,
-    }
-}
-
-fn kernel_descriptor(compiled: &Compiled, metadata: &hsa::Metadata) -> KernelDescriptor {
-    let wave_size = if compiled.target.is_wave64() { 0 } else { KernelDescriptor::WAVE32 };
-    let user_sgpr = |row: &abi::Argument| match row.content {
-        Content::KernelArguments => Some(UserSgpr::KernargPointer),
-        Content::ScratchBase => [UserSgpr::PrivateSegmentBuffer, UserSgpr::FlatScratchInit]
-            .into_iter()
-            .find(|each| each.count() == row.dwords as usize),
-        _ => None,
-    };
-    let user_sgprs = compiled.shader.interface.arguments.values().filter_map(user_sgpr);
-    KernelDescriptor {
-        group_segment_size: metadata.group_segment_fixed_size,
-        private_segment_size: metadata.private_segment_fixed_size,
-        kernarg_size: metadata.kernarg_segment_size,
-        entry_offset: 0,
-        registers: registers::of(compiled),
-        properties: user_sgprs.map(UserSgpr::property).sum::<u16>() | wave_size,
     }
 }

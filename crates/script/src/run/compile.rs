@@ -102,10 +102,7 @@ pub fn programs(script: &Script, options: &Options, engine: Engine) -> Result<Ve
             }
             false => pipeline(&own, linkage.as_ref(), engine),
         };
-        programs.extend(compiled.map_err(|error| match error.kind() {
-            ErrorKind::Unsupported => Error::Unsupported(error.to_string()),
-            _ => failed(error),
-        })?);
+        programs.extend(compiled?);
     }
     Ok(programs)
 }
@@ -118,5 +115,14 @@ impl Shader {
         let given = self.specialization.iter().map(|(&id, &bits)| (id, Specialization::Bits(bits)));
         options.specializations.extend(given);
         options
+    }
+}
+
+impl From<realgar::Error> for Error {
+    fn from(error: realgar::Error) -> Self {
+        match error.kind() {
+            ErrorKind::Unsupported => Error::Unsupported(error.to_string()),
+            _ => failed(error),
+        }
     }
 }

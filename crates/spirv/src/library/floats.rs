@@ -1,6 +1,6 @@
 //! Simple functions of floats, and conversions.
 
-use realgar_ir::{Builder, Flags, Op, Type, Value};
+use realgar_ir::{Builder, Flags, Op, Type, Value, float};
 
 const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 /// Past this, scaling any half overflows or underflows.
@@ -32,6 +32,25 @@ pub fn is_infinite(b: &mut Builder, x: Value) -> Value {
     b.flags |= Flags::STRICT;
     let size = b.fabs(x);
     b.with_float(Op::feq, size, f64::INFINITY)
+}
+
+pub fn is_finite(b: &mut Builder, x: Value) -> Value {
+    b.flags |= Flags::STRICT;
+    let size = b.fabs(x);
+    b.with_float(Op::flt, size, f64::INFINITY)
+}
+
+pub fn is_normal(b: &mut Builder, x: Value) -> Value {
+    let (ty, size) = (b.type_of(x), b.fabs(x));
+    let infinity = float::from_host(ty, f64::INFINITY);
+    let least = infinity & infinity.wrapping_neg();
+    let above = b.with_constant(Op::isub, size, least);
+    b.with_constant(Op::ult, above, infinity - least)
+}
+
+pub fn is_unordered(b: &mut Builder, x: Value, y: Value) -> Value {
+    let [x, y] = [x, y].map(|each| is_nan(b, each));
+    b.ior(x, y)
 }
 
 /// The size of `size`, which must not be negative, with the sign of `sign`.

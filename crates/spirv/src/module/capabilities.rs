@@ -47,9 +47,16 @@ const SUPPORTED: &[Capability] = &[
     Geometry, Tessellation,
 ];
 
-pub fn require(number: u32) -> Result<Capability> {
+#[rustfmt::skip]
+const OF_KERNELS: &[Capability] = &[
+    Kernel, Addresses, GenericPointer, Vector16, Groups, SubgroupDispatch, BitInstructions,
+    SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, OptNoneEXT,
+];
+
+pub fn require(number: u32, is_kernel: bool) -> Result<Capability> {
     match Capability::from_u32(number) {
         Some(capability) if SUPPORTED.contains(&capability) => Ok(capability),
+        Some(capability) if is_kernel && OF_KERNELS.contains(&capability) => Ok(capability),
         Some(AtomicStorage) => Err(unsupported("the capability AtomicStorage of OpenGL's SPIR-V")),
         Some(capability) => Err(unsupported(format_args!("the capability {capability:?}"))),
         None => Err(unsupported(format_args!("capability {number}"))),

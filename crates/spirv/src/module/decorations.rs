@@ -92,6 +92,11 @@ impl Decorated<'_> {
         self.0.iter().find(|row| row.decoration == decoration as u32).map(|row| row.argument)
     }
 
+    /// For a decoration that can be given several times.
+    pub fn has_with(self, decoration: Decoration, argument: u32) -> bool {
+        self.0.iter().any(|row| (row.decoration, row.argument) == (decoration as u32, argument))
+    }
+
     #[inline]
     pub fn has(self, decoration: Decoration) -> bool {
         self.get(decoration).is_some()

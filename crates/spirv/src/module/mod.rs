@@ -8,7 +8,7 @@ mod instruction;
 
 use realgar_ir::Stage;
 use rustc_hash::FxHashMap;
-use spirv::{ExecutionModel, Op};
+use spirv::{AddressingModel, Decoration, ExecutionModel, LinkageType, Op};
 
 use self::contents::Contents;
 pub use self::decorations::{Decorated, Decorations};
@@ -42,6 +42,9 @@ pub struct Module<'a> {
     pub globals: Vec<Instruction<'a>>,
     /// Where each function starts.
     pub functions: FxHashMap<u32, usize>,
+    /// The name of each function and variable that another module is to define.
+    pub imports: FxHashMap<u32, String>,
+    pub has_other_entries: bool,
     pub contents: Contents,
 }
 
@@ -107,7 +110,7 @@ fn choose_entry(mut entries: Vec<EntryPoint>, wanted: Option<&str>) -> Result<En
 
 fn stage_of(model: ExecutionModel) -> Result<Stage> {
     match model {
-        ExecutionModel::GLCompute => Ok(Stage::Compute),
+        ExecutionModel::GLCompute | ExecutionModel::Kernel => Ok(Stage::Compute),
         ExecutionModel::Vertex => Ok(Stage::Vertex),
         ExecutionModel::Fragment => Ok(Stage::Fragment),
         ExecutionModel::RayGenerationKHR => Ok(Stage::RayGeneration),
@@ -126,7 +129,8 @@ impl<'a> Module<'a> {
         if bound > MAX_BOUND {
             return Err(unsupported(format_args!("an id bound above {MAX_BOUND}")));
         }
-        let entry = choose_entry(entry_points(words)?, entry)?;
+        let entries = entry_points(words)?;
+        let (has_other_entries, entry) = (entries.len() > 1, choose_entry(entries, entry)?);
         let mut module = Self {
             words,
             bound: bound as usize,
@@ -137,6 +141,8 @@ impl<'a> Module<'a> {
             names: FxHashMap::default(),
             globals: Vec::new(),
             functions: FxHashMap::default(),
+            imports: FxHashMap::default(),
+            has_other_entries,
             contents: Contents::default(),
         };
         let mut position = HEADER_WORDS;
@@ -148,15 +154,30 @@ impl<'a> Module<'a> {
         Ok(module)
     }
 
+    pub fn is_kernel(&self) -> bool {
+        self.entry.model == ExecutionModel::Kernel
+    }
+
     /// Files an instruction, and gives the position of the next one outside a function.
     fn add(&mut self, instruction: Instruction<'a>) -> Result<usize> {
         match instruction.op {
-            Op::Capability => {
-                self.contents.add_capability(capabilities::require(instruction.word(0)?)?)
-            }
+            Op::Capability => self
+                .contents
+                .add_capability(capabilities::require(instruction.word(0)?, self.is_kernel())?),
             Op::ExecutionMode | Op::ExecutionModeId => {
                 self.modes
                     .extend((instruction.word(0)? == self.entry.function).then_some(instruction));
+            }
+            Op::Decorate if instruction.word(1)? == Decoration::LinkageAttributes as u32 => {
+                if instruction.operands.last() == Some(&(LinkageType::Import as u32)) {
+                    self.imports.insert(instruction.word(0)?, instruction.string(2));
+                }
+            }
+            Op::MemoryModel
+                if self.is_kernel()
+                    && instruction.word(0)? != AddressingModel::Physical64 as u32 =>
+            {
+                return Err(unsupported("a kernel whose addresses do not have 64 bits"));
             }
             Op::Decorate | Op::MemberDecorate | Op::GroupDecorate | Op::GroupMemberDecorate => {
                 self.decorations.add(instruction)?;

@@ -97,6 +97,15 @@ fn recipe(op: Op) -> Option<Recipe> {
         Op::QuantizeToF16 => Unary(floats::quantize),
         Op::IsNan => Unary(floats::is_nan),
         Op::IsInf => Unary(floats::is_infinite),
+        Op::IsFinite => Unary(floats::is_finite),
+        Op::IsNormal => Unary(floats::is_normal),
+        Op::SignBitSet => Unary(|b, x| b.with_constant(Ir::ilt, x, 0)),
+        Op::LessOrGreater => Same(Ir::fne),
+        Op::Ordered => Binary(|b, x, y| {
+            let is_unordered = floats::is_unordered(b, x, y);
+            b.inot(is_unordered)
+        }),
+        Op::Unordered => Binary(floats::is_unordered),
 
         Op::LogicalEqual => Compare(Ir::ixor, false, true),
         Op::IEqual => Same(Ir::ieq),
@@ -140,6 +149,11 @@ impl Translator<'_> {
         let [ty, id, first] = instruction.fixed().map_err(|_| unsupported("the instruction"))?;
         let ty = self.ty(ty).map_err(|_| unsupported("the instruction"))?;
         self.set_flags(id, ty, first);
+        if self.has_kernel_floats
+            && let Some(scalars) = self.precise(instruction, ty)?
+        {
+            return self.define(id, ty, &scalars);
+        }
         let scalars = match self.rounded(instruction.op, id)?.or(recipe(instruction.op)) {
             Some(recipe) => self.componentwise(recipe, ty, instruction.rest(2))?,
             None => self.across_components(instruction, ty)?,

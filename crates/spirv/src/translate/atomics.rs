@@ -59,13 +59,12 @@ impl Translator<'_> {
         Ok(())
     }
 
-    pub(super) fn atomic(&mut self, instruction: Instruction) -> Result {
-        let is_store = instruction.op == Op::AtomicStore;
-        let body =
-            Instruction { operands: instruction.rest(if is_store { 0 } else { 2 }), ..instruction };
-        let [pointer, scope, semantics] = body.fixed()?;
-        let pointer = self.pointer(pointer)?;
-        let ty = self.types[pointer.ty].scalar;
+    pub(super) fn atomic_ordering(
+        &mut self,
+        pointer: Pointer,
+        scope: u32,
+        semantics: u32,
+    ) -> Result<Barrier> {
         let space = match pointer.root {
             _ if self.count(pointer.ty)? != 1 => None,
             Root::Texel(_) => Some(Spaces::IMAGE),
@@ -78,7 +77,22 @@ impl Translator<'_> {
         let space = space.ok_or_else(|| invalid("an atomic needs a scalar in memory"))?;
         let mut ordering = self.ordering(scope, semantics)?;
         // An atomic always orders the kind of memory that it is in.
-        ordering.spaces |= if space.may_be(Spaces::DEVICE) { Spaces::DEVICE } else { space };
+        ordering.spaces |= if space.may_be(Spaces::DEVICE) {
+            Spaces::DEVICE | space & Spaces::SHARED
+        } else {
+            space - Spaces::PRIVATE
+        };
+        Ok(ordering)
+    }
+
+    pub(super) fn atomic(&mut self, instruction: Instruction) -> Result {
+        let is_store = instruction.op == Op::AtomicStore;
+        let body =
+            Instruction { operands: instruction.rest(if is_store { 0 } else { 2 }), ..instruction };
+        let [pointer, scope, semantics] = body.fixed()?;
+        let pointer = self.pointer(pointer)?;
+        let ty = self.types[pointer.ty].scalar;
+        let ordering = self.atomic_ordering(pointer, scope, semantics)?;
         self.b.barrier(Barrier { acquire: false, ..ordering });
         let (op, values) = self.atomic_operands(body, pointer.ty)?;
         let old = match pointer.root {
@@ -120,7 +134,12 @@ impl Translator<'_> {
         Ok(((body.op != Op::AtomicStore).then(|| update(body.op)), smallvec![value]))
     }
 
-    fn memory_atomic(&mut self, pointer: Pointer, op: Option<AtomicOp>, values: &[Value]) -> Value {
+    pub(super) fn memory_atomic(
+        &mut self,
+        pointer: Pointer,
+        op: Option<AtomicOp>,
+        values: &[Value],
+    ) -> Value {
         let ty = self.types[pointer.ty].scalar;
         let access = pointer.access | Access::VOLATILE | Access::COHERENT;
         let (place, memory) = self.place(pointer, Leaf { ty, offset: 0, access });

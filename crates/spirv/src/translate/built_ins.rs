@@ -89,8 +89,9 @@ impl Translator<'_> {
         Some(scalars)
     }
 
-    fn built_in(&mut self, built_in: BuiltIn) -> Result<Scalars> {
+    pub(super) fn built_in(&mut self, built_in: BuiltIn) -> Result<Scalars> {
         let of_stage = match self.shader.stage {
+            Stage::Compute if self.module.is_kernel() => self.kernel_built_in(built_in),
             Stage::Compute => None,
             Stage::Vertex | Stage::Fragment => self.graphics_built_in(built_in),
             _ => self.ray_built_in(built_in),

@@ -16,6 +16,7 @@ impl Translator<'_> {
         for &instruction in &self.module.globals {
             self.declare(instruction).map_err(|error| instruction.blame(error))?;
             match (instruction.op, instruction.operands) {
+                (Op::Variable, _) if self.module.is_kernel() => {}
                 (Op::Variable, &[_, id, _, value]) => initializers.push((id, value)),
                 (Op::ConstantComposite | Op::SpecConstantComposite, &[_, id, ..])
                     if self.module.decorations.of(id).get(Decoration::BuiltIn)
@@ -50,12 +51,24 @@ impl Translator<'_> {
             | TypeSampler
             | TypeSampledImage
             | TypeAccelerationStructureKHR
-            | TypeRayQueryKHR => {
+            | TypeRayQueryKHR
+            | TypeEvent => {
                 let ty = self.declare_type(instruction)?;
                 self.set(instruction.word(0)?, Entry::Type(ty))
             }
             Constant | ConstantTrue | ConstantFalse | SpecConstant | SpecConstantTrue
             | SpecConstantFalse | ConstantNull => self.declare_constant(instruction),
+            // An address is made only where it is used.
+            ConstantComposite | SpecConstantComposite
+                if instruction.rest(2).iter().any(|&part| {
+                    matches!(self.entry(part), Entry::Pointer(..) | Entry::Refused(..))
+                }) =>
+            {
+                self.set(
+                    instruction.word(1)?,
+                    Entry::Refused(StorageClass::UniformConstant, self.ty(instruction.word(0)?)?),
+                )
+            }
             ConstantComposite | SpecConstantComposite => {
                 self.composite(Instruction { op: CompositeConstruct, ..instruction })
             }
@@ -70,6 +83,7 @@ impl Translator<'_> {
                 let operands = &[&[ty, id], instruction.rest(3)].concat();
                 self.dispatch(Instruction { op, operands, ..instruction })
             }
+            Variable if self.module.is_kernel() => self.program_variable(instruction),
             Variable => self.declare_variable(instruction),
             ExtInstImport => self.set(
                 instruction.word(0)?,
@@ -102,6 +116,10 @@ impl Translator<'_> {
                 };
                 self.types.simple(Kind::Scalar { number }, scalar)
             }
+            // A copy has ended once it has been started, so its event says nothing.
+            Op::TypeEvent => {
+                self.types.simple(Kind::Scalar { number: Number::Uint }, ir::Type::B64)
+            }
             Op::TypeImage => self.image_type(instruction),
             Op::TypeSampler => self.types.simple(Kind::Sampler, ir::Type::Void),
             Op::TypeSampledImage => match self.types[self.ty(instruction.word(1)?)?].kind {
@@ -129,6 +147,7 @@ impl Translator<'_> {
                 let kind = Kind::Pointer { class, pointee, stride };
                 match self.entry(id) {
                     Entry::Type(forward) => Ok(self.types.complete(forward, kind)),
+                    _ if self.module.is_kernel() => self.types.simple(kind, ir::Type::B64),
                     _ => self.types.simple(kind, address_type(class)),
                 }
             }

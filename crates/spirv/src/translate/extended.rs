@@ -15,6 +15,7 @@ use crate::{Result, invalid, unsupported};
 #[derive(Clone, Copy)]
 pub enum Set {
     Glsl,
+    OpenCl,
     Trinary,
     Ignored,
 }
@@ -23,6 +24,7 @@ impl Set {
     pub fn named(name: &str) -> Result<Self> {
         match name {
             "GLSL.std.450" => Ok(Self::Glsl),
+            "OpenCL.std" => Ok(Self::OpenCl),
             "SPV_AMD_shader_trinary_minmax" => Ok(Self::Trinary),
             "OpenCL.DebugInfo.100" | "DebugInfo" => Ok(Self::Ignored),
             _ if name.starts_with("NonSemantic.") => Ok(Self::Ignored),
@@ -91,6 +93,9 @@ impl Translator<'_> {
         let [ty, id, set, number] = instruction.fixed()?;
         match self.entry(set) {
             Entry::Import(Set::Glsl) => {}
+            Entry::Import(Set::OpenCl) if self.module.is_kernel() => {
+                return self.opencl(instruction);
+            }
             Entry::Import(Set::Trinary) => return self.trinary(instruction),
             Entry::Import(Set::Ignored) => return Ok(()),
             _ => return Err(invalid(format_args!("%{set} is not an instruction set"))),

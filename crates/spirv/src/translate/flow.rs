@@ -26,6 +26,7 @@ struct Frame {
 
 impl Frame {
     fn is_jump(&self, block: usize) -> bool {
+        let block = self.graph.blocks[block].hub.unwrap_or(block);
         self.loops[block].is_some() || self.graph.blocks[block].is_label
     }
 }
@@ -36,6 +37,9 @@ type Next = Option<(usize, Scalars)>;
 impl Translator<'_> {
     pub(super) fn call(&mut self, instruction: Instruction) -> Result {
         let [ty, id, function] = instruction.fixed()?;
+        if let Some(name) = self.module.imports.get(&function) {
+            return self.imported(name, instruction);
+        }
         let line = self.b.line;
         let results = self.inline(function, instruction.rest(3))?;
         self.b.line = line;
@@ -54,7 +58,7 @@ impl Translator<'_> {
             return Err(invalid("the number of arguments is wrong"));
         }
         for (&parameter, &argument) in graph.parameters.iter().zip(arguments) {
-            self.copy(parameter, argument)?;
+            self.pass(parameter, argument)?;
         }
         let unopened = vec![None; graph.blocks.len()];
         let mut frame = Frame {
@@ -70,14 +74,14 @@ impl Translator<'_> {
         Ok(self.b.end().collect())
     }
 
-    fn graph(&mut self, function: u32) -> Result<Rc<Graph>> {
+    pub(super) fn graph(&mut self, function: u32) -> Result<Rc<Graph>> {
         if let Some(graph) = self.graphs.get(&function) {
             return Ok(graph.clone());
         }
         let position = self.module.functions.get(&function);
         let position =
             *position.ok_or_else(|| invalid(format_args!("%{function} is not a function")))?;
-        let graph = Rc::new(Graph::new(self.module.words, position)?);
+        let graph = Rc::new(Graph::new(self.module.words, position, !self.module.is_kernel())?);
         self.graphs.insert(function, graph.clone());
         Ok(graph)
     }
@@ -103,22 +107,30 @@ impl Translator<'_> {
     fn looping(&mut self, frame: &mut Frame, index: usize, initial: &[Value]) -> Result<Next> {
         let graph = frame.graph.clone();
         let block = &graph.blocks[index];
+        let (inside, after) = block.labels.split_at(block.labels.len() - block.labels_after);
+        for &label in after.iter().skip(1).rev() {
+            frame.exits[label] = Some(self.b.begin_block());
+        }
         let (region, parameters) =
             self.b.begin_loop(initial, block.merge.map_or(Hint::None, |merge| merge.hint));
-        let is_merge =
-            |&label: &usize| block.merge.is_some_and(|merge| merge.block == graph.blocks[label].id);
-        let (after, inside) = match block.labels.split_last() {
-            Some((last, others)) if is_merge(last) => (Some(*last), others),
-            _ => (None, &block.labels[..]),
-        };
         frame.loops[index] = Some(region);
-        after.inspect(|&label| frame.exits[label] = Some(region));
+        after.first().inspect(|&&label| frame.exits[label] = Some(region));
         self.graphics.loops += 1;
         let next = self.block(frame, block, &parameters.collect::<Scalars>(), inside)?;
         self.sequence(frame, next)?;
         self.graphics.loops -= 1;
         frame.loops[index] = None;
-        Ok(self.close(frame, after))
+        let next = self.close(frame, after.first().copied());
+        self.follow(frame, next, after.get(1..).unwrap_or_default())
+    }
+
+    /// Writes `next`, and then all but the last of `labels`, whose regions are open.
+    fn follow(&mut self, frame: &mut Frame, mut next: Next, labels: &[usize]) -> Result<Next> {
+        for &label in labels {
+            self.sequence(frame, next)?;
+            next = self.close(frame, Some(label));
+        }
+        Ok(next)
     }
 
     /// Ends the innermost region, and gives the label that follows it, if anything reaches that.
@@ -136,6 +148,9 @@ impl Translator<'_> {
         incoming: &[Value],
         labels: &[usize],
     ) -> Result<Next> {
+        if !block.entries.is_empty() {
+            return self.hub(frame, block, incoming, labels);
+        }
         self.body(block, incoming)?;
         if !self.b.is_reachable() {
             return Ok(None);
@@ -155,14 +170,38 @@ impl Translator<'_> {
         for &label in labels[usize::from(own.is_some())..].iter().rev() {
             frame.exits[label] = Some(self.b.begin_block());
         }
-        let mut next = self
+        let next = self
             .terminate(frame, block, terminator, own)
             .map_err(|error| terminator.blame(error))?;
-        for &label in &labels[usize::from(own.is_some())..] {
-            self.sequence(frame, next)?;
-            next = self.close(frame, Some(label));
+        self.follow(frame, next, &labels[usize::from(own.is_some())..])
+    }
+
+    /// Goes to the entry that the first value names. The others are for the phis of each in turn.
+    fn hub(
+        &mut self,
+        frame: &mut Frame,
+        hub: &Block,
+        incoming: &[Value],
+        labels: &[usize],
+    ) -> Result<Next> {
+        for &label in labels.iter().rev() {
+            frame.exits[label] = Some(self.b.begin_block());
         }
-        Ok(next)
+        let (graph, mut rest) = (frame.graph.clone(), &incoming[1..]);
+        for (&entry, number) in hub.entries.iter().zip(0..) {
+            let count = self.phi_values(None, &graph.blocks[entry])?.len();
+            let next = Some((entry, rest.split_off(..count).unwrap_or_default().into()));
+            if Some(&entry) == hub.entries.last() {
+                return self.follow(frame, next, labels);
+            }
+            let is_wanted = self.b.with_constant(ir::Op::ieq, incoming[0], number);
+            let region = self.b.begin_if(is_wanted, Hint::None);
+            self.sequence(frame, next)?;
+            self.b.begin_else();
+            self.b.exit(region, &[]);
+            self.b.end();
+        }
+        unreachable!("a hub has entries")
     }
 
     /// If a branch can be a `demote` instead, makes that, and gives where all lanes then go.
@@ -230,8 +269,15 @@ impl Translator<'_> {
 
     /// Jumps to `target`, or else gives it as the block to write next.
     fn branch(&mut self, frame: &Frame, from: &Block, target: u32) -> Result<Next> {
-        let index = frame.graph.index(target)?;
-        let values = self.phi_values(from, &frame.graph.blocks[index])?;
+        let (blocks, target) = (&frame.graph.blocks, frame.graph.index(target)?);
+        let (index, mut values) = (blocks[target].hub.unwrap_or(target), Scalars::new());
+        if index == target {
+            values = self.phi_values(Some(from), &blocks[target])?;
+        }
+        for (&entry, number) in blocks[index].entries.iter().zip(0..) {
+            values.extend(self.phi_values((entry == target).then_some(from), &blocks[entry])?);
+            values.insert_many(0, (entry == target).then(|| self.b.u32(number)));
+        }
         match (frame.loops[index], frame.exits[index]) {
             (Some(region), _) => self.b.continue_loop(region, &values),
             (_, Some(region)) => self.b.exit(region, &values),
@@ -241,12 +287,16 @@ impl Translator<'_> {
         Ok(None)
     }
 
-    fn phi_values(&mut self, from: &Block, to: &Block) -> Result<Scalars> {
+    /// They are undefined if the branch is not to this block.
+    fn phi_values(&mut self, from: Option<&Block>, to: &Block) -> Result<Scalars> {
         let (mut values, mut position) = (Scalars::new(), to.start);
         loop {
             let instruction = Instruction::at(self.module.words, position)?;
-            match instruction.op {
-                Op::Phi => {
+            match (instruction.op, from) {
+                (Op::Phi, None) => {
+                    values.extend(self.filled(self.ty(instruction.word(0)?)?, ir::Builder::undef)?)
+                }
+                (Op::Phi, Some(from)) => {
                     let pair = instruction
                         .rest(2)
                         .as_chunks()
@@ -257,7 +307,7 @@ impl Translator<'_> {
                         pair.ok_or_else(|| instruction.blame(invalid("a predecessor is missing")))?;
                     values.extend(self.value(*value)?);
                 }
-                Op::Line | Op::NoLine | Op::ExtInst => {}
+                (Op::Line | Op::NoLine | Op::ExtInst, _) => {}
                 _ => return Ok(values),
             }
             position = instruction.end();

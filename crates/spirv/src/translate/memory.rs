@@ -19,16 +19,18 @@ struct Run {
     count: usize,
 }
 
+/// Whether memory operands state an alignment.
+fn is_aligned(words: &[u32]) -> bool {
+    words.first().is_some_and(|mask| mask & Operands::ALIGNED.bits() != 0)
+}
+
 /// Applies the memory operands at the start of `words`, and gives the words after them.
-fn apply_operands<'a>(pointer: &mut Pointer, words: &'a [u32]) -> &'a [u32] {
+pub fn apply_operands<'a>(pointer: &mut Pointer, words: &'a [u32]) -> &'a [u32] {
     let [mask, rest @ ..] = words else { return words };
     let mask = Operands::from_bits_retain(*mask);
     let reaches_others = Operands::MAKE_POINTER_AVAILABLE | Operands::MAKE_POINTER_VISIBLE;
-    if let Some(&bytes) = rest
-        .first()
-        .filter(|&&bytes| mask.contains(Operands::ALIGNED) && bytes > pointer.alignment.bytes())
-    {
-        pointer.alignment = Alignment::of(bytes);
+    if let Some(&bytes) = rest.first().filter(|_| mask.contains(Operands::ALIGNED)) {
+        pointer.align(bytes);
     }
     for (operands, access) in [
         (Operands::VOLATILE, Access::VOLATILE | Access::COHERENT),
@@ -53,6 +55,13 @@ impl Translator<'_> {
                 let source = self.marked(second, self.marked(instruction.word(2)?, source));
                 return self.define_pointer(second, self.ty(first)?, source);
             }
+            if self.module.is_kernel() {
+                source = Pointer {
+                    ty: self.ty(first)?,
+                    may_be_unaligned: is_aligned(instruction.rest(3)),
+                    ..source
+                };
+            }
             apply_operands(&mut source, instruction.rest(3));
             let scalars = self.load(source)?;
             return self.define(second, self.ty(first)?, &scalars);
@@ -60,6 +69,13 @@ impl Translator<'_> {
         let mut target = self.pointer(first)?;
         if self.types.is_opaque(target.ty) {
             return self.hold(target, second);
+        }
+        if self.module.is_kernel() && instruction.op == Op::Store {
+            target = Pointer {
+                ty: self.type_of(second)?,
+                may_be_unaligned: is_aligned(instruction.rest(2)),
+                ..target
+            };
         }
         let further = apply_operands(&mut target, instruction.rest(2));
         let scalars = match instruction.op {
@@ -95,11 +111,21 @@ impl Translator<'_> {
     /// The deref of a scalar inside what `pointer` points to, and how to reach it.
     pub(super) fn place(&mut self, pointer: Pointer, leaf: Leaf) -> (Value, MemoryAccess) {
         let mut alignment = pointer.alignment.plus(leaf.offset);
-        if alignment.bytes() < leaf.ty.bytes() {
+        if alignment.bytes() < leaf.ty.bytes() && !pointer.may_be_unaligned {
             alignment = Alignment::of(leaf.ty.bytes());
         }
         let mut access = leaf.access;
-        if access.intersects(Access::VOLATILE | Access::COHERENT) {
+        // What one shader of a ray-tracing pipeline only reads, the next may write.
+        let is_shared_with_callees = || {
+            self.shader.stage.is_ray_tracing()
+                && match pointer.root {
+                    Root::Resource { variable, .. } => {
+                        self.shader.variables[variable].space == Spaces::STORAGE
+                    }
+                    root => matches!(root, Root::Address(..)),
+                }
+        };
+        if access.intersects(Access::VOLATILE | Access::COHERENT) || is_shared_with_callees() {
             access.remove(Access::UNCHANGING);
         }
         let place = self.deref(Pointer { offset: pointer.offset + leaf.offset, ..pointer });

@@ -9,6 +9,7 @@ mod extended;
 mod flow;
 mod graphics;
 mod images;
+mod kernel;
 mod memory;
 mod modes;
 mod pointers;
@@ -32,7 +33,7 @@ use self::rays::Rays;
 use self::types::{Kind, TypeId, Types};
 use crate::library::Scalars;
 use crate::module::{Graph, Instruction, Module};
-use crate::{Options, Result, invalid, unsupported};
+use crate::{Maths, Options, Result, invalid, unsupported};
 
 /// The most scalars in one value, and in all of them together.
 const MAX_SCALARS: u32 = 1 << 18;
@@ -65,6 +66,8 @@ struct Translator<'a> {
     b: &'a mut Builder,
     shader: Shader,
     float_flags: FloatFlags,
+    /// Whether division and conversions are as precise as OpenCL asks.
+    has_kernel_floats: bool,
     types: Types,
     /// By id. Inlining a function again overwrites those of its ids.
     entries: Vec<Entry>,
@@ -88,7 +91,9 @@ struct Translator<'a> {
 pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Result<Shader> {
     let mut shader = Shader::new(&module.entry.name, options.subgroup_size);
     shader.stage = module.stage;
-    shader.float_modes = modes::float_modes(module)?;
+    let has_kernel_floats = module.is_kernel() || matches!(options.maths, Maths::Itself);
+    shader.float_modes = modes::float_modes(module, has_kernel_floats)?;
+    shader.kernel = module.is_kernel().then(ir::Kernel::default);
     // Specialisation needs folding, whatever the mode.
     builder.start(Mode::Simplify, &shader);
     let mut translator = Translator {
@@ -96,8 +101,9 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
         options,
         b: builder,
         shader,
-        float_flags: FloatFlags::default(),
-        types: Types::default(),
+        float_flags: FloatFlags::new(has_kernel_floats),
+        has_kernel_floats,
+        types: Types::new(module.is_kernel()),
         entries: vec![Entry::Undefined; module.bound],
         scalars: Vec::with_capacity(module.bound),
         pointers: Vec::new(),
@@ -117,7 +123,8 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
     translator.b.configure(options.mode, &translator.shader);
     translator.initialize(&initializers)?;
     translator.prepare_interpolation();
-    translator.inline(module.entry.function, &[])?;
+    let arguments = translator.kernel_arguments()?;
+    translator.inline(module.entry.function, &arguments)?;
     if translator.b.is_reachable() {
         translator.store_outputs();
     }
@@ -140,6 +147,11 @@ impl Translator<'_> {
         use Op::*;
         self.b.flags = Flags::empty();
         match instruction.op {
+            op if self.module.is_kernel()
+                && let Some(translate) = kernel::translation(op) =>
+            {
+                translate(self, instruction)
+            }
             Load | Store | CopyMemory => self.access(instruction),
             AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => {
                 self.access_chain(instruction)
@@ -222,6 +234,15 @@ impl Translator<'_> {
     fn type_of(&self, id: u32) -> Result<TypeId> {
         match self.entry(id) {
             Entry::Data(ty, _) | Entry::Pointer(ty, _) | Entry::Sampled(ty, _) => Ok(ty),
+            Entry::Refused(_, _) if let Some(name) = self.module.imports.get(&id) => {
+                Err(unsupported(format_args!("the variable {name:?}, of another module,")))
+            }
+            Entry::Refused(StorageClass::CrossWorkgroup, _) => {
+                Err(unsupported("a variable that several kernels could share"))
+            }
+            Entry::Refused(_, _) if self.module.is_kernel() => {
+                Err(unsupported("a variable whose first value has an address in it"))
+            }
             Entry::Refused(_, ty) if self.types[ty].has_descriptors => {
                 Err(unsupported("an image or a sampler in a structure or a private array"))
             }

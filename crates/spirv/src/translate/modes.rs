@@ -1,7 +1,7 @@
 //! Execution modes: the size of the workgroup, what fragments ask for, and the float controls.
 
-use realgar_ir::float::{Denormals, FloatModes, Rounding};
-use realgar_ir::{Flags, FragmentModes, Type};
+use realgar_ir::float::{Denormals, FloatMode, FloatModes, Rounding};
+use realgar_ir::{Flags, FragmentModes, Kernel, Type};
 use spirv::{Decoration, ExecutionMode, FPFastMathMode};
 
 use super::Translator;
@@ -9,11 +9,17 @@ use crate::module::{Instruction, Module};
 use crate::{Result, invalid, unsupported};
 
 /// What float operations must keep.
-#[derive(Default)]
 pub struct FloatFlags {
     /// Unless they say otherwise.
     by_width: [Flags; 3],
     everywhere: Flags,
+}
+
+impl FloatFlags {
+    pub fn new(is_strict: bool) -> Self {
+        let usual = if is_strict { Flags::STRICT } else { Flags::empty() };
+        Self { by_width: [usual; 3], everywhere: Flags::empty() }
+    }
 }
 
 /// Which invocations of a workgroup form the quads that derivatives are taken in.
@@ -54,8 +60,10 @@ fn mode_of(instruction: &Instruction) -> Result<ExecutionMode> {
         .ok_or_else(|| unsupported(format_args!("execution mode {number}")))
 }
 
-pub fn float_modes(module: &Module) -> Result<FloatModes> {
-    let mut modes = FloatModes::default();
+pub fn float_modes(module: &Module, keeps_denormals: bool) -> Result<FloatModes> {
+    let denormals = if keeps_denormals { Denormals::Preserve } else { Denormals::Any };
+    let usual = FloatMode { denormals, ..FloatMode::default() };
+    let mut modes = FloatModes { f16: usual, f32: usual, f64: usual };
     for instruction in &module.modes {
         let width = instruction.rest(2).first().map_or(0, |&bits| width_index(bits));
         let mode = [&mut modes.f16, &mut modes.f32, &mut modes.f64]
@@ -113,7 +121,15 @@ impl Translator<'_> {
                 SubgroupUniformControlFlowKHR
                 | MaximallyReconvergesKHR
                 | LocalSizeHint
-                | LocalSizeHintId => {}
+                | LocalSizeHintId
+                | VecTypeHint => {}
+                SubgroupSize if instruction.word(2)? == self.shader.subgroup_size => {}
+                SubgroupSize => {
+                    let (wanted, own) = (instruction.word(2)?, self.shader.subgroup_size);
+                    return Err(unsupported(format_args!(
+                        "a subgroup of {wanted}, in a wave of {own},"
+                    )));
+                }
                 DerivativeGroupLinearKHR => self.derivative_group = Some(DerivativeGroup::Linear),
                 DerivativeGroupQuadsKHR => self.derivative_group = Some(DerivativeGroup::Square),
                 other if let Some(modes) = fragment_mode(other) => {
@@ -134,6 +150,10 @@ impl Translator<'_> {
         if let Some(id) = built_in_size {
             let sides = self.sized(id, 3)?;
             size = Some([0, 1, 2].map(|axis| self.b.constant(sides[axis]).unwrap_or(0) as u32));
+        }
+        if let (None, Some(kernel)) = (size, &mut self.shader.kernel) {
+            kernel.is_sized_at_launch = true;
+            size = Some([Kernel::MAX_INVOCATIONS; 3]);
         }
         let size = size.ok_or_else(|| invalid("the entry point has no workgroup size"))?;
         let invocations = size.iter().try_fold(1u32, |all, &side| all.checked_mul(side));

@@ -51,12 +51,22 @@ pub struct Pointer {
     /// An index into [`Translator::steps`].
     pub last_step: Option<u32>,
     pub alignment: Alignment,
+    /// Whether `alignment` holds even if it is less than a scalar's size.
+    pub may_be_unaligned: bool,
     pub access: Access,
 }
 
 impl Pointer {
     pub fn new(root: Root, ty: TypeId, alignment: u32, access: Access) -> Self {
-        Self { root, ty, offset: 0, last_step: None, alignment: Alignment::of(alignment), access }
+        let alignment = Alignment::of(alignment);
+        Self { root, ty, offset: 0, last_step: None, alignment, may_be_unaligned: false, access }
+    }
+
+    /// Takes note that it is a multiple of `bytes`.
+    pub fn align(&mut self, bytes: u32) {
+        if bytes > self.alignment.bytes() {
+            self.alignment = Alignment::of(bytes);
+        }
     }
 
     /// `None` if the offset would look negative.
@@ -119,9 +129,20 @@ impl Translator<'_> {
             StorageClass::Workgroup => Spaces::SHARED,
             _ if is_private(class) => Spaces::PRIVATE,
             StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => Spaces::GLOBAL,
+            StorageClass::CrossWorkgroup | StorageClass::UniformConstant
+                if self.module.is_kernel() =>
+            {
+                Spaces::GLOBAL
+            }
+            StorageClass::Generic if self.module.is_kernel() => Spaces::GENERIC,
             other => return Err(unsupported(format_args!("a variable pointer to {other:?}"))),
         };
-        Ok(Pointer::new(Root::Address(self.scalar(id)?, spaces), ty, 1, Access::empty()))
+        let access = if class == StorageClass::UniformConstant {
+            Access::UNCHANGING
+        } else {
+            Access::empty()
+        };
+        Ok(Pointer::new(Root::Address(self.scalar(id)?, spaces), ty, 1, access))
     }
 
     /// From the last to the first.
@@ -143,12 +164,7 @@ impl Translator<'_> {
                 b.flags.remove(Flags::NON_UNIFORM);
                 place
             }
-            Root::Address(address, spaces) => b.emit(
-                ir::Op::deref_cast,
-                deref,
-                &[address],
-                Attribute::Pointer { spaces, alignment: Alignment::of(1) },
-            ),
+            Root::Address(address, spaces) => b.deref_cast(address, spaces),
             // The verifier rejects this: these are not in memory.
             Root::BuiltIn(_) | Root::Weights(_) | Root::Input(_) | Root::Texel(_) => {
                 b.undef(ir::Type::B32)
@@ -173,8 +189,22 @@ impl Translator<'_> {
             ));
         }
         let pointer = self.pointer(id)?;
+        let pointer = self.unbounded(pointer);
         let place = self.deref(pointer);
-        Ok(self.b.emit(ir::Op::deref_address, ty, &[place], Attribute::None))
+        Ok(self.b.deref_address(ty, place))
+    }
+
+    /// In C, a pointer that is kept or moved may be past its array's end. Only an index that is used
+    /// at once is known to be within it.
+    pub(super) fn unbounded(&mut self, pointer: Pointer) -> Pointer {
+        if !self.module.is_kernel() {
+            return pointer;
+        }
+        let last_step = self.steps_of(pointer).into_iter().rfold(None, |previous, step| {
+            self.steps.push(Step { previous, length: 0, ..step });
+            Some(self.steps.len() as u32 - 1)
+        });
+        Pointer { last_step, ..pointer }
     }
 
     pub(super) fn access_chain(&mut self, instruction: Instruction) -> Result {
@@ -184,6 +214,9 @@ impl Translator<'_> {
         if matches!(instruction.op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain) {
             let (_, _, stride) = self.pointee(self.type_of(base)?)?;
             let element = self.scalar(instruction.word(3)?)?;
+            if self.b.constant(element) != Some(0) {
+                pointer = self.unbounded(pointer);
+            }
             pointer = self.indexed(pointer, element, stride, 0);
             indices.next();
         }
@@ -196,7 +229,11 @@ impl Translator<'_> {
             *non_uniform |=
                 ids.any(|&id| self.module.decorations.of(id).has(Decoration::NonUniform));
         }
-        self.define_pointer(id, self.ty(own_type)?, pointer)
+        let own_type = self.ty(own_type)?;
+        if self.module.is_kernel() {
+            pointer.ty = self.pointee(own_type)?.1;
+        }
+        self.define_pointer(id, own_type, pointer)
     }
 
     pub(super) fn step(&mut self, mut pointer: Pointer, index: Value) -> Result<Pointer> {
@@ -226,6 +263,10 @@ impl Translator<'_> {
                         *outer = self.b.iadd(scaled, index);
                         Ok(pointer)
                     }
+                    // C code reads past the end of a last member that has one element.
+                    _ if length == 1 && self.module.is_kernel() => {
+                        Ok(self.indexed(pointer, index, stride, 0))
+                    }
                     _ => Ok(self.indexed(pointer, index, stride, length)),
                 }
             }
@@ -233,7 +274,13 @@ impl Translator<'_> {
         }
     }
 
-    fn indexed(&mut self, pointer: Pointer, index: Value, stride: u32, length: u32) -> Pointer {
+    pub(super) fn indexed(
+        &mut self,
+        pointer: Pointer,
+        index: Value,
+        stride: u32,
+        length: u32,
+    ) -> Pointer {
         let ty = self.b.type_of(index);
         let known = self.b.constant(index).and_then(|bits| u64::try_from(ty.signed(bits)).ok());
         if let Some(moved) = known.and_then(|index| pointer.plus(index.checked_mul(stride.into())?))

@@ -78,14 +78,17 @@ pub struct Leaf {
     pub access: Access,
 }
 
-#[derive(Default)]
-pub struct Types(Vec<Type>);
+pub struct Types {
+    all: Vec<Type>,
+    /// Whether sizes and alignments are those of OpenCL C.
+    is_c: bool,
+}
 
 impl std::ops::Index<TypeId> for Types {
     type Output = Type;
 
     fn index(&self, id: TypeId) -> &Type {
-        &self.0[id.0 as usize]
+        &self.all[id.0 as usize]
     }
 }
 
@@ -109,12 +112,22 @@ fn fits(number: u64) -> Result<u32> {
 }
 
 impl Types {
-    fn add(&mut self, ty: Type) -> Result<TypeId> {
+    pub fn new(is_c: bool) -> Self {
+        Self { all: Vec::new(), is_c }
+    }
+
+    fn add(&mut self, mut ty: Type) -> Result<TypeId> {
+        if self.is_c {
+            if let Kind::Sequence { is_array: false, .. } = ty.kind {
+                ty.alignment = fits(ty.size.next_power_of_two().into())?;
+            }
+            ty.size = fits(ty.size.next_multiple_of(ty.alignment).into())?;
+        }
         if ty.depth > MAX_DEPTH {
             return Err(unsupported(format_args!("a type nested more than {MAX_DEPTH} deep")));
         }
-        self.0.push(ty);
-        Ok(TypeId(self.0.len() as u32 - 1))
+        self.all.push(ty);
+        Ok(TypeId(self.all.len() as u32 - 1))
     }
 
     /// A type that is one scalar, or nothing.
@@ -133,7 +146,7 @@ impl Types {
 
     /// Says what a pointer that was declared ahead points to.
     pub fn complete(&mut self, forward: TypeId, kind: Kind) -> TypeId {
-        if let known @ Kind::Pointer { .. } = &mut self.0[forward.0 as usize].kind {
+        if let known @ Kind::Pointer { .. } = &mut self.all[forward.0 as usize].kind {
             *known = kind;
         }
         forward
@@ -186,6 +199,7 @@ impl Types {
                 None => ty,
             };
             let Type { scalars, size, alignment, depth, .. } = self[ty];
+            let alignment = if decorations.of(id).has(Decoration::CPacked) { 1 } else { alignment };
             let offset =
                 decorated.get(Decoration::Offset).unwrap_or(whole.size.next_multiple_of(alignment));
             members.push(Member {

@@ -63,7 +63,8 @@ impl Translator<'_> {
         let (size, natural) = (self.types[block].size, self.types[block].alignment);
         let alignment = match space {
             Spaces::SHARED | Spaces::PRIVATE => {
-                natural.max(1 << size.clamp(1, BEST_ALIGNMENT).ilog2())
+                let asked = decorated.get(Decoration::Alignment).filter(|it| it.is_power_of_two());
+                natural.max(asked.unwrap_or(1)).max(1 << size.clamp(1, BEST_ALIGNMENT).ilog2())
             }
             _ => BUFFER_ALIGNMENT,
         };
@@ -86,6 +87,9 @@ impl Translator<'_> {
             Spaces::UNIFORM | Spaces::PUSH | Spaces::IMAGE => Access::UNCHANGING,
             _ => access_of(decorated) & Access::VOLATILE,
         };
+        if is_writable && self.shader.stage.is_ray_tracing() {
+            variable.access.remove(Access::UNCHANGING);
+        }
         variable.access.set(Access::ROBUST, is_buffer && self.options.robust);
         if is_bound {
             let [set, binding] = [Decoration::DescriptorSet, Decoration::Binding]

@@ -5,6 +5,7 @@
 
 mod expressions;
 mod fragments;
+mod pointers;
 mod statements;
 
 use std::collections::BTreeSet;

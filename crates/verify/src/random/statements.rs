@@ -15,7 +15,7 @@ pub const BUFFER_BYTES: u32 = 1 << 17;
 pub const PUSH_BYTES: u32 = 96;
 /// What each invocation has to itself, of the buffers that are written and of shared memory.
 const OWN_BYTES: u32 = 512;
-const OWN_SHARED_BYTES: u32 = 32;
+pub const OWN_SHARED_BYTES: u32 = 32;
 const MAX_DEPTH: usize = 5;
 
 pub struct Generator<'a> {
@@ -33,7 +33,9 @@ pub struct Generator<'a> {
     variables: Vec<(VariableId, Type, bool)>,
     arrays: Vec<(VariableId, Type, u32)>,
     /// Read-only, scratch and final buffers; push constants; shared memory.
-    memories: [VariableId; 5],
+    pub memories: [VariableId; 5],
+    /// In a program with generic pointers: a variable that holds one, and private memory for them.
+    pub pointers: Option<[VariableId; 2]>,
     /// The regions that can be exited.
     pub open: Vec<Region>,
     left_out: &'a BTreeSet<u64>,
@@ -73,11 +75,15 @@ impl<'a> Generator<'a> {
             variables,
             arrays,
             memories,
+            pointers: None,
             open,
             left_out,
             statements,
         };
         generator.b.flags = Flags::STRICT;
+        if seed % 3 == 1 {
+            generator.declare_pointers();
+        }
         generator.body();
         generator.b.finish(&mut generator.shader.body);
         (generator.shader, generator.statements)
@@ -263,7 +269,7 @@ impl<'a> Generator<'a> {
     }
 
     /// This invocation's part of a buffer or of shared memory.
-    fn own(&mut self, memory: VariableId) -> Value {
+    pub fn own(&mut self, memory: VariableId) -> Value {
         let (whole, local) = (self.root(memory), self.id(false));
         if memory == self.memories[4] {
             return self.index(whole, local, OWN_SHARED_BYTES, 0);
@@ -282,7 +288,7 @@ impl<'a> Generator<'a> {
         )
     }
 
-    fn load(&mut self, place: Value, ty: Type, count: usize) -> List {
+    pub fn load(&mut self, place: Value, ty: Type, count: usize) -> List {
         self.b
             .emit_many(
                 Op::load_deref,
@@ -294,7 +300,7 @@ impl<'a> Generator<'a> {
             .collect()
     }
 
-    fn store(&mut self, place: Value, values: &[Value]) {
+    pub fn store(&mut self, place: Value, values: &[Value]) {
         self.b.store_deref(place, values, self.memory(place, self.b.type_of(values[0])));
     }
 
@@ -340,14 +346,11 @@ impl<'a> Generator<'a> {
     fn own_place(&mut self, ty: Type, count: u32) -> Value {
         let memory = self.memories[if self.random.bool() { 1 } else { 4 }];
         let mut place = self.own(memory);
-        if memory == self.memories[1] && self.random.u8(..4) == 0 {
-            let address = self.b.emit(Op::deref_address, Type::B64, &[place], Attribute::None);
-            place = self.b.emit(
-                Op::deref_cast,
-                Type::Deref,
-                &[address],
-                Attribute::Pointer { spaces: Spaces::GLOBAL, alignment: Alignment::of(4) },
-            );
+        if let Some(pointers) = self.pointers.filter(|_| self.random.bool()) {
+            place = self.generic_place(pointers);
+        } else if memory == self.memories[1] && self.random.u8(..4) == 0 {
+            let address = self.b.deref_address(Type::B64, place);
+            place = self.b.deref_cast(address, Spaces::GLOBAL);
         }
         let choices = OWN_SHARED_BYTES / ty.bytes() - count + 1;
         if self.random.u8(..4) == 0 {

@@ -1,7 +1,7 @@
 //! RDNA3 does not track a transcendental's result. In wave64 it also forwards results wrongly
 //! across a change of EXEC, and loses track of an SGPR that it is reading as a lane mask.
 
-use realgar_isa::{DepCounters, Flags, Format, Hazard, Instruction, Reg, Target, Type};
+use realgar_isa::{DepCounters, Dpp, Flags, Format, Hazard, Instruction, Reg, Target, Type};
 use smallvec::SmallVec;
 
 use super::super::registers::{self, ALLOCATED, Scalars, covers};
@@ -79,8 +79,11 @@ impl Watch for Recent {
 impl Recent {
     fn is_too_early(&self, issue: &[Item], target: Target) -> bool {
         let is_read = |write: &&Write| {
-            let mut reads = issue.iter().flat_map(|item| item.instruction.reads(target));
-            reads.any(|range| covers(range, write.reg))
+            let reads = issue.iter().flat_map(|item| item.instruction.reads(target));
+            // With DPP, a lane that has no source keeps what its destination had.
+            let permuting = issue.iter().filter(|item| item.instruction.modifiers.dpp != Dpp::None);
+            let kept = permuting.flat_map(|item| item.instruction.writes(target));
+            reads.chain(kept).any(|range| covers(range, write.reg))
         };
         let read: SmallVec<[&Write; 4]> = self.writes.iter().filter(is_read).collect();
         let straddles = |first: &&Write| {

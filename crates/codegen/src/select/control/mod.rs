@@ -162,6 +162,7 @@ impl<'a, 's> Control<'a, 's> {
     fn lanes(&self) -> Lanes {
         let shader = self.s.shader;
         let is_full = !shader.stage.is_graphics()
+            && !shader.is_sized_at_launch()
             && shader.invocations().is_multiple_of(self.s.e.target.lanes());
         match self.is_parted() {
             true => Lanes::Parted,

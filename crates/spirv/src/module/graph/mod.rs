@@ -5,13 +5,15 @@
 //! dominator. A header counts as a predecessor of its merge block and its continue target, so
 //! lanes meet again just where the module says that they do.
 
+mod unstructured;
+
 use realgar_ir::Hint;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Op;
 
 use super::Instruction;
-use crate::{Result, invalid, unsupported};
+use crate::{Result, invalid};
 
 #[derive(Clone, Copy)]
 pub struct Merge {
@@ -28,6 +30,13 @@ pub struct Block {
     pub merge: Option<Merge>,
     pub is_loop: bool,
     pub is_label: bool,
+
+    /// Of a loop: how many of its last labels follow it, rather than lie in it.
+    pub labels_after: usize,
+    /// A *hub* has no instructions. It stands before these blocks, at which one cycle is entered.
+    pub entries: Vec<usize>,
+    /// The hub that stands before it.
+    pub hub: Option<usize>,
     /// The labels that it immediately dominates, in the order that they run.
     pub labels: SmallVec<[usize; 2]>,
     /// Ids; the merge block and the continue target come first.
@@ -35,7 +44,8 @@ pub struct Block {
 }
 
 pub struct Graph {
-    pub parameters: Vec<u32>,
+    /// Each id with its type's.
+    pub parameters: Vec<(u32, u32)>,
     /// The entry comes first.
     pub blocks: Vec<Block>,
     indices: FxHashMap<u32, usize>,
@@ -43,7 +53,7 @@ pub struct Graph {
 
 impl Graph {
     /// Of the function that starts at `position`.
-    pub fn new(words: &[u32], position: usize) -> Result<Self> {
+    pub fn new(words: &[u32], position: usize, is_structured: bool) -> Result<Self> {
         let mut graph =
             Self { parameters: Vec::new(), blocks: Vec::new(), indices: FxHashMap::default() };
         let mut instruction = Instruction::at(words, position)?;
@@ -71,7 +81,14 @@ impl Graph {
             targets.dedup();
             graph.blocks[count - 1].successors.extend(targets);
         }
-        graph.find_labels()?;
+        if is_structured {
+            graph
+                .find_labels()?
+                .ok_or_else(|| invalid("a shader's control flow is irreducible"))?;
+            graph.place_merges();
+        } else {
+            graph.structure()?;
+        }
         Ok(graph)
     }
 
@@ -81,7 +98,9 @@ impl Graph {
 
     fn add(&mut self, instruction: Instruction) -> Result {
         match instruction.op {
-            Op::FunctionParameter => self.parameters.push(instruction.word(1)?),
+            Op::FunctionParameter => {
+                self.parameters.push((instruction.word(1)?, instruction.word(0)?))
+            }
             Op::Label => {
                 let id = instruction.word(0)?;
                 self.indices.insert(id, self.blocks.len());
@@ -145,7 +164,17 @@ impl Graph {
         Ok(order)
     }
 
-    fn find_labels(&mut self) -> Result {
+    /// A loop's merge block follows it.
+    fn place_merges(&mut self) {
+        for index in 0..self.blocks.len() {
+            let Block { labels, merge, .. } = &self.blocks[index];
+            let last = labels.last().map(|&label| self.blocks[label].id);
+            self.blocks[index].labels_after = merge.is_some_and(|it| Some(it.block) == last).into();
+        }
+    }
+
+    /// Gives the blocks that can be reached, or `None` if the graph is irreducible.
+    fn find_labels(&mut self) -> Result<Option<Vec<usize>>> {
         let order = self.reverse_postorder()?;
         let mut ranks = vec![0; self.blocks.len()];
         order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
@@ -172,10 +201,10 @@ impl Graph {
                 } else if common(ranks[next], rank) == ranks[next] {
                     self.blocks[next].is_loop = true;
                 } else {
-                    return Err(unsupported("irreducible control flow"));
+                    return Ok(None);
                 }
             }
         }
-        Ok(())
+        Ok(Some(order))
     }
 }
