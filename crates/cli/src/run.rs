@@ -158,7 +158,8 @@ impl Buffers {
 pub fn main(arguments: &Arguments) -> Outcome {
     let (path, mut buffers) = (&arguments.input, Buffers::default());
     let source = arguments.settings.glsl.read_shader(path)?;
-    let (options, engine) = (arguments.settings.options(), arguments.engine.into());
+    let (mut options, engine) = (arguments.settings.options(), arguments.engine.into());
+    options.entry = options.entry.or(arguments.kernel.clone());
     let programs = match realgar_object::is_elf(&source) {
         true if matches!(arguments.engine, EngineName::Interpreter) => {
             return Err(Failure::new(path, "the interpreter runs shaders, not code objects"));

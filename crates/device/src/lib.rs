@@ -194,6 +194,15 @@ impl<'a> Uploads<'a> {
         self.add(window, [vec![0; padding as usize], bytes].concat()) + padding
     }
 
+    /// The address is needed before the bytes can be relocated, so they are added twice.
+    fn add_relocated(&mut self, image: &Image, add: fn(&mut Self, Vec<u8>) -> u64) -> u64 {
+        let base = add(self, image.bytes.clone());
+        self.addresses.pop();
+        let mut bytes = self.memory.free(base).expect("it was just allocated");
+        image.relocate(&mut bytes, base);
+        add(self, bytes)
+    }
+
     /// Loads the code, and makes the launch that the registers describe, with no arguments yet.
     fn launch(
         &mut self,
@@ -219,11 +228,11 @@ impl<'a> Uploads<'a> {
                 grid.local
             )));
         }
-        // The address is needed before the bytes can be relocated.
-        let base = self.memory.allocate_in_window(CODE_WINDOW, image.bytes.clone());
-        let mut bytes = self.memory.free(base).expect("it was just allocated");
-        image.relocate(&mut bytes, base);
-        let code = self.add(CODE_WINDOW, bytes)..base + image.bytes.len() as u64;
+        let base = match image.has_variables {
+            true => self.add_relocated(image, |own, bytes| own.add_buffer(bytes)),
+            false => self.add_relocated(image, |own, bytes| own.add(CODE_WINDOW, bytes)),
+        };
+        let code = base..base + image.bytes.len() as u64;
         let flags = [
             (registers::DX10_CLAMP, 8),
             (registers::IEEE_MODE, 9),

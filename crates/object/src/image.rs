@@ -30,6 +30,8 @@ pub struct Image {
     pub machine: u8,
     /// Before relocation.
     pub bytes: Vec<u8>,
+    /// Whether the code may write to it.
+    pub has_variables: bool,
     relocations: Vec<Relocation>,
 }
 
@@ -45,7 +47,7 @@ struct Relocation {
 impl Image {
     /// Code and data that need no relocation.
     pub fn flat(machine: u8, bytes: Vec<u8>) -> Self {
-        Self { machine, bytes, relocations: Vec::new() }
+        Self { has_variables: false, machine, bytes, relocations: Vec::new() }
     }
 
     /// Corrects `copy`, a copy of the bytes, for lying at `base`.
@@ -115,7 +117,11 @@ impl<'a> File<'a> {
             bytes[start as usize..][..contents.len()].copy_from_slice(contents);
         }
         let machine = (self.header.e_flags(Le) & EF_AMDGPU_MACH) as u8;
-        Ok(Image { machine, relocations: self.relocations(bytes.len())?, bytes })
+        let has_variables = self.sections.iter().any(|each| {
+            each.sh_flags(Le) & u64::from(elf::SHF_WRITE) != 0
+                && each.sh_type(Le) != elf::SHT_DYNAMIC
+        });
+        Ok(Image { machine, has_variables, relocations: self.relocations(bytes.len())?, bytes })
     }
 
     fn relocations(&self, image_size: usize) -> Result<Vec<Relocation>, Error> {

@@ -9,6 +9,7 @@ const CODE: Code = Code {
     text: &S_ENDPGM.to_le_bytes(),
     size: 4,
     constants: &[1, 2, 3],
+    writes_constants: false,
 };
 
 fn registers() -> Registers {

@@ -10,3 +10,4 @@ mod images;
 mod modules;
 mod passes;
 mod pipelines;
+mod pointers;

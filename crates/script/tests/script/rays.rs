@@ -58,6 +58,11 @@ fn values_live_across_calls() {
 }
 
 #[test]
+fn a_callee_writes_what_its_caller_has_read() {
+    check(include_str!("../rays/memory.amber"));
+}
+
+#[test]
 fn hits_are_ignored_or_end_the_ray() {
     check(include_str!("../rays/verdicts.amber"));
 }

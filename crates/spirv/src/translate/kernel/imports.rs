@@ -1,4 +1,4 @@
-//! Atomics that are not plain instructions: flags, and those that LLVM leaves as calls.
+//! Built-in functions that LLVM leaves as calls, and atomic flags.
 
 use realgar_ir::{AtomicOp, Op as Ir, Type};
 use spirv::Op;
@@ -26,6 +26,11 @@ fn atomic_named(mangled: &str) -> Option<(AtomicOp, Option<i64>)> {
 
 impl Translator<'_> {
     pub(in crate::translate) fn imported(&mut self, name: &str, call: Instruction) -> Result {
+        if matches!(name, "__to_global" | "__to_local" | "__to_private") {
+            let [ty, id, _, pointer] = call.fixed()?;
+            let (op, operands) = (Op::GenericCastToPtrExplicit, &[ty, id, pointer]);
+            return self.test_space(Instruction { op, operands, ..call });
+        }
         let missing = || unsupported(format_args!("a call of {name:?}, which the module lacks,"));
         let (op, implied) = atomic_named(name).ok_or_else(missing)?;
         let [ty, id, _, pointer] = call.fixed()?;
