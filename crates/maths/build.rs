@@ -1,6 +1,6 @@
-//! Turns each function of `glsl/` whose name starts with `cl_` into IR, for singles and for doubles.
+//! Turns each function of `glsl/` whose name starts with `cl_` into IR, for singles and doubles.
 //!
-//! It becomes a shader that has its arguments as push constants, and stores its results in a buffer.
+//! It becomes a shader whose arguments are push constants, and whose results go to a buffer.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

@@ -54,7 +54,8 @@ pub struct GlslSettings {
     #[arg(short = 'W', value_name = "error", value_parser = ["error"], hide_possible_values = true)]
     warnings: Vec<String>,
     /// The version of OpenCL C [default: CL1.2, or what a test asks for]
-    #[arg(long, value_name = "VERSION", value_parser = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"], help_heading = "OpenCL C")]
+    #[arg(long, value_name = "VERSION", help_heading = "OpenCL C")]
+    #[arg(value_parser = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"])]
     pub cl_std: Option<String>,
 }
 

@@ -132,9 +132,8 @@ fn run<T>(options: &Options, steps: impl FnOnce(&mut Context) -> Result<T>) -> O
 fn read(context: &mut Context, inputs: &[Input]) -> Result<(Program, Vec<Shader>)> {
     let (mut program, mut shaders) = (Program::default(), Vec::<Shader>::new());
     for input in inputs {
-        let stage = input.stage.or_else(|| Stage::of_file(&input.path.to_string_lossy()));
         let start = source::Span { start: context.sources.size(), end: context.sources.size() };
-        let preprocessed = preprocess::preprocess(context, &Input { stage, ..*input })?;
+        let preprocessed = preprocess::preprocess(context, input)?;
         let Some(stage) = preprocessed.pragmas.stage else {
             let help = "name the file like `x.comp` or `x.frag.glsl`, or use `-fshader-stage`";
             let report = error(start, "the shader's stage is not known").help(help.to_string());

@@ -61,6 +61,8 @@ pub enum Error {
     Dimensions,
     #[error("a ray meets a node of type {0}, which is not supported")]
     Node(u32),
+    #[error("an OpenCL kernel is not supported on the interpreter")]
+    Kernel,
     #[error("the limit of {0} instructions was reached")]
     StepLimit(u64),
 }
@@ -99,6 +101,8 @@ pub fn dispatch(
 ) -> Result<Report, Error> {
     if shader.stage != Stage::Compute {
         return Err(Error::Launch);
+    } else if shader.kernel.is_some() {
+        return Err(Error::Kernel);
     }
     let (locals, report) = (&mut Locals::new(shader)?, &mut Report::default());
     let mut storage = Storage { shader, resources, memory, locals, report, freedom };

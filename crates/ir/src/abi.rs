@@ -317,6 +317,8 @@ pub struct Interface {
 }
 
 impl Interface {
+    /// Of `constant_data`. It is that of the code.
+    pub const DATA_ALIGNMENT: u32 = 256;
     /// Adds an argument in the next free registers of its file.
     pub fn add_argument(
         &mut self,

@@ -117,6 +117,16 @@ impl<'a> Layout<'a> {
                 Spaces::PRIVATE => &mut scratch,
                 Spaces::CONSTANT | Spaces::GLOBAL => {
                     let data = &mut self.interface.constant_data;
+                    refuse_if(
+                        variable.alignment > Interface::DATA_ALIGNMENT && shader.kernel.is_some(),
+                        || {
+                            format!(
+                                "a program's variable that is aligned to {} bytes",
+                                variable.alignment
+                            )
+                        },
+                    )?;
+                    data.resize(data.len().next_multiple_of(variable.alignment as usize), 0);
                     self.offsets.insert(id, data.len() as u32);
                     data.extend(&variable.contents);
                     data.resize(data.len().next_multiple_of(CONSTANT_ALIGNMENT), 0);
@@ -129,6 +139,8 @@ impl<'a> Layout<'a> {
             self.offsets.insert(id, offset as u32);
             *end = (offset + u64::from(variable.size)).max(*end);
         }
+        // An access to scratch memory needs it set up, even if it never runs.
+        scratch = scratch.max(self.needs.points_to_private.into());
         let limit = target.limits().lds_per_workgroup;
         refuse_if(shared > limit.into(), || {
             format!("more than {limit} bytes of shared memory ({shared})")

@@ -29,6 +29,7 @@ pub struct Needs {
     pub outputs: BTreeSet<IoSlot>,
     pub discards: bool,
     pub calls: bool,
+    pub points_to_private: bool,
 }
 
 /// The offset of a deref, if it has no index.
@@ -73,6 +74,9 @@ impl Needs {
                 }
                 (_, Attribute::Io { .. }) => needs.inputs.push(value),
                 (op, Attribute::Image(_)) => needs.writes_images |= op.has(Properties::WRITES),
+                (_, Attribute::Pointer { spaces: Spaces::PRIVATE, .. }) => {
+                    needs.points_to_private = true
+                }
                 (Op::demote, _) => needs.discards = true,
                 (Op::call, _) => needs.calls = true,
                 (Op::load_deref, _) if function.spaces(operands[0]) == Spaces::PUSH => {

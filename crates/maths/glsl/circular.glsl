@@ -43,7 +43,8 @@ T reduce(T x, out int quarters) {
     T size = abs(x), whole = roundEven(size * (2 / PI.x));
     T rest = fma(-whole, PI_REST / 2, fma(-whole, PI.y / 2, fma(-whole, PI.x / 2, size)));
     quarters = int(whole);
-    [[dont_flatten]] if (size > BY_WIDTH(1 << 16, 1 << 30) && size < INFINITY) rest = reduce_large(x, quarters);
+    [[dont_flatten]] if (size > BY_WIDTH(1 << 16, 1 << 30) && size < INFINITY)
+        rest = reduce_large(x, quarters);
     return rest;
 }
 

@@ -43,7 +43,7 @@ T near_one(T x, out T exponent) {
     return is_low ? 2 * mantissa : mantissa;
 }
 
-// ln m = 2 atanh s = 2s + 2s^3 / 3 + ..., where s = (m - 1) / (m + 1). `x` must be finite and positive.
+// ln m = 2 atanh s = 2s + 2s^3 / 3 + ..., where s = (m - 1) / (m + 1). For a finite, positive x.
 Pair precise_log(T x) {
     T exponent, mantissa = near_one(x, exponent);
     Pair s = divide(Pair(mantissa - 1, 0), exact_sum(mantissa, 1)), square = multiply(s, s);

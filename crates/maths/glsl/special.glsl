@@ -26,7 +26,8 @@ T large_erfc(T x) {
         above = fma(above, own, below * (n == 0 ? 0.5 : cl_exp(-t * t)));
         below *= own;
     }
-    T pole = x < PI.x / STEP ? 2 / (1 - scaled_exp(multiply(divide(PI, Pair(STEP / 2, 0)), x), 1)) : 0;
+    Pair exponent = multiply(divide(PI, Pair(STEP / 2, 0)), x);
+    T pole = x < PI.x / STEP ? 2 / (1 - scaled_exp(exponent, 1)) : 0;
     return scaled_exp(-square, x * (2 * STEP / PI.x) * above / below) + pole;
 }
 
@@ -57,11 +58,13 @@ Pair stirling(T x, out T divisor) {
     for (T step = 0; step < steps; step++) divisor = fma(divisor, x, divisor * step);
     Pair y = exact_sum(x, steps);
     T inverse = 1 / y.x, sum = 0;
-    [[unroll]] for (int n = BY_WIDTH(3, 7); n >= 0; n--) sum = fma(sum, inverse * inverse, T(STIRLING[n]));
+    [[unroll]] for (int n = BY_WIDTH(3, 7); n >= 0; n--)
+        sum = fma(sum, inverse * inverse, T(STIRLING[n]));
     // (y - 1/2)(ln y - 1) overflows only where the result does.
     Pair less_one = add(add(precise_log(y.x), y.y * inverse), T(-1));
     Pair largest = multiply(add(y, T(-0.5)), less_one);
-    return isinf(largest.x) ? Pair(INFINITY, 0) : add(largest, add(LN_ROOT_TAU, fma(sum, inverse, T(-0.5))));
+    Pair rest = add(LN_ROOT_TAU, fma(sum, inverse, T(-0.5)));
+    return isinf(largest.x) ? Pair(INFINITY, 0) : add(largest, rest);
 }
 
 // Euler's reflection: gamma x = -pi / (x sin(pi x) gamma(-x)).

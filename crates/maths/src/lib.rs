@@ -1,6 +1,6 @@
 //! OpenCL's mathematical functions, at its precision. Internal to realgar: no stable interface.
 //!
-//! They are written once for both widths, in `glsl/`, and are IR text by the time that this is built.
+//! They are written once for both widths, in `glsl/`, which the build turns into IR text.
 
 use std::sync::OnceLock;
 

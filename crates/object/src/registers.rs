@@ -1,5 +1,5 @@
 //! The settings that the hardware starts a wave with: `COMPUTE_PGM_RSRC1` to `3`; or
-//! `SPI_SHADER_PGM_RSRC1` and `2` of a vertex, a primitive or a pixel shader, which share many fields.
+//! `SPI_SHADER_PGM_RSRC1` and `2` of a vertex, primitive or pixel shader, which share many fields.
 
 use realgar_isa::{Feature, Target};
 use serde::{Deserialize, Serialize};

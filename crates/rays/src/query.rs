@@ -177,8 +177,8 @@ impl Query {
         });
     }
 
-    /// Makes a leaf the candidate's. Gives whether it is opaque, and whether it counts: it is culled
-    /// neither for that nor by one of the flags in `skipping`.
+    /// Makes a leaf the candidate's. Gives whether it is opaque, and whether it counts: it is
+    /// culled neither for that nor by one of the flags in `skipping`.
     fn meet_leaf(self, b: &mut Builder, address: Value, skipping: Value) -> [Value; 2] {
         let state = self.state;
         let (geometry, own) =

@@ -85,7 +85,8 @@ fn check_stages(shaders: &[Shader], options: &[&Options]) -> Result<(), Error> {
     let problem = if shaders.len() == 1 {
         return Ok(());
     } else if !traces && stages != [Stage::Vertex, Stage::Fragment] {
-        "a pipeline is one shader, a vertex shader and then a fragment shader, or ray-tracing shaders"
+        "a pipeline is one shader, a vertex shader and then a fragment shader, \
+        or ray-tracing shaders"
     } else if !options.is_sorted_by(|a, b| (a.gpu, a.abi) == (b.gpu, b.abi)) {
         "the shaders of a pipeline must have one GPU and one ABI"
     } else if traces && !shaders.is_sorted_by(|a, b| a.subgroup_size == b.subgroup_size) {

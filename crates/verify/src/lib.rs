@@ -58,6 +58,8 @@ pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
     };
     if reference.stage.is_ray_tracing() {
         return Verdict::Inconclusive("a ray-tracing shader cannot be run alone".into());
+    } else if reference.kernel.is_some() {
+        return Verdict::Inconclusive("a kernel's inputs cannot be made up".into());
     }
     on_made_up_inputs(&reference, seed, |trial| {
         let mut verdicts = programs.iter().map(|(compiled, tolerance)| {

@@ -2,6 +2,7 @@
 //!
 //! A branch reaches 128 KiB. In longer code, *islands* of further branches pass it on.
 
+use realgar_ir::abi::Interface;
 use realgar_isa::{Bundle, Flags, Format, Hazard, Instruction, Opcode, Target, encode};
 
 use super::{Block, UNKNOWN_DISTANCE, bundle, hazards};
@@ -138,8 +139,13 @@ pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Co
     let size = words.len();
     let padding = if target.has(Opcode::s_code_end) { Opcode::s_code_end } else { Opcode::s_nop };
     encode(&Instruction::with_immediate(padding, 0).into(), target, &mut words);
+    let step = if program_counters.is_empty() {
+        CACHE_LINE_WORDS
+    } else {
+        Interface::DATA_ALIGNMENT as usize / 4
+    };
     words.resize(
-        (size + target.limits().code_prefetch as usize / 4).next_multiple_of(CACHE_LINE_WORDS),
+        (size + target.limits().code_prefetch as usize / 4).next_multiple_of(step),
         words[size],
     );
     for after in program_counters {

@@ -104,7 +104,7 @@ fn delays(block: &Block, target: Target, edits: &mut Edits) {
         let (info, at) = (issue[0].instruction.info(), index);
         index += issue.len();
         let is_vector = info.format.is_valu();
-        // A scalar instruction can need a scalar float, or what the transcendental unit put in an SGPR.
+        // A scalar instruction can need a scalar float, or a transcendental result in an SGPR.
         if !(is_vector || (has_floats && info.format.is_salu())) {
             if info.format.is_memory() || info.format == Format::Sopp {
                 (valu, trans, floats) = Default::default();

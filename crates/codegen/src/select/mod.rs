@@ -73,7 +73,7 @@ struct Selector<'a> {
     buffers: rustc_hash::FxHashMap<Value, usize>,
 }
 
-/// Where `v_mad_f32` has the short forms that `v_fma_f32` lacks, it is worth flushing denormals for.
+/// Where `v_mad_f32` has the short forms that `v_fma_f32` lacks, it is worth flushing denormals.
 fn prefers_mad(target: Target) -> bool {
     target.has(Opcode::v_madak_f32) && !target.has(Opcode::v_fmaak_f32)
 }

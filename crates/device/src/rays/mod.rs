@@ -233,7 +233,7 @@ impl Trace {
                 ),
             },
             Stop::OutOfBounds { memory: "scratch memory", .. } => format!(
-                "the stack overflows, with room for a recursion of {NESTED_CALLABLES} callable shaders: {error}"
+                "the stack overflows, with room for {NESTED_CALLABLES} nested callables: {error}"
             ),
             _ => return error,
         })

@@ -161,7 +161,7 @@ impl Instance {
     /// The two dwords that Vulkan and the node have alike.
     pub fn packed(&self) -> [u32; 2] {
         [(self.custom_index, self.mask), (self.record_offset, self.flags)]
-            .map(|(low, high)| low % (1 << 24) | u32::from(high) << 24)
+            .map(|(low, high)| (low % (1 << 24)) | (u32::from(high) << 24))
     }
 
     fn leaf(&self, id: u32, (address, inside): (u64, Bounds)) -> Leaf {

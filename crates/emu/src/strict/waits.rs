@@ -9,8 +9,8 @@ use super::Footprint;
 use super::exports::PendingExports;
 use crate::{Result, Stop};
 
-/// Operations of one kind finish in order, except for scalar loads. Where samples, rays or stores have no
-/// counter of their own, they are in the queue of loads.
+/// Operations of one kind finish in order, except for scalar loads. Where samples, rays or stores
+/// have no counter of their own, they are in the queue of loads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Queue {
     Load,
@@ -83,7 +83,7 @@ struct Pending {
     /// Those of different queues may be under way in different lanes, and a flat load has two.
     tickets: Tickets,
     lanes: u64,
-    /// Loads on different paths may overtake each other's writes, even if they are counted in order.
+    /// Loads on different paths may overtake each other's writes, even if counted in order.
     path: Option<Queue>,
     /// Whether it fills only half of the register.
     is_half: bool,

@@ -60,7 +60,8 @@ struct Preprocessor<'a, 'b> {
 
 pub fn preprocess(context: &mut Context, input: &Input) -> Result<Preprocessed> {
     let language = settings::default_language(context.options);
-    let pragmas = Pragmas { stage: input.stage, ..Pragmas::default() };
+    let stage = input.stage.or_else(|| Stage::of_file(&input.path.to_string_lossy()));
+    let pragmas = Pragmas { stage, ..Pragmas::default() };
     let tokens = Vec::with_capacity(input.bytes.len().min(1 << 20) / 4);
     let mut preprocessor = Preprocessor {
         context,

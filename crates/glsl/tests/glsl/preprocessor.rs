@@ -11,6 +11,18 @@ fn expands(text: &str, expected: &str) {
 }
 
 #[test]
+fn each_stage_has_its_macro() {
+    let macros =
+        [("frag", "FRAGMENT_SHADER"), ("mesh", "MESH_SHADER_EXT"), ("rmiss", "MISS_SHADER_EXT")];
+    for (suffix, name) in macros {
+        let text = format!("#version 460\nGL_{name} GL_COMPUTE_SHADER");
+        let found =
+            preprocess(input(&format!("a.{suffix}"), &text), &Options::default()).result.unwrap();
+        assert!(found.contains("1 GL_COMPUTE_SHADER"), "{found}");
+    }
+}
+
+#[test]
 fn macros_expand_as_in_c() {
     expands("#define A B + A\n#define B A\nA", "A + A");
     expands("#define F(x) x G\n#define G(x) [x]\nF(1)(2) G", "1 [2] G");

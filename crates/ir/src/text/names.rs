@@ -47,7 +47,8 @@ named! {
         FragmentPosition "fragment_position", FrontFacing "front_facing", SampleId "sample_id",
         Coverage "coverage", PerspectiveCenter "perspective_center",
         PerspectiveCentroid "perspective_centroid", PerspectiveSample "perspective_sample",
-        LinearCenter "linear_center", LinearCentroid "linear_centroid", LinearSample "linear_sample",
+        LinearCenter "linear_center", LinearCentroid "linear_centroid",
+        LinearSample "linear_sample",
         LaunchId "launch_id", LaunchSize "launch_size", Traversal "traversal",
         RecursionLimit "recursion_limit", Payload "payload", Ray "ray", ShaderRecord "shader_record"
     }

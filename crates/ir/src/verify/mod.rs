@@ -146,7 +146,9 @@ impl Verifier<'_> {
         };
         match (instruction.op, instruction.attribute) {
             (op, Attribute::Root { variable, space }) => {
-                let variable = shader.variables.get(variable).filter(|each| each.space == space);
+                let exists = space != Spaces::GLOBAL || shader.kernel.is_some();
+                let variable =
+                    shader.variables.get(variable).filter(|each| each.space == space && exists);
                 require(
                     variable
                         .is_some_and(|each| each.binding.is_some() == (op == Op::deref_resource)),

@@ -13,7 +13,8 @@ pub fn operation(shader: &Shader, value: Value) -> Check {
     match function[value].op {
         Op::acceleration_structure => require(
             matches!(function[operands[0]].attribute, Attribute::Root { variable, .. }
-                if shader.variables[variable].opaque == Some(DescriptorKind::AccelerationStructure)),
+                if shader.variables[variable].opaque
+                    == Some(DescriptorKind::AccelerationStructure)),
             "the variable is not of this kind",
         ),
         Op::intersect_node => has_shape(12),

@@ -36,7 +36,8 @@ const RENAMINGS: &[Renaming] = &[
     (Gfx8..=Gfx8, &["v_"], "add_co_ci>addc sub_co_ci>subb subrev_co_ci>subbrev _co_>_"),
     (Gfx9..=Gfx9, &["v_"], "add_co_ci>addc_co sub_co_ci>subb_co subrev_co_ci>subbrev_co"),
     (Gfx8..=Gfx9, &["v_"], "_nc_>_"),
-    (Gfx12..=Gfx12, &["s_add_u", "s_add_i", "s_sub_u", "s_sub_i", "s_addk"], "_u3>_co_u3 _i3>_co_i3"),
+    (Gfx12..=Gfx12, &["s_add_u", "s_add_i", "s_sub_u", "s_sub_i", "s_addk"],
+        "_u3>_co_u3 _i3>_co_i3"),
     (Gfx12..=Gfx12, &["s_"], "addc>add_co_ci subb>sub_co_ci waitcnt_depctr>wait_alu"),
     (Gfx12..=Gfx12, &[""],
         "min_f>min_num_f max_f>max_num_f min3_f>min3_num_f max3_f>max3_num_f med3_f>med3_num_f \

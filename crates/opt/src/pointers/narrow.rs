@@ -1,14 +1,23 @@
 //! Finds out where pointers point.
 //!
 //! A cast of a deref's address is that deref, which may then no longer leak its variable. Any other
-//! cast keeps only the spaces that reach it, through selects and regions. Null is in none.
+//! cast keeps only the spaces that reach it, through selects and regions. Null is in none, and
+//! nothing is private unless some private variable's address is taken.
 
-use realgar_ir::{Attribute, Builder, Function, Op, Shader, Spaces, Type, Value};
+use realgar_ir::{Attribute, Builder, Op, Shader, Spaces, Type, Value};
 
 use crate::copy::{self, Copier, Restructure};
 
 /// For each value that is an address or a deref, the spaces that it may be in.
-fn possible_spaces(function: &Function) -> Vec<Spaces> {
+fn possible_spaces(shader: &Shader) -> Vec<Spaces> {
+    let function = &shader.body;
+    let leaks = |value: Value| {
+        matches!(function.operands(value), &[place] if function[value].op == Op::deref_address
+        && function[function.deref_root(place)].op == Op::deref_var
+        && function.spaces(place) == Spaces::PRIVATE)
+    };
+    let mut unknown = Spaces::GENERIC;
+    unknown.set(Spaces::PRIVATE, shader.stage.is_ray_tracing() || function.values().any(leaks));
     let mut all = vec![Spaces::empty(); function.len()];
     // Only what a loop carries back needs another walk, and a set can grow three times.
     let mut has_grown = true;
@@ -38,7 +47,7 @@ fn possible_spaces(function: &Function) -> Vec<Spaces> {
                     }
                     continue;
                 }
-                _ => Spaces::GENERIC,
+                _ => unknown,
             };
             all[value.index()] |= own;
         }
@@ -57,7 +66,7 @@ fn addressed(b: &Builder, address: Value, spaces: Spaces) -> Option<Value> {
 
 /// Gives whether any private variable is named that was only pointed to. The shader must be closed.
 pub fn narrow(shader: &mut Shader, b: &mut Builder) -> bool {
-    let (possible, mut has_found) = (possible_spaces(&shader.body), false);
+    let (possible, mut has_found) = (possible_spaces(shader), false);
     let mut rewrite = |c: &mut Copier, value: Value| {
         let made = match c.source[value].attribute {
             Attribute::Pointer { spaces, alignment } => {

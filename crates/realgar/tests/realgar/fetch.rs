@@ -104,7 +104,8 @@ fn check_format(options: &Options, name: &str, alignment: u32, offset: u32) {
                 assert_eq!(
                     found[Location::Numbered(2 * number + slot / 4).slot(slot % 4)],
                     expected(format, element, width, slot.into()),
-                    "{name} at {offset} of {alignment}: slot {slot} of {mask:#b} in {width} bits on {gpu}"
+                    "{name} at {offset} of {alignment}: slot {slot} of {mask:#b} \
+                    in {width} bits on {gpu}"
                 );
             }
         }

@@ -7,6 +7,7 @@ mod generations;
 mod glsl;
 mod harness;
 mod images;
+mod kernels;
 mod modules;
 mod passes;
 mod pipelines;

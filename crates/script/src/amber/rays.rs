@@ -18,12 +18,14 @@ const INSTANCE_FLAGS: [&str; 4] =
 /// By [`Table`].
 const TABLES: [&str; 4] = ["RAYGEN", "MISS", "HIT", "CALL"];
 
+/// A record's group, if it has one, and its data.
+type Row = (Option<usize>, Vec<u8>);
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct RayPipeline {
     /// With those of its libraries.
     groups: Vec<(String, Vec<Shader>)>,
-    /// Each record's group, if it has one, and its data.
-    tables: HashMap<String, Vec<(Option<usize>, Vec<u8>)>>,
+    tables: HashMap<String, Vec<Row>>,
     recursion_limit: Option<u32>,
 }
 
@@ -166,7 +168,7 @@ impl Parser<'_> {
 
 impl RayPipeline {
     /// A group, or `NULL`; and then, beyond Amber's own language, dwords of data.
-    fn record(&self, words: &mut Words) -> Result<(Option<usize>, Vec<u8>)> {
+    fn record(&self, words: &mut Words) -> Result<Row> {
         let (name, mut data) = (words.word("a group")?, Vec::new());
         let group = self.groups.iter().position(|group| group.0 == name);
         if group.is_none() && name != "NULL" {
@@ -201,7 +203,7 @@ impl RayPipeline {
         while let Some(table) = TABLES.iter().position(|word| words.accept(word)) {
             let name = words.word("a table")?;
             let missing = || Error::Failed(format!("there is no shader binding table `{name}`"));
-            let record = |(group, data): &(Option<usize>, Vec<u8>)| Record {
+            let record = |(group, data): &Row| Record {
                 shaders: group.map(|at| groups[at].clone()).unwrap_or_default(),
                 data: data.clone(),
             };

@@ -15,7 +15,8 @@ pub fn to_spirv(source: &Path, standard: &str, options: &[OsString]) -> Result<V
     let run = |program: &str| {
         let mut command = Command::new(program);
         command.args(["-x", "cl", "--target=spirv64", "-O0", "-c", "-o", "-"]);
-        command.args(["-mllvm", "--spirv-ext=+SPV_INTEL_subgroups"]);
+        // With no optimisation, C99 would leave an `inline` function undefined.
+        command.args(["-fgnu89-inline", "-mllvm", "--spirv-ext=+SPV_INTEL_subgroups"]);
         command.arg("-Wno-error=incompatible-pointer-types").arg(format!("-cl-std={standard}"));
         // After `./`, no name looks like an option.
         command.args(options).arg(Path::new(".").join(source)).output().ok()

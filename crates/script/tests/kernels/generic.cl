@@ -23,6 +23,11 @@ name: counts
 global_size: 70
 local_size: 70
 arg_out: 0 buffer int[4] 35 35 69 0
+[test]
+kernel_name: list
+name: list
+global_size: 1
+arg_out: 0 buffer int[6] 12 1 0 -4 2 0
 !*/
 
 kernel void spaces(global int *out) {
@@ -62,4 +67,21 @@ kernel void counts(global int *out) {
     atomic_max(&most, own), atomic_dec(out + 3);
     barrier(CLK_LOCAL_MEM_FENCE);
     out[1] = shared, out[2] = most;
+}
+
+typedef struct Node { struct Node *next; int value; } Node;
+constant char TINY[3] = { 1, 2, 3 }, ALIGNED[4] __attribute__((aligned(256))) = { 1, 2, 3, 4 };
+
+inline int total(Node *node) { return node->value + (node->next ? node->next->value : 0); }
+
+// It has no private memory for its pointers to reach.
+kernel void list(global int *out) {
+    local Node first, second;
+    first.next = &second, first.value = 5, second.next = 0, second.value = 7;
+    mem_fence(CLK_LOCAL_MEM_FENCE);
+    out[0] = total(&first);
+    int4 signs = (int4)(1, -out[0], 3, 4);
+    out[1] = any(signs), out[2] = all(signs), out[3] = 3;
+    atomic_fetch_min_explicit((atomic_int *)out + 3, -4, memory_order_relaxed);
+    out[4] = TINY[get_fence((int *)&first.value)], out[5] = (ulong)ALIGNED % 256;
 }

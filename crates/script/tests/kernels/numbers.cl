@@ -12,7 +12,7 @@ global_size: 1
 arg_in: 1 float 2.5
 arg_in: 2 float -1e20
 arg_in: 3 int -300
-arg_out: 0 buffer long[14] 2 3 -3 -2 -128 0 -9223372036854775808 9223372036854775807 0 0 -128 0 \
+arg_out: 0 buffer long[14] 2 3 -3 -2 -128 0 -9223372036854775808 9223372036854775807 0 0 127 0 \
     65535 2147483647
 
 [test]
@@ -50,8 +50,8 @@ kernel void to_integers(global long *out, float tie, float huge, int whole) {
     *out++ = convert_char_sat(huge), *out++ = convert_ulong_sat(huge);
     *out++ = convert_long_sat(huge), *out++ = convert_long_sat(-huge);
     *out++ = convert_long_sat(sqrt(huge)), *out++ = convert_uint_sat(whole);
-    *out++ = convert_char_sat(whole), *out++ = convert_uchar_sat((char)whole);
-    *out++ = convert_ushort_sat((uint)whole), *out++ = convert_int_sat((uint)whole);
+    *out++ = convert_char_sat((uint)whole), *out++ = convert_uchar_sat((char)whole);
+    *out++ = convert_ushort_sat(whole * whole), *out++ = convert_int_sat((uint)whole);
 }
 
 kernel void to_floats(global float *out, int odd, double tiny, ulong greatest) {

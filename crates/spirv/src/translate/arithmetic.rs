@@ -239,8 +239,15 @@ impl Translator<'_> {
                 self.b.regroup(&x, result).into_iter().collect()
             }
             Op::Any | Op::All => {
+                // LLVM passes OpenCL's integers as they are, and their top bits count.
+                let is_set =
+                    |each| if is_number { self.b.with_constant(Ir::ilt, each, 0) } else { each };
+                let x: Scalars = x.into_iter().map(is_set).collect();
                 let combine = if op == Op::Any { Builder::ior } else { Builder::iand };
-                x.into_iter().reduce(|all, each| combine(self.b, all, each)).into_iter().collect()
+                let all = x.into_iter().reduce(|all, each| combine(self.b, all, each));
+                all.map(|all| if result > Type::B1 { self.b.bool_to_int(result, all) } else { all })
+                    .into_iter()
+                    .collect()
             }
             Op::Dot => {
                 let y = second(Some(x.len()))?;

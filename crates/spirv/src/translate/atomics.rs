@@ -16,8 +16,18 @@ pub fn is_atomic(op: Op) -> bool {
 }
 
 impl Translator<'_> {
+    /// A kernel may leave a scope or an order until run time. The strongest serves for any.
+    fn constant_or(&mut self, id: u32, strongest: u32) -> Result<u32> {
+        let value = self.scalar(id)?;
+        if self.module.is_kernel() && self.b.constant(value).is_none() {
+            Ok(strongest)
+        } else {
+            self.constant(id)
+        }
+    }
+
     fn scope(&mut self, id: u32) -> Result<Scope> {
-        Ok(match spirv::Scope::from_u32(self.constant(id)?) {
+        Ok(match spirv::Scope::from_u32(self.constant_or(id, spirv::Scope::Device as u32)?) {
             Some(spirv::Scope::Invocation) => Scope::Invocation,
             Some(spirv::Scope::Subgroup) => Scope::Subgroup,
             Some(spirv::Scope::Workgroup) => Scope::Workgroup,
@@ -28,7 +38,7 @@ impl Translator<'_> {
 
     /// The memory barrier that a scope and semantics stand for.
     fn ordering(&mut self, scope: u32, semantics: u32) -> Result<Barrier> {
-        let semantics = Semantics::from_bits_retain(self.constant(semantics)?);
+        let semantics = Semantics::from_bits_retain(self.constant_or(semantics, u32::MAX)?);
         let both = Semantics::ACQUIRE_RELEASE | Semantics::SEQUENTIALLY_CONSISTENT;
         let mut spaces = Spaces::empty();
         spaces.set(Spaces::SHARED, semantics.contains(Semantics::WORKGROUP_MEMORY));

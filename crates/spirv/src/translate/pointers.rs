@@ -194,8 +194,8 @@ impl Translator<'_> {
         Ok(self.b.deref_address(ty, place))
     }
 
-    /// In C, a pointer that is kept or moved may be past its array's end. Only an index that is used
-    /// at once is known to be within it.
+    /// In C, a pointer that is kept or moved may be past its array's end. Only an index that is
+    /// used at once is known to be within it.
     pub(super) fn unbounded(&mut self, pointer: Pointer) -> Pointer {
         if !self.module.is_kernel() {
             return pointer;

@@ -111,7 +111,8 @@ fn interpolate_halves(target: Target) -> Case {
         // LLVM numbers what may be moved with the base last.
         for (vertex, number) in [2, 0, 1].into_iter().enumerate() {
             case.body += &format!(
-                "%m{vertex} = call float @llvm.amdgcn.interp.mov(i32 {number}, i32 1, i32 3, i32 %s0)\n"
+                "%m{vertex} = call float @llvm.amdgcn.interp.mov\
+                (i32 {number}, i32 1, i32 3, i32 %s0)\n"
             );
         }
         case.body += &export(0, &["%m0", "%m1", "%m2"].map(String::from), false);

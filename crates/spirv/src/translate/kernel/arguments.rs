@@ -106,13 +106,20 @@ impl Translator<'_> {
             let class = if is_own { StorageClass::UniformConstant } else { class };
             return self.set(id, Entry::Refused(class, ty));
         };
-        let whole = Variable::new(space, self.types[ty].size, ARGUMENTS_ALIGNMENT);
+        let asked = self
+            .module
+            .decorations
+            .of(id)
+            .get(Decoration::Alignment)
+            .filter(|it| it.is_power_of_two());
+        let alignment = asked.unwrap_or(self.types[ty].alignment).max(ARGUMENTS_ALIGNMENT);
+        let whole = Variable::new(space, self.types[ty].size, alignment);
         let variable = self.shader.variables.push(Variable { contents, access, ..whole });
         let pointer = Pointer::new(Root::Variable(variable), ty, ARGUMENTS_ALIGNMENT, access);
         self.define_pointer(id, own_type, pointer)
     }
 
-    /// The bytes of a constant, or else zeros. `None` if they are not known until the code is loaded.
+    /// The bytes of a constant, or else zeros. `None` if only the loader could know them.
     fn contents(&mut self, ty: TypeId, constant: Option<u32>) -> Result<Option<Vec<u8>>> {
         let count = self.count(ty)?;
         let mut bytes = vec![0; self.types[ty].size as usize];
