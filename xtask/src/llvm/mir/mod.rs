@@ -49,7 +49,11 @@ impl Code {
         for (shown, bundle) in shown.split("<MCInst #").skip(1).zip(&bundles) {
             let (opcode, label) =
                 (bundle.first.opcode, shown.lines().find_map(|line| line.strip_suffix(':')));
-            let text = print::line(shown, bundle, target).with_context(|| shown.to_owned())?;
+            let mut text = print::line(shown, bundle, target).with_context(|| shown.to_owned())?;
+            // LLVM would take a later result that is thrown away to overwrite this offset.
+            if opcode.format() == Format::Smem {
+                text = text.replace("$sgpr_null", "$ttmp15");
+            }
             let block = blocks.last_mut().expect("a block is open");
             // An interpolation's own wait becomes an instruction, which LLVM takes note of.
             if opcode.format() == Format::Vinterp
