@@ -12,6 +12,7 @@ use realgar_verify::{Inputs, Tolerance};
 
 use self::Data::*;
 use crate::foreign::aco;
+use crate::targets::Targets;
 use crate::tools::bench;
 
 /// What a buffer starts with: this many dwords.
@@ -139,7 +140,7 @@ impl Kernel {
 
 pub fn compare() -> Result<()> {
     let mut is_behind = false;
-    for target in Target::all() {
+    for target in (Targets { gpus: vec![Default::default()] }).iter() {
         println!(
             "\n| {target} | Instructions | ACO's | Ratio | Cycles | ACO's | Ratio |\n\
              |---|--:|--:|--:|--:|--:|--:|"
