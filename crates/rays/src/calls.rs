@@ -72,7 +72,7 @@ pub fn trace(
     record.set_ray(b, ray);
     record.store(b, SELECTION, selection);
     record.set(b, DEPTH, depth);
-    let address = b.emit(Op::deref_address, Type::B32, &[record.place], Attribute::None);
+    let address = b.deref_address(Type::B32, record.place);
     let operands =
         [b.system_value(SystemValue::Traversal, 0), payload, address, b.undef(Type::B64)];
     b.emit(Op::call, Type::Void, &operands, Attribute::None);

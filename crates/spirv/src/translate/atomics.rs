@@ -57,6 +57,18 @@ impl Translator<'_> {
         })
     }
 
+    /// The workgroup waits for all its invocations, and sees what they wrote to `spaces`.
+    pub(super) fn meet(&mut self, spaces: Spaces) {
+        let scope = Scope::Workgroup;
+        self.b.barrier(Barrier {
+            execution: scope,
+            memory: scope,
+            spaces,
+            acquire: true,
+            release: true,
+        });
+    }
+
     pub(super) fn barrier(&mut self, instruction: Instruction) -> Result {
         let barrier = match instruction.op {
             Op::MemoryBarrier => self.ordering(instruction.word(0)?, instruction.word(1)?)?,

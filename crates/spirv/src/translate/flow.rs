@@ -108,9 +108,8 @@ impl Translator<'_> {
         let graph = frame.graph.clone();
         let block = &graph.blocks[index];
         let (inside, after) = block.labels.split_at(block.labels.len() - block.labels_after);
-        for &label in after.iter().skip(1).rev() {
-            frame.exits[label] = Some(self.b.begin_block());
-        }
+        let further = after.get(1..).unwrap_or_default();
+        self.open(frame, further);
         let (region, parameters) =
             self.b.begin_loop(initial, block.merge.map_or(Hint::None, |merge| merge.hint));
         frame.loops[index] = Some(region);
@@ -121,7 +120,14 @@ impl Translator<'_> {
         self.graphics.loops -= 1;
         frame.loops[index] = None;
         let next = self.close(frame, after.first().copied());
-        self.follow(frame, next, after.get(1..).unwrap_or_default())
+        self.follow(frame, next, further)
+    }
+
+    /// Opens the region that each label follows, with the first label's innermost.
+    fn open(&mut self, frame: &mut Frame, labels: &[usize]) {
+        for &label in labels.iter().rev() {
+            frame.exits[label] = Some(self.b.begin_block());
+        }
     }
 
     /// Writes `next`, and then all but the last of `labels`, whose regions are open.
@@ -167,13 +173,12 @@ impl Translator<'_> {
         let is_if =
             condition.is_some_and(|condition| self.known(condition).is_none()) && !block.is_loop;
         let own = labels.first().copied().filter(|_| is_if);
-        for &label in labels[usize::from(own.is_some())..].iter().rev() {
-            frame.exits[label] = Some(self.b.begin_block());
-        }
+        let others = &labels[usize::from(own.is_some())..];
+        self.open(frame, others);
         let next = self
             .terminate(frame, block, terminator, own)
             .map_err(|error| terminator.blame(error))?;
-        self.follow(frame, next, &labels[usize::from(own.is_some())..])
+        self.follow(frame, next, others)
     }
 
     /// Goes to the entry that the first value names. The others are for the phis of each in turn.
@@ -184,9 +189,7 @@ impl Translator<'_> {
         incoming: &[Value],
         labels: &[usize],
     ) -> Result<Next> {
-        for &label in labels.iter().rev() {
-            frame.exits[label] = Some(self.b.begin_block());
-        }
+        self.open(frame, labels);
         let (graph, mut rest) = (frame.graph.clone(), &incoming[1..]);
         for (&entry, number) in hub.entries.iter().zip(0..) {
             let count = self.phi_values(None, &graph.blocks[entry])?.len();
@@ -237,6 +240,22 @@ impl Translator<'_> {
             self.instruction(instruction)?;
             position = instruction.end();
         }
+        Ok(())
+    }
+
+    /// Does `each` for `first`, `first + step`... below `end`.
+    pub(super) fn count_up(
+        &mut self,
+        [first, step, end]: [Value; 3],
+        each: impl FnOnce(&mut Self, Value) -> Result,
+    ) -> Result {
+        let (region, index) = self.b.begin_loop(&[first], Hint::None);
+        let is_done = self.b.uge(index.at(0), end);
+        self.b.if_then(is_done, |b| b.exit(region, &[]));
+        each(self, index.at(0))?;
+        let next = self.b.iadd(index.at(0), step);
+        self.b.continue_loop(region, &[next]);
+        self.b.end();
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Variables, and their first values.
 
 use realgar_ir::abi::DescriptorKind;
-use realgar_ir::{self as ir, Access, Barrier, Binding, Scope, Spaces, Value, Variable};
+use realgar_ir::{self as ir, Access, Binding, Spaces, Variable};
 use spirv::{Decoration, StorageClass};
 
 use super::pointers::{Pointer, Root};
@@ -121,7 +121,7 @@ impl Translator<'_> {
                     if self.shader.variables[variable].space == Spaces::SHARED =>
                 {
                     any_shared = true;
-                    self.clear_shared(pointer, variable);
+                    self.clear_shared(pointer, variable)?;
                 }
                 _ => {
                     let scalars: Scalars = self.value(value)?;
@@ -130,43 +130,29 @@ impl Translator<'_> {
             }
         }
         if any_shared {
-            let (scope, spaces) = (Scope::Workgroup, Spaces::SHARED);
-            self.b.barrier(Barrier {
-                execution: scope,
-                memory: scope,
-                spaces,
-                acquire: true,
-                release: true,
-            });
+            self.meet(Spaces::SHARED);
         }
         Ok(())
     }
 
     /// Shared memory can only start as zeros. The invocations share the work.
-    fn clear_shared(&mut self, pointer: Pointer, variable: ir::VariableId) {
+    fn clear_shared(&mut self, pointer: Pointer, variable: ir::VariableId) -> Result {
         let size = self.shader.variables[variable].size;
         let ty = if size.is_multiple_of(4) { ir::Type::B32 } else { ir::Type::B8 };
         let (stride, length) = (ty.bytes(), size / ty.bytes());
         let (whole, invocations) = (self.deref(pointer), self.shader.invocations());
-        let b = &mut *self.b;
-        let first: Value = b.system_value(ir::SystemValue::LocalInvocationIndex, 0);
-        let (region, index) = b.begin_loop(&[first], ir::Hint::None);
-        let is_done = b.with_constant(ir::Op::uge, index.at(0), length.into());
-        b.if_then(is_done, |b| b.exit(region, &[]));
-        let element = b.emit(
-            ir::Op::deref_index,
-            ir::Type::Deref,
-            &[whole, index.at(0)],
-            ir::Attribute::Array { stride, length },
-        );
-        let zero = b.int(ty, 0);
-        b.store_deref(
-            element,
-            &[zero],
-            ir::MemoryAccess::new(ir::Alignment::of(stride), Access::empty()),
-        );
-        let next = b.with_constant(ir::Op::iadd, index.at(0), invocations.into());
-        b.continue_loop(region, &[next]);
-        b.end();
+        let first = self.b.system_value(ir::SystemValue::LocalInvocationIndex, 0);
+        let [step, end] = [invocations, length].map(|number| self.b.u32(number));
+        self.count_up([first, step, end], |own, index| {
+            let (b, array) = (&mut *own.b, ir::Attribute::Array { stride, length });
+            let element = b.emit(ir::Op::deref_index, ir::Type::Deref, &[whole, index], array);
+            let zero = b.int(ty, 0);
+            b.store_deref(
+                element,
+                &[zero],
+                ir::MemoryAccess::new(ir::Alignment::of(stride), Access::empty()),
+            );
+            Ok(())
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Loads, stores and copies whose shape is not their pointer's type.
 
-use realgar_ir::{self as ir, Barrier, Hint, Number, Op as Ir, Scope, Spaces, Type, Value};
+use realgar_ir::{self as ir, Number, Op as Ir, Spaces, Type, Value};
 use spirv::{
     FPRoundingMode, Op,
     OpenclStd100Op::{
@@ -89,22 +89,6 @@ impl Translator<'_> {
         self.store(place, &scalars)
     }
 
-    /// Does `each` for `first`, `first + step`... below `end`.
-    pub(super) fn count_up(
-        &mut self,
-        [first, step, end]: [Value; 3],
-        each: impl FnOnce(&mut Self, Value) -> Result,
-    ) -> Result {
-        let (region, index) = self.b.begin_loop(&[first], Hint::None);
-        let is_done = self.b.uge(index.at(0), end);
-        self.b.if_then(is_done, |b| b.exit(region, &[]));
-        each(self, index.at(0))?;
-        let next = self.b.iadd(index.at(0), step);
-        self.b.continue_loop(region, &[next]);
-        self.b.end();
-        Ok(())
-    }
-
     fn copy_element(&mut self, [to, from]: [(Pointer, Value); 2], ty: TypeId) -> Result {
         let [to, from] =
             [to, from].map(|(start, index)| self.element(start, ty, index, self.types[ty].size));
@@ -154,16 +138,5 @@ impl Translator<'_> {
     pub(super) fn wait_for_copies(&mut self, _: Instruction) -> Result {
         self.meet(Spaces::SHARED | Spaces::DEVICE);
         Ok(())
-    }
-
-    pub(super) fn meet(&mut self, spaces: Spaces) {
-        let scope = Scope::Workgroup;
-        self.b.barrier(Barrier {
-            execution: scope,
-            memory: scope,
-            spaces,
-            acquire: true,
-            release: true,
-        });
     }
 }
