@@ -6,6 +6,7 @@ mod kernels;
 mod lavapipe;
 mod llvm;
 mod opencl;
+mod outputs;
 mod random;
 mod shaders;
 mod targets;
@@ -89,6 +90,11 @@ enum Task {
         #[arg(required = true)]
         scripts: Vec<PathBuf>,
     },
+    /// Has Chromium use a report, Graphviz draw a graph, and Make and Ninja follow depfiles
+    Outputs {
+        /// The realgar program
+        program: PathBuf,
+    },
     /// Races LLVM on piglit's OpenCL tests
     Opencl(opencl::Race),
     /// Runs the benchmark's kernels on the emulator, as realgar's code and as ACO's
@@ -117,6 +123,7 @@ fn main() -> anyhow::Result<()> {
             .try_for_each(|&gpu| random::check(first_seed..first_seed + count, gpu)),
         Task::Lavapipe { inputs } => lavapipe::check(&inputs),
         Task::Rays { scripts } => lavapipe::check_rays(&scripts),
+        Task::Outputs { program } => outputs::check(&program),
         Task::Opencl(race) => race.run(),
         Task::Kernels => kernels::compare(),
         Task::EmulatorSpeed => lavapipe::start("speed", &[]).map(|said| print!("{said}")),

@@ -1,16 +1,21 @@
 //! `realgar compile`.
 
+mod depfile;
+mod graph;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, ValueEnum};
+use clap::{Args, ValueEnum};
 use realgar::{Compiler, PipelineState};
 
 use crate::files::{self, Failure, STANDARD};
-use crate::glsl::{self, Source};
+use crate::glsl::Source;
 use crate::settings::Settings;
-use crate::{Command, Outcome};
+use crate::{Outcome, conflict};
+
+const PASSES: [&str; 9] =
+    ["read", "promote", "narrow", "simplify", "shuffles", "clip", "link", "lower", "memory"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
@@ -22,6 +27,8 @@ enum Emit {
     Ir,
     /// The SPIR-V of GLSL, for any driver (.spv)
     Spirv,
+    /// The control-flow graph of the machine code, for Graphviz (.dot)
+    Dot,
 }
 
 #[derive(Args)]
@@ -49,8 +56,11 @@ pub struct Arguments {
     emit: Option<Emit>,
     /// With `--emit ir`: the IR after the last run of this pass [default: memory]
     #[arg(long, value_name = "PASS")]
-    #[arg(value_parser = ["read", "promote", "simplify", "clip", "link", "lower", "memory"])]
+    #[arg(value_parser = PASSES)]
     after: Option<String>,
+    /// With -S: gives each instruction's live VGPRs and SGPRs, and what they hold at the peak
+    #[arg(long)]
+    live: bool,
     /// Only preprocesses GLSL, to standard output unless there is -o
     #[arg(short = 'E', conflicts_with_all = ["emit", "assembly", "out_dir"])]
     preprocess: bool,
@@ -73,13 +83,8 @@ pub struct Arguments {
 /// An input, and where its result goes.
 type Job<'a> = (&'a PathBuf, PathBuf);
 
-fn conflict(message: &str) -> ! {
-    Command::command().error(ErrorKind::ArgumentConflict, message).exit()
-}
-
 fn read_state(path: &Path) -> Result<PipelineState, Failure> {
-    serde_json::from_str(&encoding_rs::UTF_8.decode(&files::read(path)?).0)
-        .map_err(|error| Failure::new(path, error))
+    serde_json::from_str(&files::read_text(path)?).map_err(|error| Failure::new(path, error))
 }
 
 pub fn main(arguments: &Arguments) -> Outcome {
@@ -98,6 +103,9 @@ pub fn main(arguments: &Arguments) -> Outcome {
     }
     if arguments.emit() != Emit::Ir && arguments.after.is_some() {
         conflict("--after needs --emit ir");
+    }
+    if arguments.emit() != Emit::Asm && arguments.live {
+        conflict("--live needs -S");
     }
     if let Some(folder) = &arguments.out_dir {
         std::fs::create_dir_all(folder).map_err(|error| Failure::new(folder, error))?;
@@ -119,7 +127,7 @@ impl Arguments {
     fn name_for(&self, input: &Path) -> PathBuf {
         let (name, suffix) = (
             Path::new(input.file_name().unwrap_or_default()),
-            ["o", "s", "rir", "spv"][self.emit() as usize],
+            ["o", "s", "rir", "spv", "dot"][self.emit() as usize],
         );
         match realgar::Stage::of_path(name).is_some() && !files::has_suffix(name, "glsl") {
             true => name.with_added_extension(suffix),
@@ -137,14 +145,8 @@ impl Arguments {
 
     /// The module, or the preprocessed text; and the files that it includes.
     fn source(&self, input: &Path, output: &Path) -> Result<(Vec<u8>, Vec<PathBuf>), Failure> {
-        let is_input = |path: &Path| {
-            input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|it| it == input))
-        };
-        if input != STANDARD
-            && (is_input(output) || self.depfile_path.as_deref().is_some_and(is_input))
-        {
-            return Err(Failure::new(input, "the output would replace the input"));
-        }
+        files::keep_input(input, output)?;
+        self.depfile_path.iter().try_for_each(|path| files::keep_input(input, path))?;
         let (settings, is_text) = (&self.settings.glsl, self.preprocess || self.dependencies);
         match settings.read(input)? {
             Source::Glsl(mut glsl, text) => {
@@ -174,8 +176,8 @@ impl Arguments {
             } else {
                 output
             };
-            let target = self.depfile_target.clone().unwrap_or_else(|| glsl::escaped(made));
-            let rule = glsl::rule(&target, input, &includes);
+            let target = self.depfile_target.clone().unwrap_or_else(|| depfile::escaped(made));
+            let rule = depfile::rule(&target, input, &includes);
             if self.dependencies {
                 return files::write(self.depfile_path.as_ref().unwrap_or(output), rule.as_bytes());
             }
@@ -200,7 +202,8 @@ impl Arguments {
                 None => Ok(modules),
             };
         }
-        let (options, mut texts) = (self.settings.options(), vec![None; jobs.len()]);
+        let (mut options, mut texts) = (self.settings.options(), vec![None; jobs.len()]);
+        options.debug |= self.live || self.emit() == Emit::Dot;
         let after = self.after.as_deref().unwrap_or("memory");
         let shaders: Vec<_> = modules.iter().map(|module| (&module[..], &options)).collect();
         let compiled = compiler.compile_pipeline_observed(&shaders, state, &mut |pass, shader| {
@@ -217,7 +220,8 @@ impl Arguments {
         let content = |((compiled, text), job): ((&realgar::Compiled, Option<String>), &Job)| {
             let absent = || Failure::new(job.0, format!("the pass `{after}` did not run"));
             Ok(match self.emit() {
-                Emit::Asm => compiled.assembly().into(),
+                Emit::Asm => compiled.listing().assembly(self.live).into(),
+                Emit::Dot => graph::dot(compiled.entry(), &compiled.listing()).into(),
                 Emit::Ir => text.ok_or_else(absent)?.into(),
                 _ => compiled.object(),
             })

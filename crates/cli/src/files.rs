@@ -38,13 +38,39 @@ impl Failure {
         Self { place, message: error.to_string(), diagnostics: error.diagnostics().into() }
     }
 
+    /// At a line of source, which is shown if it is known.
+    pub fn at(file: &str, line: u32, text: Option<&str>, message: impl ToString) -> Self {
+        let (place, message) = (format!("{file}:{line}:1"), message.to_string());
+        let headline = format!("{}: error: {}", printable(&place), printable(&message));
+        let quoted = text.map(|text| format!("{line:5} | {}", printable(text.trim())));
+        Self { place, message, diagnostics: [headline].into_iter().chain(quoted).collect() }
+    }
+
     pub fn report(&self) {
         let text = match self.diagnostics.is_empty() {
             true => format!("{}: error: {}", printable(&self.place), printable(&self.message)),
             false => self.diagnostics.join("\n"),
         };
-        // There is nowhere left to say that this failed.
-        let _ = writeln!(std::io::stderr().lock(), "{text}");
+        tell(&text);
+    }
+}
+
+/// Writes a line to standard error.
+pub fn tell(text: &str) {
+    // There is nowhere left to say that this failed.
+    let _ = writeln!(std::io::stderr().lock(), "{text}");
+}
+
+pub fn warn(path: &Path, message: &str) {
+    tell(&printable(&format!("{}: warning: {message}", path.display())));
+}
+
+/// Refuses to write `output` if it is `input`.
+pub fn keep_input(input: &Path, output: &Path) -> Result<(), Failure> {
+    let own = input.canonicalize().ok().filter(|_| input != STANDARD);
+    match own.is_some() && own == output.canonicalize().ok() {
+        true => Err(Failure::new(input, "the output would replace the input")),
+        false => Ok(()),
     }
 }
 
@@ -97,6 +123,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
         std::fs::read(path)
     };
     outcome.map_err(|error| Failure::new(path, error))
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    Ok(encoding_rs::UTF_8.decode(&read(path)?).0.into_owned())
 }
 
 /// SPIR-V assembly goes through `spirv-as`. Anything else stays as it is.

@@ -1,7 +1,6 @@
 //! The options for GLSL, which are glslc's.
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -44,9 +43,9 @@ pub struct GlslSettings {
     /// Lets Vulkan's GLSL have uniforms outside blocks, and atomic counters
     #[arg(long)]
     relaxed: bool,
-    /// Keeps source lines
+    /// Shows source lines in assembly and graphs, and keeps them in SPIR-V and IR
     #[arg(short = 'g')]
-    lines: bool,
+    pub lines: bool,
     /// Shows no warnings
     #[arg(short = 'w')]
     quiet: bool,
@@ -147,8 +146,7 @@ impl GlslSettings {
     ) -> Result<Translation, Failure> {
         let translation = outcome.map_err(|error| Failure::of_compile(path, &error))?;
         if !self.quiet && !translation.warnings.is_empty() {
-            // There is nowhere left to say that this failed.
-            let _ = writeln!(std::io::stderr().lock(), "{}", translation.warnings.join("\n"));
+            files::tell(&translation.warnings.join("\n"));
         }
         Ok(translation)
     }
@@ -164,22 +162,13 @@ impl GlslSettings {
     pub fn read_shader(&self, path: &Path) -> Result<Vec<u8>, Failure> {
         self.module(path, &self.read(path)?)
     }
-}
 
-/// A rule of make's, which says what `target` is made from.
-pub fn rule(target: &str, source: &Path, includes: &[PathBuf]) -> String {
-    let mut text = format!("{target}:");
-    let mut seen = std::collections::BTreeSet::new();
-    for path in std::iter::once(source).chain(includes.iter().map(PathBuf::as_path)) {
-        if seen.insert(path) {
-            text.extend([" ", &escaped(path)]);
+    /// As if there were `-g`.
+    pub fn read_shader_with_lines(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let mut source = self.read(path)?;
+        if let Source::Glsl(glsl, _) = &mut source {
+            glsl.lines = true;
         }
+        self.module(path, &source)
     }
-    text + "\n"
-}
-
-/// A path as make reads it.
-pub fn escaped(path: &Path) -> String {
-    let text = path.to_string_lossy().replace('$', "$$");
-    text.replace(' ', "\\ ").replace('#', "\\#").replace(char::is_control, "?")
 }

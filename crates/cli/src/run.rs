@@ -1,30 +1,36 @@
 //! `realgar run`.
 
+mod buffers;
 mod draw;
+mod profile;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
+use realgar::listing::Listing;
+use realgar::{Compiled, Options};
 use realgar_device::draw::MAX_SIDE;
 use realgar_device::hsa::{self, Grid};
-use realgar_device::{BufferRange, Need, Needed, Program, Resources, STEP_LIMIT};
-use realgar_memory::{Filter, Image, Memory, Sampler};
-use realgar_script::Picture;
+use realgar_device::{BufferRange, Cost, Error, Need, Needed, Program, Resources, STEP_LIMIT};
+use realgar_memory::{Filter, Memory, Sampler};
 use realgar_script::data::Scalar;
+use realgar_script::{Engine, Picture};
 
-use crate::Outcome;
-use crate::data::{self, Array, Spec};
+use self::buffers::Buffers;
+use crate::data::{self, Spec};
 use crate::files::{self, Failure};
 use crate::settings::{EngineName, Settings};
+use crate::{Outcome, conflict};
 
 /// The most that one binding is given.
 const MAX_SAMPLERS: u32 = 4096;
 
+pub const SPEC_HELP: &str = "\
+SPEC is buf:IN[:OUT], zero:BYTES[:OUT], png:IN[:OUT], lds:BYTES, bytes:HEX, or a type and a number
+such as u32:5 or f32:2.5. A buffer's IN and OUT are raw bytes, or NumPy arrays if they end in .npy.
+png: binds an RGBA8 image. Samplers are linear, with mipmaps, and repeat.";
+
 #[derive(Args)]
-#[command(after_help = "SPEC is buf:IN[:OUT], zero:BYTES[:OUT], png:IN[:OUT], lds:BYTES, \
-    bytes:HEX, or a type and a number such as u32:5 or f32:2.5. A buffer's IN and OUT are raw \
-    bytes, or NumPy arrays if they end in .npy. png: binds an RGBA8 image. Samplers are linear, \
-    with mipmaps, and repeat.")]
 pub struct Arguments {
     /// A shader, or a code object
     #[arg(value_name = "FILE")]
@@ -60,6 +66,13 @@ pub struct Arguments {
     /// The kernel's next argument
     #[arg(long, value_name = "SPEC", requires = "kernel")]
     arg: Vec<Spec>,
+    /// Prints the executed instructions and the share of active lanes, for each source line
+    #[arg(long)]
+    profile: bool,
+    /// Does not first look for races and for accesses out of bounds, which takes most of the time
+    #[arg(long)]
+    unchecked: bool,
+    /// What runs the shader
     #[arg(long, default_value = "emulator")]
     engine: EngineName,
     /// Stops after this many instructions
@@ -97,92 +110,126 @@ fn bound<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<((u32, u
     Ok((place, parse(rest)?))
 }
 
-/// The memory of a run, and the buffers to write when it is over.
-#[derive(Default)]
-struct Buffers {
-    memory: Memory,
-    outputs: Vec<(PathBuf, Array, u64)>,
-    pictures: Vec<(PathBuf, Image)>,
-}
-
-impl Buffers {
-    fn buffer(&mut self, spec: &Spec, arguments: &Arguments) -> Result<BufferRange, Failure> {
-        let (mut array, output) = match spec {
-            Spec::Buffer(contents, output) => (contents.load()?, output.clone()),
-            Spec::Bytes(bytes) | Spec::Number(bytes) => (Array::of(bytes.clone()), None),
-            Spec::Picture(..) => {
-                return Err(Failure::new(&arguments.input, "only --bind can take png:"));
-            }
-            Spec::Shared(_) => {
-                return Err(Failure::new(&arguments.input, "only a kernel's argument can be lds:"));
-            }
-        };
-        let range = BufferRange {
-            size: array.bytes.len() as u64,
-            address: self.memory.allocate(std::mem::take(&mut array.bytes)),
-        };
-        self.outputs.extend(output.map(|path| (path, array, range.address)));
-        Ok(range)
-    }
-
-    fn image(&mut self, input: &Path, output: Option<&PathBuf>) -> Result<Image, Failure> {
-        let image = data::load_png(input)?.to_texture(&mut self.memory);
-        let image = image.expect("a texture has room for its levels");
-        self.pictures.extend(output.map(|path| (path.clone(), image)));
-        Ok(image)
-    }
-
-    fn save(&self) -> Result<(), Failure> {
-        for (path, array, address) in &self.outputs {
-            array.save(path, self.bytes(*address))?;
-        }
-        self.pictures.iter().try_for_each(|(path, image)| {
-            let picture = Picture::of(*image, &self.memory, false);
-            data::save_png(path, &picture.expect("an image stays allocated"))
-        })
-    }
-
-    fn bytes(&self, address: u64) -> &[u8] {
-        self.memory.rest(address).expect("a buffer stays allocated")
-    }
-
-    /// A buffer gives its address.
-    fn value(&mut self, spec: &Spec, arguments: &Arguments) -> Result<Vec<u8>, Failure> {
-        match spec {
-            Spec::Bytes(bytes) | Spec::Number(bytes) => Ok(bytes.clone()),
-            _ => Ok(self.buffer(spec, arguments)?.address.to_le_bytes().into()),
-        }
-    }
-}
-
 pub fn main(arguments: &Arguments) -> Outcome {
     let (path, mut buffers) = (&arguments.input, Buffers::default());
-    let source = arguments.settings.glsl.read_shader(path)?;
-    let (mut options, engine) = (arguments.settings.options(), arguments.engine.into());
-    options.entry = options.entry.or(arguments.kernel.clone());
-    let programs = match realgar_object::is_elf(&source) {
-        true if matches!(arguments.engine, EngineName::Interpreter) => {
-            return Err(Failure::new(path, "the interpreter runs shaders, not code objects"));
-        }
-        true if arguments.draw.is_some() => {
-            return Err(Failure::new(path, "--draw takes a shader, not a code object"));
-        }
-        true => Ok(vec![Program::load(&source).map_err(|error| Failure::new(path, error))?]),
-        false if arguments.draw.is_some() => draw::programs(&source, options, engine),
-        false => realgar_script::pipeline(&[(&source, options)], None, engine),
-    };
-    let programs = programs.map_err(|error| Failure::of_compile(path, &error))?;
-    let shown = match &arguments.kernel {
+    let source = arguments.settings.glsl.read_shader_with_lines(path)?;
+    let (programs, compiled) = arguments.programs(&source)?;
+    let listing = compiled.as_ref().map(Compiled::listing);
+    let stopped = |error| arguments.stopped(error, listing.as_ref());
+    let (mut shown, cost) = match &arguments.kernel {
         Some(name) => {
-            arguments.run_kernel(&programs[0], name, &mut buffers).map(|()| String::new())
+            (String::new(), arguments.run_kernel(&programs[0], name, &mut buffers, stopped)?)
         }
-        None => arguments.run_shader(&programs, &mut buffers),
-    }?;
+        None => {
+            let resources = arguments.resources(&programs, &mut buffers)?;
+            arguments.look_for_mistakes(&source, &resources, &buffers.memory)?;
+            let launched = arguments.launch(&programs, &resources, &mut buffers.memory);
+            let (cost, picture) = launched.map_err(stopped)?;
+            arguments.png.iter().zip(&picture).try_for_each(|(to, it)| data::save_png(to, it))?;
+            (arguments.shown(&resources, &buffers), cost)
+        }
+    };
     buffers.save()?;
+    if arguments.profile {
+        shown += &profile::table(&cost, listing.as_ref());
+    }
     files::print(shown).map(|()| true)
 }
 
 impl Arguments {
+    /// The shaders to run, of which the user's is the last.
+    fn shaders<'a>(&self, source: &'a [u8]) -> Vec<(&'a [u8], Options)> {
+        let mut options = self.settings.options();
+        (options.entry, options.debug) = (options.entry.or(self.kernel.clone()), true);
+        let vertex = self.draw.map(|_| draw::vertex_shader(&options));
+        vertex.into_iter().chain([(source, options)]).collect()
+    }
+
+    fn as_read(&self, source: &[u8]) -> Result<Vec<Program>, Failure> {
+        let programs = realgar_script::pipeline(&self.shaders(source), None, Engine::Interpreter);
+        programs.map_err(|error| Failure::of_compile(&self.input, &error))
+    }
+
+    /// What runs, and what the user's shader was compiled to, if it was.
+    fn programs(&self, source: &[u8]) -> Result<(Vec<Program>, Option<Compiled>), Failure> {
+        let failed = |error: &dyn ToString| Failure::new(&self.input, error.to_string());
+        match (realgar_object::is_elf(source), self.engine) {
+            (_, EngineName::Interpreter) if self.profile => {
+                conflict("--profile counts machine instructions, and so needs the emulator")
+            }
+            (true, EngineName::Interpreter) => {
+                Err(failed(&"the interpreter runs shaders, not code objects"))
+            }
+            (true, _) if self.draw.is_some() => {
+                Err(failed(&"--draw takes a shader, not a code object"))
+            }
+            (true, _) => Ok((vec![Program::load(source).map_err(|error| failed(&error))?], None)),
+            (false, EngineName::Interpreter) => Ok((self.as_read(source)?, None)),
+            (false, EngineName::Emulator) => {
+                let linkage = self.draw.map(|_| draw::linkage());
+                let mut all = realgar_script::compile(&self.shaders(source), linkage.as_ref())
+                    .map_err(|error| Failure::of_compile(&self.input, &error))?;
+                Ok((all.iter().map(realgar_script::loaded).collect(), all.pop()))
+            }
+        }
+    }
+
+    /// Interprets the shader as it was written, on a copy of the memory. Optimised code can hide a
+    /// mistake, and the hardware lets most pass.
+    fn look_for_mistakes(
+        &self,
+        source: &[u8],
+        resources: &Resources,
+        memory: &Memory,
+    ) -> Result<(), Failure> {
+        if self.unchecked || realgar_object::is_elf(source) {
+            return Ok(());
+        }
+        let resources = Resources { are_guarded: true, ..resources.clone() };
+        let Err(error) = self.launch(&self.as_read(source)?, &resources, &mut memory.clone())
+        else {
+            return Ok(());
+        };
+        match error.mistake().map(|mistake| &mistake.place) {
+            Some(Some((file, line))) => {
+                let sources = realgar_spirv::sources(source).unwrap_or_default();
+                let text = sources.get(file).and_then(|lines| lines.get(line));
+                Err(Failure::at(file, *line, text.map(String::as_str), &error))
+            }
+            Some(None) => Err(Failure::new(&self.input, error)),
+            None => {
+                files::warn(&self.input, &format!("the search for mistakes stopped: {error}"));
+                Ok(())
+            }
+        }
+    }
+
+    fn launch(
+        &self,
+        programs: &[Program],
+        resources: &Resources,
+        memory: &mut Memory,
+    ) -> Result<(Cost, Option<Picture>), Error> {
+        let Some(size) = self.draw else {
+            return Ok((
+                programs[0].dispatch(resources, memory, self.groups(), self.max_steps)?,
+                None,
+            ));
+        };
+        let (cost, picture) = draw::picture(programs, resources, memory, size, self.max_steps)?;
+        Ok((cost, Some(picture)))
+    }
+
+    /// Blames the source line of the instruction that stopped the emulator.
+    fn stopped(&self, error: Error, listing: Option<&Listing>) -> Failure {
+        if let (Error::Emulator(stop), Some(listing)) = (&error, listing)
+            && let Some(place) = listing.place_at(stop.offset)
+        {
+            return Failure::at(place.file, place.line, listing.source(place), error);
+        }
+        Failure::new(&self.input, error)
+    }
+
     fn groups(&self) -> [u32; 3] {
         self.groups.expect("it is required unless there is a drawing")
     }
@@ -201,11 +248,16 @@ impl Arguments {
                 resources.images.entry(*place).or_default().push(image);
                 resources.samplers.entry(*place).or_default().push(sampler);
             } else {
-                resources.buffers.entry(*place).or_default().push(buffers.buffer(spec, self)?);
+                resources
+                    .buffers
+                    .entry(*place)
+                    .or_default()
+                    .push(buffers.buffer(spec, &self.input)?);
             }
         }
         for spec in &self.push {
-            let (bytes, pushed) = (buffers.value(spec, self)?, &mut resources.push_constants);
+            let (bytes, pushed) =
+                (buffers.value(spec, &self.input)?, &mut resources.push_constants);
             let alignment = if matches!(spec, Spec::Bytes(_)) { 1 } else { bytes.len() };
             pushed.resize(pushed.len().next_multiple_of(alignment), 0);
             pushed.extend(bytes);
@@ -240,16 +292,8 @@ impl Arguments {
         Ok(resources)
     }
 
-    /// Gives the text of the buffers to show.
-    fn run_shader(&self, programs: &[Program], buffers: &mut Buffers) -> Result<String, Failure> {
-        let (resources, memory) = (self.resources(programs, buffers)?, &mut buffers.memory);
-        if let Some((size, path)) = self.draw.zip(self.png.as_ref()) {
-            let picture = draw::picture(programs, &resources, memory, size, self.max_steps);
-            data::save_png(path, &picture.map_err(|error| Failure::new(&self.input, error))?)?;
-        } else {
-            let outcome = programs[0].dispatch(&resources, memory, self.groups(), self.max_steps);
-            outcome.map_err(|error| Failure::new(&self.input, error))?;
-        }
+    /// The text of the buffers to show.
+    fn shown(&self, resources: &Resources, buffers: &Buffers) -> String {
         let line = |(buffer, scalar): (&BufferRange, Scalar)| {
             let numbers: Vec<String> = buffers
                 .bytes(buffer.address)
@@ -258,14 +302,13 @@ impl Arguments {
                 .collect();
             numbers.join(" ") + "\n"
         };
-        Ok(self
-            .show
+        self.show
             .iter()
             .flat_map(|(place, scalar)| {
                 resources.buffers[place].iter().map(|buffer| (buffer, *scalar))
             })
             .map(line)
-            .collect())
+            .collect()
     }
 
     fn run_kernel(
@@ -273,7 +316,8 @@ impl Arguments {
         program: &Program,
         name: &str,
         buffers: &mut Buffers,
-    ) -> Result<(), Failure> {
+        stopped: impl Fn(Error) -> Failure,
+    ) -> Result<Cost, Failure> {
         let failed = |error: &dyn ToString| Failure::new(&self.input, error.to_string());
         let Program::Hsa(object) = program else {
             return Err(failed(&"--kernel needs an AMDHSA object, or --abi hsa"));
@@ -285,7 +329,7 @@ impl Arguments {
             .ok_or_else(|| failed(&"the kernel needs --local"))?;
         let value = |spec: &Spec| match *spec {
             Spec::Shared(size) => Ok(hsa::Value::Shared(size)),
-            _ => buffers.value(spec, self).map(hsa::Value::Bytes),
+            _ => buffers.value(spec, &self.input).map(hsa::Value::Bytes),
         };
         let values: Vec<hsa::Value> = self.arg.iter().map(value).collect::<Result<_, _>>()?;
         let outcome = hsa::dispatch(
@@ -296,6 +340,6 @@ impl Arguments {
             Grid::new(self.groups(), local),
             self.max_steps,
         );
-        outcome.map(drop).map_err(|error| failed(&error))
+        outcome.map_err(stopped)
     }
 }

@@ -1,6 +1,7 @@
 //! The options that every command which compiles has.
 
 use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 use realgar::{Abi, Compiler, Gpu, Options, Specialization};
 
@@ -31,10 +32,16 @@ impl From<EngineName> for realgar_script::Engine {
 }
 
 #[derive(Args)]
-pub struct Settings {
+pub struct OneGpu {
     /// An LLVM processor name or a chip name; see `realgar gpus`
     #[arg(long, default_value = "gfx1100")]
     gpu: Gpu,
+}
+
+#[derive(Args)]
+pub struct Settings<Gpus: Args = OneGpu> {
+    #[command(flatten)]
+    pub gpus: Gpus,
     /// The lanes of a wave [default: the compiler chooses]
     #[arg(long, value_parser = ["32", "64"])]
     wave: Option<String>,
@@ -43,7 +50,7 @@ pub struct Settings {
     abi: Option<AbiName>,
     /// The entry point, where there are several
     #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    pub entry: Option<String>,
     /// Sets a specialisation constant
     #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
     spec: Vec<(u32, Specialization)>,
@@ -88,8 +95,14 @@ fn specialization(text: &str) -> Result<(u32, Specialization), &'static str> {
 
 impl Settings {
     pub fn options(&self) -> Options {
+        self.options_for(self.gpus.gpu)
+    }
+}
+
+impl<Gpus: Args> Settings<Gpus> {
+    pub fn options_for(&self, gpu: Gpu) -> Options {
         let mut options = Options::default();
-        options.gpu = self.gpu;
+        (options.gpu, options.debug) = (gpu, self.glsl.lines);
         options.wave_size = self.wave.as_ref().and_then(|lanes| lanes.parse().ok());
         options.abi = self.abi.map(|name| match name {
             AbiName::Vulkan => Abi::Vulkan,
@@ -104,11 +117,21 @@ impl Settings {
     }
 
     /// Does `work` on each item, on as many threads as were asked for. The results are in order.
+    /// A terminal is shown the progress.
     pub fn for_each<T: Sync, R: Send>(
         &self,
         items: &[T],
         work: impl Fn(&mut Compiler, &T) -> R + Sync + Send,
     ) -> Vec<R> {
+        let bar = match items.len() {
+            0 | 1 => ProgressBar::hidden(),
+            count => ProgressBar::new(count as u64).with_finish(ProgressFinish::AndClear),
+        };
+        let work = |compiler: &mut Compiler, item: &T| {
+            let result = work(compiler, item);
+            bar.inc(1);
+            result
+        };
         let threads = self
             .jobs
             .or(std::thread::available_parallelism().ok())
@@ -118,9 +141,7 @@ impl Settings {
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())
             .flatten()
         {
-            Some(pool) => {
-                pool.install(|| items.par_iter().map_init(Compiler::new, &work).collect())
-            }
+            Some(pool) => pool.install(|| items.par_iter().map_init(Compiler::new, work).collect()),
             None => {
                 let mut compiler = Compiler::new();
                 items.iter().map(|item| work(&mut compiler, item)).collect()

@@ -7,6 +7,7 @@ mod allocate;
 mod check;
 mod finish;
 mod mir;
+mod notes;
 mod schedule;
 mod select;
 mod spill;
@@ -17,6 +18,7 @@ use realgar_ir::float::{Denormals, FloatModes, Rounding};
 use realgar_isa::{Feature, Target, Usage};
 
 use self::mir::{Bank, Demand, Liveness, Program};
+pub use self::notes::{Held, Note, Notes};
 pub use self::statistics::{Counts, Statistics};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,6 +39,8 @@ pub struct Options {
     pub stress: bool,
     /// Whether to run the checkers.
     pub self_check: bool,
+    /// Whether to make [`Notes`]. The code is the same either way.
+    pub debug: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +54,8 @@ pub struct Binary {
     /// Those that the two halves of a wave64 share, beyond its own.
     pub shared_vgprs: u32,
     pub statistics: Statistics,
+    /// Empty unless they were asked for.
+    pub notes: Notes,
 }
 
 /// Registers that allocation may need beyond the demand, to bring the groups of one instruction
@@ -70,7 +76,7 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     };
 
     let float_modes = select::float_modes(shader, target);
-    let mut program = select::select(shader, target, float_modes);
+    let mut program = select::select(shader, target, float_modes, options.debug);
     // Their numbers follow the wave's own, which only the whole pipeline decides.
     if program.shared_vgprs > 0 && shader.stage.is_ray_tracing() {
         return Err(Error::Unsupported(
@@ -125,9 +131,13 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     }
     let allocated = allocate::allocate(&program, &liveness, budget);
     checked("allocation", &|| check::contents(&selected, &program, &allocated))?;
-    let binary = finish::finish(allocated, shader, float_mode(float_modes), spilled, options)
+    let (mode, mut trace) = (float_mode(float_modes), options.debug.then(Vec::new));
+    let mut binary = finish::finish(allocated, shader, mode, spilled, options, trace.as_mut())
         .map_err(|fault| Error::Check { pass: "finishing", fault })?;
     checked("encoding", &|| check::encoding(&binary, target))?;
+    if let Some((origins, trace)) = program.origins.as_ref().zip(trace) {
+        binary.notes = Notes::new(&shader.body, &program, &liveness, origins, &trace);
+    }
     Ok(binary)
 }
 

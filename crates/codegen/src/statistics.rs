@@ -1,6 +1,6 @@
 //! What a shader costs.
 
-use realgar_isa::{Bundle, Counter, Flags, Format, Occupancy, Target, WaitCounts};
+use realgar_isa::{Bundle, Counter, Flags, Format, Occupancy, Target, Usage, WaitCounts};
 
 use crate::finish::Queue;
 
@@ -13,6 +13,7 @@ pub struct Statistics {
     pub scratch: u32,
     /// Those that register allocation added.
     pub copies: u32,
+    pub usage: Usage,
     pub occupancy: Occupancy,
 }
 

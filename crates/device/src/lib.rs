@@ -8,9 +8,9 @@ pub mod hsa;
 pub mod rays;
 mod vulkan;
 
-pub use realgar_emu::Cost;
 use realgar_emu::Launch;
-pub use realgar_interp::{BufferRange, Resources};
+pub use realgar_emu::{Cost, Visits};
+pub use realgar_interp::{BufferRange, Mistake, Resources};
 use realgar_ir::abi::DescriptorKind;
 use realgar_ir::{Shader, Variable};
 use realgar_isa::{Feature, Gpu, Target};
@@ -39,6 +39,17 @@ pub enum Error {
     Unsupported(String),
     #[error(transparent)]
     Memory(#[from] realgar_memory::Fault),
+}
+
+impl Error {
+    /// What the shader did wrong, if the interpreter was told to watch for that.
+    pub fn mistake(&self) -> Option<&Mistake> {
+        if let Self::Interpreter(realgar_interp::Error::Mistake(it)) = self {
+            Some(it)
+        } else {
+            None
+        }
+    }
 }
 
 /// An array of descriptors that a shader declares.
@@ -139,7 +150,7 @@ impl Program {
                 let report = realgar_interp::dispatch(
                     shader, resources, memory, groups, step_limit, freedom,
                 )?;
-                Ok(Cost { instructions: report.steps, cycles: report.steps })
+                Ok(Cost::of_steps(report.steps))
             }
             Self::Vulkan(object) => vulkan::dispatch(object, resources, memory, groups, step_limit),
             Self::Hsa(object) => {

@@ -14,7 +14,7 @@ use crate::float::arithmetic::{convert, fma};
 use crate::program::Program;
 use crate::strict::{Footprint, Helpers, ParameterHazards};
 use crate::wave::{Status, Wave, rubbish};
-use crate::{Cost, Error, Result, Stop};
+use crate::{Cost, Error, Result, Stop, Visits};
 
 /// From this bit of M0, one for each quad after the first says that it starts a primitive.
 const NEW_PRIMITIVE_SHIFT: u32 = 16;
@@ -108,6 +108,11 @@ impl Stage {
         }
     }
 
+    /// Of all its waves so far.
+    pub fn profile(&self) -> Vec<Visits> {
+        self.program.profile(self.blank.pc)
+    }
+
     /// Runs a wave to its end. It is alone in its workgroup.
     pub fn run(&mut self, start: WaveStart, memory: &mut Memory) -> Result<WaveOutput, Error> {
         let (mut wave, mut lds) = (self.blank.clone(), self.blank_lds.clone());
@@ -125,9 +130,10 @@ impl Stage {
         };
         run().map_err(|stop| {
             let offset = wave.pc.wrapping_sub(self.blank.pc) as i64;
-            Error { stop, instruction: self.program.text(wave.pc), offset, wave: 0, group: [0; 3] }
+            let instruction = self.program.text(wave.pc);
+            Error { stop, instruction, offset, wave: 0, invocation: None, group: [0; 3] }
         })?;
-        let cost = Cost { instructions, cycles: wave.clock.now() };
+        let cost = Cost { instructions, cycles: wave.clock.now(), profile: Vec::new() };
         Ok(WaveOutput { cost, ..wave.output.unwrap_or_default() })
     }
 }

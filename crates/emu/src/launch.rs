@@ -8,7 +8,7 @@ use realgar_memory::Memory;
 use crate::float::Mode;
 use crate::program::Program;
 use crate::wave::{Status, Wave, rubbish};
-use crate::{Error, Result, Stop, scratch_offset};
+use crate::{Cost, Error, Result, Stop, scratch_offset};
 
 /// The instructions that a wave runs before the next has its turn, so that spin locks end.
 const TURN: u64 = 1000;
@@ -59,12 +59,11 @@ pub struct Launch {
     pub step_limit: u64,
 }
 
-/// What all the waves of a launch took together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cost {
-    pub instructions: u64,
-    /// On a model in which each wave runs alone.
-    pub cycles: u64,
+impl Launch {
+    fn local_id(&self, index: u32) -> [u32; 3] {
+        let [width, height, _] = self.workgroup_size;
+        [index % width, index / width % height, index / (width * height)]
+    }
 }
 
 /// Runs every workgroup, one after another.
@@ -103,11 +102,13 @@ pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
         };
         run().map_err(|(stop, wave, pc)| {
             let offset = pc.wrapping_sub(launch.entry) as i64;
-            Error { stop, instruction: program.text(pc), offset, wave, group }
+            let lane = waves[wave as usize].faulting_lane;
+            let invocation = lane.map(|lane| launch.local_id(wave * launch.target.lanes() + lane));
+            Error { stop, instruction: program.text(pc), offset, wave, invocation, group }
         })?;
         cycles += waves.iter().map(|wave| wave.clock.now()).sum::<u64>();
     }
-    Ok(Cost { instructions: steps, cycles })
+    Ok(Cost { instructions: steps, cycles, profile: program.profile(launch.entry) })
 }
 
 fn take_turn(
@@ -137,8 +138,7 @@ fn release_barrier(waves: &mut [Wave]) {
 
 fn start(launch: &Launch, wave: &mut Wave, group: [u32; 3], number: u32) -> Result {
     let (target, lanes) = (launch.target, launch.target.lanes());
-    let [width, height, depth] = launch.workgroup_size;
-    let invocations = width * height * depth;
+    let invocations: u32 = launch.workgroup_size.iter().product();
     wave.scratch.offset = scratch_offset(number);
 
     let mut initial = launch.user_sgprs.clone();
@@ -169,9 +169,7 @@ fn start(launch: &Launch, wave: &mut Wave, group: [u32; 3], number: u32) -> Resu
     let active = (invocations - number * lanes).min(lanes);
     wave.set_mask(Reg::EXEC, u64::MAX >> (64 - active));
     for lane in 0..active {
-        let index = number * lanes + lane;
-        let ids = [index % width, index / width % height, index / (width * height)];
-        let given = (0..launch.local_ids).zip(ids);
+        let given = (0..launch.local_ids).zip(launch.local_id(number * lanes + lane));
         let mut set = |reg, value| *wave.lane_mut(Reg::vgpr(reg), lane as usize) = value;
         match target.has(Feature::PACKED_WORK_ITEM_IDS) {
             true => set(0, given.map(|(axis, id)| id << (LOCAL_ID_BITS * axis)).sum()),

@@ -8,6 +8,7 @@
 mod access;
 mod bits;
 mod clock;
+mod cost;
 mod descriptors;
 mod float;
 mod graphics;
@@ -19,25 +20,38 @@ mod strict;
 mod vector;
 mod wave;
 
+pub use cost::{Cost, Visits};
 pub use descriptors::{
     DescriptorError, decode_image, decode_sampler, encode_image, encode_sampler,
     encode_texel_buffer,
 };
 pub use graphics::{Attribute, Export, Parameters, Stage, StageCode, WaveOutput, WaveStart};
-pub use launch::{Cost, Launch, dispatch};
+pub use launch::{Launch, dispatch};
 pub use scratch::{flat_scratch_init, scratch_base, scratch_descriptor, scratch_offset};
 pub use wave::{PRIVATE_APERTURE, SHARED_APERTURE};
 
 /// Why a run stopped, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{stop}, at `{instruction}` (offset {offset:#x}) in wave {wave} of workgroup {group:?}")]
+#[error("{stop}, at `{instruction}` (offset {offset:#x}) in {}", self.culprit())]
 pub struct Error {
     pub stop: Stop,
     pub instruction: String,
     /// From the entry point.
     pub offset: i64,
     pub wave: u32,
+    /// The local id of the invocation whose access failed.
+    pub invocation: Option<[u32; 3]>,
     pub group: [u32; 3],
+}
+
+impl Error {
+    fn culprit(&self) -> String {
+        let id = |[x, y, z]: [u32; 3]| format!("({x}, {y}, {z})");
+        match self.invocation {
+            Some(local) => format!("invocation {} of workgroup {}", id(local), id(self.group)),
+            None => format!("wave {} of workgroup {}", self.wave, id(self.group)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -10,7 +10,7 @@ use crate::access::{Access, reaches_lds, reaches_scratch};
 use crate::strict::{self, Footprint};
 use crate::vector::{LANES, VectorOperation, is_uniform};
 use crate::wave::{Wave, shared_vgprs};
-use crate::{Result, Stop, graphics, scalar};
+use crate::{Result, Stop, Visits, graphics, scalar};
 
 const LONGEST_INSTRUCTION: usize = 20;
 
@@ -37,6 +37,9 @@ struct Step {
     footprint: Footprint,
     /// Whether it touches a VGPR that the halves of the wave share.
     is_shared: bool,
+    /// How often it has run, and with how many lanes in all.
+    count: u64,
+    lanes: u64,
 }
 
 pub struct Program {
@@ -122,16 +125,28 @@ impl Program {
         step.map_or("?".into(), |step| step.bundle.text(self.target, None).to_string())
     }
 
+    pub fn profile(&self, entry: u64) -> Vec<Visits> {
+        let visits = |(pc, step): (u64, &Option<Box<Step>>)| {
+            let Step { bundle, count, lanes, .. } = **step.as_ref()?;
+            let offset = pc.wrapping_sub(entry) as i64;
+            Some(Visits { offset, target: self.target, bundle, count, lanes })
+        };
+        self.code.clone().step_by(4).zip(&self.steps).filter_map(visits).collect()
+    }
+
     /// Runs one instruction. If it stops the run, the wave's `pc` stays at it.
     pub fn step(&mut self, wave: &mut Wave, lds: &mut [u8], memory: &mut Memory) -> Result {
         let (pc, index) = (wave.pc, self.index(wave.pc)?);
         if self.steps[index].is_none() {
             self.meet(index, memory.rest(pc)?)?;
         }
-        let step = self.steps[index].as_ref().expect("it has just been decoded");
+        let step = self.steps[index].as_mut().expect("it has just been decoded");
+        let exec = wave.exec();
         wave.pc += step.bytes;
+        step.count += 1;
+        step.lanes += u64::from(exec.count_ones());
         match step.is_shared {
-            false => step.run(wave, wave.exec(), lds, memory),
+            false => step.run(wave, exec, lds, memory),
             true => step.run_shared(self.first_shared_vgpr, wave, lds, memory),
         }
         .inspect_err(|_| wave.pc = pc)
@@ -169,6 +184,8 @@ impl Step {
             action,
             is_shared,
             footprint,
+            count: 0,
+            lanes: 0,
         })
     }
 

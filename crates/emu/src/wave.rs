@@ -54,6 +54,8 @@ pub struct Wave {
     pub waits: Waits,
     pub hazards: Hazards,
     pub clock: Clock,
+    /// The lane whose access has stopped the run.
+    pub faulting_lane: Option<u32>,
     /// Only a vertex or pixel wave has this.
     pub output: Option<WaveOutput>,
     pub pixels: Option<Box<Pixels>>,
@@ -83,6 +85,7 @@ impl Wave {
             waits: Waits::new(target),
             hazards: Hazards::new(target),
             clock: Clock::default(),
+            faulting_lane: None,
             output: None,
             pixels: None,
         }

@@ -87,6 +87,12 @@ impl Sources {
         &self.files[self.files.len() - 1]
     }
 
+    /// Each file once, however often it was included.
+    pub fn distinct_files(&self) -> impl Iterator<Item = &File> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.files.iter().filter(move |file| seen.insert(&file.name))
+    }
+
     fn index_of(&self, offset: u32) -> usize {
         self.files.partition_point(|file| file.base <= offset) - 1
     }
@@ -121,6 +127,13 @@ impl Sources {
 }
 
 impl File {
+    /// With its continued lines apart again.
+    pub fn as_written(&self) -> String {
+        let starts = [0].into_iter().chain(self.joins.iter().copied());
+        let ends = self.joins.iter().copied().chain([self.text.len()]);
+        starts.zip(ends).map(|(start, end)| &self.text[start..end]).collect::<Vec<_>>().join("\\\n")
+    }
+
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);

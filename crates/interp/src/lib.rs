@@ -11,6 +11,8 @@ mod images;
 mod integers;
 mod lanes;
 mod launch;
+mod mistakes;
+mod races;
 mod rays;
 mod subgroup;
 mod wave;
@@ -23,6 +25,8 @@ use realgar_memory::{Image, Memory, Sampler, TexelBuffer};
 
 use self::access::{Locals, Storage};
 use self::launch::Launch;
+pub use self::mistakes::Mistake;
+use self::races::Races;
 use self::subgroup::{Status, Subgroup};
 pub use self::wave::{Fragment, FragmentWave, Shaded, Slots, Vertex, VertexWave, WaveRunner};
 
@@ -45,12 +49,16 @@ pub struct Resources {
     /// The addresses of acceleration structures.
     pub scenes: BTreeMap<(u32, u32), Vec<u64>>,
     pub push_constants: Vec<u8>,
+    /// Whether the interpreter stops at a [`Mistake`], rather than going on with any value.
+    pub are_guarded: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Memory(#[from] realgar_memory::Fault),
+    #[error("{0}")]
+    Mistake(Mistake),
     #[error("`{0}` is lowered IR, which the interpreter does not run")]
     Lowered(&'static str),
     #[error("the shader has more memory of its own than the interpreter allows")]
@@ -104,7 +112,7 @@ pub fn dispatch(
     } else if shader.kernel.is_some() {
         return Err(Error::Kernel);
     }
-    let (locals, report) = (&mut Locals::new(shader)?, &mut Report::default());
+    let (locals, report) = (&mut Locals::new(shader, resources)?, &mut Report::default());
     let mut storage = Storage { shader, resources, memory, locals, report, freedom };
     let in_order =
         |index: u32, count: u32| if freedom.reversed { count - 1 - index } else { index };
@@ -114,6 +122,7 @@ pub fn dispatch(
     let planes = (0..groups[2]).flat_map(|z| (0..groups[1]).map(move |y| (y, z)));
     for group in planes.flat_map(|(y, z)| (0..groups[0]).map(move |x| [x, y, z])) {
         storage.locals.fill(freedom.junk);
+        storage.locals.races.iter_mut().for_each(Races::meet);
         let id = [0, 1, 2].map(|axis| in_order(group[axis], groups[axis]));
         let launch = Launch::Workgroup { id, count: groups };
         for subgroup in &mut subgroups {
@@ -130,6 +139,7 @@ pub fn dispatch(
                 let waiting =
                     subgroups.iter_mut().filter(|subgroup| subgroup.status == Status::AtBarrier);
                 waiting.for_each(|subgroup| subgroup.status = Status::Running);
+                storage.locals.races.iter_mut().for_each(Races::meet);
             }
         }
     }

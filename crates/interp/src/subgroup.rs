@@ -120,10 +120,12 @@ impl<'a> Subgroup<'a> {
             (Op::constant | Op::undef | Op::component | Op::parameter | Op::result, _) => {}
             (Op::unreachable, _) => (storage.report.did_undefined, self.active) = (true, 0),
             (_, Attribute::Extent { .. } | Attribute::Target(_)) => self.control(value),
-            (_, Attribute::Barrier(barrier)) if barrier.execution >= Scope::Workgroup => {
-                self.status = Status::AtBarrier
+            (_, Attribute::Barrier(barrier)) => {
+                storage.locals.races.iter_mut().for_each(|it| it.barrier(self.number, barrier));
+                if barrier.execution >= Scope::Workgroup {
+                    self.status = Status::AtBarrier;
+                }
             }
-            (_, Attribute::Barrier(_)) => {}
             (_, Attribute::System(system, axis)) => ones(self.active).for_each(|lane| {
                 self.set(value, lane, launch.system_value(self, system, axis.into(), lane).into())
             }),
@@ -154,7 +156,7 @@ impl<'a> Subgroup<'a> {
                 if instruction.ty == Type::Deref
                     || op.info().operands.first() == Some(&Slot::Exactly(Type::Deref)) =>
             {
-                return storage.run(self, value);
+                return storage.run(self, value, launch);
             }
             _ => return lanes::run(self, value),
         }

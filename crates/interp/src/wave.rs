@@ -105,7 +105,7 @@ impl<'a> WaveRunner<'a> {
         step_limit: u64,
         freedom: Freedom,
     ) -> Result<Self, Error> {
-        let locals = Locals::new(shader)?;
+        let locals = Locals::new(shader, resources)?;
         let subgroup = Subgroup::new(shader, 0, freedom);
         Ok(Self { resources, locals, subgroup, step_limit, report: Report::default() })
     }

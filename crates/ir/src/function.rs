@@ -4,8 +4,9 @@ use std::ops::Index;
 
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
+use rustc_hash::FxHashMap;
 
-use crate::{Access, Attribute, Facts, Hint, MemoryAccess, Op, Slot, Spaces, Type};
+use crate::{Access, Attribute, Facts, Hint, MemoryAccess, Op, Slot, Spaces, Type, VariableId};
 
 /// An instruction, and the value that it defines. Values compare in program order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -149,6 +150,8 @@ pub struct Function {
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) operands: Vec<Value>,
     pub(crate) facts: Vec<Facts>,
+    /// The variable that each value was first stored in, if the builder was asked to keep that.
+    pub(crate) names: FxHashMap<Value, VariableId>,
 }
 
 impl Index<Value> for Function {
@@ -209,6 +212,12 @@ impl Function {
     #[inline]
     pub fn facts(&self, value: Value) -> Facts {
         self.facts[value.index()]
+    }
+
+    /// The source variable that a value stands for.
+    #[inline]
+    pub fn name_of(&self, value: Value) -> Option<VariableId> {
+        self.names.get(&value).copied()
     }
 
     /// The instruction that ends each arm of a region. All but an `if` have one arm, given twice.

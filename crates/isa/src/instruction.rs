@@ -14,6 +14,21 @@ pub struct Form {
     pub literals: u8,
 }
 
+/// A number of the compiler's own, which says where an instruction came from. It is not encoded,
+/// and takes no part in comparisons.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct Tag(pub Option<std::num::NonZeroU32>);
+
+impl PartialEq for Tag {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::hash::Hash for Tag {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
 /// One machine operation.
 ///
 /// Definitions and operands come in the order of assembly text, as [`Info`] lists them:
@@ -45,6 +60,7 @@ pub struct Instruction {
     pub operands: [Operand; Self::MAX_OPERANDS],
     pub modifiers: Modifiers,
     pub form: Form,
+    pub tag: Tag,
 }
 
 impl Instruction {
@@ -62,6 +78,7 @@ impl Instruction {
             operands: std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()),
             modifiers: Modifiers::plain(opcode),
             form: Form::default(),
+            tag: Tag::default(),
         }
     }
 
@@ -72,6 +89,11 @@ impl Instruction {
 
     pub fn with(self, modifiers: Modifiers) -> Self {
         Self { modifiers, ..self }
+    }
+
+    /// As a stand-in for `other`.
+    pub fn tagged_as(self, other: &Self) -> Self {
+        Self { tag: other.tag, ..self }
     }
 
     #[inline]

@@ -32,7 +32,7 @@ pub use immediate::{
     AluDelay, Counter, Delay, DepCounters, ExportTarget, HardwareField, ImageShape, Message,
     ParameterLoad, Piece, Rest, SubDword, WaitCounts,
 };
-pub use instruction::{Bundle, Form, Instruction};
+pub use instruction::{Bundle, Form, Instruction, Tag};
 pub use modifiers::{Control, Dpp, DppPattern, Modifiers, OutputScale};
 pub use opcode::{Class, Flags, Format, Info, Opcode, Predicate, Slot, Type};
 pub use operand::{Operand, Reg, VgprList};

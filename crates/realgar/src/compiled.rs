@@ -14,6 +14,8 @@ pub struct Compiled {
     pub(crate) binary: Binary,
     pub(crate) discards: bool,
     pub(crate) writes_memory: bool,
+    /// Empty unless they were asked for.
+    pub(crate) sources: realgar_spirv::Sources,
 }
 
 /// What stops a SIMD from holding more waves.
@@ -58,6 +60,15 @@ pub struct Statistics {
     pub waves: u32,
     /// Why there are no more waves.
     pub limited_by: Limit,
+    /// The most waves that a SIMD can hold.
+    pub max_waves: u32,
+    /// How many fewer VGPRs, of those that the code names, would make room for one more wave. It
+    /// takes this and the next two together; all are zero if the SIMD is full.
+    pub excess_vgprs: u32,
+    /// Likewise for SGPRs.
+    pub excess_sgprs: u32,
+    /// Likewise for bytes of shared memory.
+    pub excess_lds: u32,
     /// Vector ALU instructions.
     pub valu: u32,
     /// Scalar ALU instructions.
@@ -87,7 +98,7 @@ impl Compiled {
                 && instruction.access().is_some();
         }
         let shader = Shader { body: Default::default(), ..shader };
-        Self { shader, target, binary, discards, writes_memory }
+        Self { shader, target, binary, discards, writes_memory, sources: Default::default() }
     }
 
     /// Those that the code names, or that the hardware fills.
@@ -117,12 +128,13 @@ impl Compiled {
 
     /// Text that `llvm-mc` assembles to the same code.
     pub fn assembly(&self) -> String {
-        crate::listing::write(self)
+        self.listing().assembly(false)
     }
 
     /// What the shader costs.
     pub fn statistics(&self) -> Statistics {
         let (all, target) = (self.binary.statistics, self.target);
+        let excess = target.excess(all.usage);
         Statistics {
             wave_size: target.lanes(),
             instructions: all.counts.instructions,
@@ -141,6 +153,10 @@ impl Compiled {
                 Resource::Lds => Limit::Lds,
                 Resource::Sgprs => Limit::Sgprs,
             },
+            max_waves: target.limits().waves_per_simd,
+            excess_vgprs: excess.vgprs,
+            excess_sgprs: excess.sgprs,
+            excess_lds: excess.lds,
             valu: all.counts.valu,
             salu: all.counts.salu,
             vmem: all.counts.vmem,

@@ -21,7 +21,8 @@
 mod compiled;
 mod error;
 mod glsl;
-mod listing;
+#[doc(hidden)]
+pub mod listing;
 mod objects;
 mod options;
 mod pipeline;

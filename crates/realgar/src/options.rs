@@ -25,6 +25,9 @@ pub struct Options {
     pub optimize: bool,
     /// Whether realgar checks its own work after every pass, which takes some time.
     pub self_check: bool,
+    /// Whether [`Compiled::assembly`](crate::Compiled::assembly) shows the source lines that the
+    /// module carries. The code is the same either way.
+    pub debug: bool,
     /// Shrinks the register files, to test the compiler.
     #[doc(hidden)]
     pub stress: bool,
@@ -44,6 +47,7 @@ impl Default for Options {
             robust: false,
             optimize: true,
             self_check: cfg!(debug_assertions),
+            debug: false,
             stress: false,
             exact: false,
         }

@@ -179,7 +179,12 @@ impl Compiler {
             observe("read", &shaders[index]);
         }
         let options: Vec<&Options> = inputs.iter().map(|input| input.1).collect();
-        self.compile_shaders(shaders, &options, state, observe)
+        let mut all = self.compile_shaders(shaders, &options, state, observe)?;
+        for (compiled, (input, _)) in all.iter_mut().zip(inputs).filter(|it| it.1.1.debug) {
+            // IR text carries no source.
+            compiled.sources = spirv::sources(input).unwrap_or_default();
+        }
+        Ok(all)
     }
 
     /// Compiles the two shaders that every ray-tracing pipeline needs beside its own.
@@ -204,12 +209,14 @@ impl Compiler {
     ) -> Result<Vec<Compiled>, Error> {
         check_stages(&shaders, options)?;
         let b = &mut self.builder;
+        b.keeps_names = options.iter().any(|each| each.debug);
         for (shader, &options) in shaders.iter_mut().zip(options) {
             checking(options, observe, |observe| {
                 if options.optimize {
                     opt::optimize(shader, b, observe);
                 } else {
                     opt::promote(shader, b, Indexed::Resolve);
+                    observe("promote", shader);
                 }
                 if opt::stages::disable_clip_planes(shader, b, state.clip_mask) {
                     observe("clip", shader);
@@ -262,6 +269,7 @@ impl Compiler {
             optimize,
             stress: options.stress,
             self_check: options.self_check,
+            debug: options.debug,
         };
         let binary =
             realgar_codegen::generate(&shader, target, settings).map_err(Error::from_codegen)?;

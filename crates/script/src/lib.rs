@@ -21,7 +21,7 @@ use std::path::Path;
 
 pub use model::Script;
 pub use picture::Picture;
-pub use run::{Engine, Runner, pipeline, program, programs, run, run_programs};
+pub use run::{Engine, Runner, compile, loaded, pipeline, program, programs, run, run_programs};
 
 /// Why a script did not pass.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -12,11 +12,14 @@
 
 mod library;
 mod module;
+mod sources;
 mod translate;
 
 use std::collections::BTreeMap;
 
 use realgar_ir::{Builder, List, Mode, Shader, Value};
+
+pub use self::sources::{Sources, sources};
 
 pub const MAGIC: u32 = spirv::MAGIC_NUMBER;
 

@@ -1,13 +1,11 @@
 //! Draws a fragment shader over a whole picture.
 
-use std::error::Error;
-
 use realgar::Options;
 use realgar_device::draw::state::{Attribute, Linkage, State, VertexBinding};
 use realgar_device::draw::{Call, Draw, Targets};
-use realgar_device::{BufferRange, Program, Resources};
+use realgar_device::{BufferRange, Cost, Error, Program, Resources};
 use realgar_memory::{Dimension, Format, Image, Memory};
-use realgar_script::{Engine, Picture};
+use realgar_script::Picture;
 
 /// One triangle that covers the view: each corner's position, and what is passed at location 0.
 const CORNERS: [[f32; 4]; 3] =
@@ -33,7 +31,7 @@ output location=position components=4 width=32 number=float
 end
 "#;
 
-fn linkage() -> Linkage {
+pub fn linkage() -> Linkage {
     let format = Format::R32G32B32A32_SFLOAT;
     Linkage {
         attributes: vec![Attribute { location: 0, binding: 0, offset: 0, format }],
@@ -43,16 +41,11 @@ fn linkage() -> Linkage {
     }
 }
 
-/// A vertex shader, and the fragment shader that `source` is.
-pub fn programs(
-    source: &[u8],
-    options: Options,
-    engine: Engine,
-) -> Result<Vec<Program>, realgar::Error> {
+/// What goes before a fragment shader that has these options.
+pub fn vertex_shader(options: &Options) -> (&'static [u8], Options) {
     let mut unnamed = options.clone();
     unnamed.entry = None;
-    let shaders = [(VERTEX_SHADER.as_bytes(), unnamed), (source, options)];
-    realgar_script::pipeline(&shaders, Some(&linkage()), engine)
+    (VERTEX_SHADER.as_bytes(), unnamed)
 }
 
 /// What is discarded is left transparent.
@@ -62,7 +55,7 @@ pub fn picture(
     memory: &mut Memory,
     [width, height]: [u32; 2],
     step_limit: u64,
-) -> Result<Picture, Box<dyn Error>> {
+) -> Result<(Cost, Picture), Error> {
     let mut image = Image::new(0, Picture::FORMAT, Dimension::D2, [width, height, 1]);
     image.address = memory.allocate(vec![0; image.size() as usize]);
     let corners: Vec<u8> = CORNERS.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
@@ -77,6 +70,6 @@ pub fn picture(
         targets: &Targets { size: [width, height], layers: 1, colors, depth_stencil: None },
         call: Call::new(0, CORNERS.len() as u32),
     };
-    draw.run(&programs[0], programs.get(1), memory, step_limit)?;
-    Ok(Picture::of(image, memory, false)?)
+    let cost = draw.run(&programs[0], programs.get(1), memory, step_limit)?;
+    Ok((cost, Picture::of(image, memory, false).expect("an image stays allocated")))
 }

@@ -420,6 +420,7 @@ impl<'a> Allocator<'a> {
         let mut made = Instruction {
             operands,
             modifiers: inst.modifiers,
+            tag: inst.id().tag(),
             ..Instruction::new(inst.opcode, &[], &[])
         };
         for index in 0..Instruction::MAX_DEFINITIONS {

@@ -6,6 +6,7 @@ use realgar_ir::abi::Interface;
 use realgar_isa::{Bundle, Flags, Format, Hazard, Instruction, Opcode, Target, encode};
 
 use super::{Block, UNKNOWN_DISTANCE, bundle, hazards};
+use crate::notes::Issue;
 use crate::statistics::{Counts, Tally};
 
 const CACHE_LINE_WORDS: usize = 16;
@@ -24,12 +25,16 @@ struct Assembler<'a> {
     /// For each that has not, the branches that wait for it.
     waiting: Vec<Vec<usize>>,
     last_island: usize,
+    trace: Option<&'a mut Vec<Issue>>,
 }
 
 impl Assembler<'_> {
     fn add(&mut self, bundle: &Bundle) {
         encode(bundle, self.target, &mut self.words);
         self.tally.add(bundle, self.target);
+        if let Some(trace) = &mut self.trace {
+            trace.push(Issue::new(bundle, self.entries.len()));
+        }
     }
 
     fn link(&mut self, branch: usize, to: usize) {
@@ -95,8 +100,13 @@ impl Assembler<'_> {
     }
 }
 
-/// Gives the words with their padding, and the size in bytes without it.
-pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Counts) {
+/// Gives the words with their padding, and the size in bytes without it. `trace` is told
+/// of each instruction.
+pub(super) fn assemble(
+    blocks: &[Block],
+    target: Target,
+    trace: Option<&mut Vec<Issue>>,
+) -> (Vec<u32>, usize, Counts) {
     let words = Vec::with_capacity(
         2 * blocks.iter().map(|block| block.code.len()).sum::<usize>() + 8 * CACHE_LINE_WORDS,
     );
@@ -109,6 +119,7 @@ pub(super) fn assemble(blocks: &[Block], target: Target) -> (Vec<u32>, usize, Co
         entries,
         waiting,
         last_island: 0,
+        trace,
     };
     let mut program_counters = Vec::new();
     let only_ends = |id: usize| {

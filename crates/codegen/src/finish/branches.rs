@@ -111,7 +111,7 @@ fn bare_guard(blocks: &mut [Block], id: usize, saves: bool, target: Target) -> O
     {
         header.code.remove(at);
     }
-    header.code.push(others);
+    header.code.push(others.tagged_as(&last));
     header.branch = None;
     after.code.remove(0);
     Some(())

@@ -21,6 +21,7 @@ pub(crate) use self::waits::Queue;
 use crate::allocate::Allocated;
 use crate::check::{self, Fault};
 use crate::mir::{Bank, Demand};
+use crate::notes::Issue;
 use crate::{Binary, Options, Statistics};
 
 /// Stands for the distance from `s_getpc_b64` to the constant data. It must need a literal.
@@ -96,6 +97,7 @@ pub fn finish(
     float_mode: u8,
     spilled: Demand,
     options: Options,
+    trace: Option<&mut Vec<Issue>>,
 ) -> Result<Binary, Fault> {
     let Allocated { target, mut blocks, scratch_size, shared_vgprs, copies } = allocated;
     if scratch_size > 0 && !target.has(Feature::ARCHITECTED_SCRATCH) {
@@ -117,7 +119,7 @@ pub fn finish(
             .flat_map(Block::issues)
             .try_for_each(|issue| check::legality(&bundle(issue), target.limits().vgprs, target))?;
     }
-    let (words, size, mut counts) = assemble::assemble(&blocks, target);
+    let (words, size, mut counts) = assemble::assemble(&blocks, target, trace);
 
     counts.sgprs = counts.sgprs.max(shader.interface.registers(RegisterFile::Scalar));
     counts.vgprs = counts.vgprs.max(shader.interface.registers(RegisterFile::Vector)).max(1);
@@ -138,9 +140,10 @@ pub fn finish(
         spilled_vgprs,
         scratch: scratch_size,
         copies,
+        usage,
         occupancy: target.occupancy(usage),
     };
-    Ok(Binary { words, size, float_mode, shared_vgprs, statistics })
+    Ok(Binary { words, size, float_mode, shared_vgprs, statistics, notes: Default::default() })
 }
 
 /// Adds what the hardware needs between the instructions, and what helps it.

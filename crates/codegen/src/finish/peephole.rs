@@ -33,11 +33,15 @@ pub(super) fn run(code: &[Instruction], target: Target) -> Vec<Item> {
         match items.last_mut() {
             Some(last) if has_tested(&last.instruction, instruction) => {}
             Some(last) if let Some(both) = joined(&last.instruction, instruction) => {
-                last.instruction = both
+                last.instruction = both.tagged_as(instruction)
             }
             _ => {
                 let short = shortened(instruction).filter(|short| target.has(short.opcode));
-                push_legal(short.unwrap_or(*instruction), target, &mut items)
+                push_legal(
+                    short.map_or(*instruction, |short| short.tagged_as(instruction)),
+                    target,
+                    &mut items,
+                )
             }
         }
     }

@@ -69,7 +69,7 @@ pub(super) fn set_up(blocks: &mut [Block], interface: &Interface, target: Target
     for access in code.filter(|each| each.opcode.format() == Format::Scratch) {
         let scalar = access.info().sources().len() - 1;
         if !has_instructions {
-            *access = through_descriptor(access, held);
+            *access = through_descriptor(access, held).tagged_as(access);
         } else if [0, scalar].map(|at| access.operands[at]) == [Operand::Off; 2]
             && held_sgprs(target) > 0
         {

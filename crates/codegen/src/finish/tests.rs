@@ -250,6 +250,6 @@ fn a_wave_gives_way_after_its_exports_on_rdna3_5() {
 fn no_branch_of_rdna1_goes_0x3f_words() {
     // The second block's own branch is the last word that the first skips.
     let skipping = blocks(&[&[], &[copy(v(0), v(1)); 0x3e], &[]]);
-    let distance = |gpu| assemble::assemble(&skipping, target(gpu)).0[0] as u16;
+    let distance = |gpu| assemble::assemble(&skipping, target(gpu), None).0[0] as u16;
     assert_eq!((distance("gfx1010"), distance("gfx1030")), (0x40, 0x3f));
 }

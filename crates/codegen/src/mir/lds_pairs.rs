@@ -84,6 +84,7 @@ fn join(program: &mut Program, first: &Inst, second: &Inst) -> Option<Inst> {
     let results: SmallVec<[Arg; 4]> =
         [first, second].into_iter().flat_map(|each| args(each.definitions())).collect();
     let [a, b] = [first, second].map(|each| args(each.operand(1)));
+    program.attribute_as(first.id());
     Some(Inst {
         order: first.order,
         ..program.inst(opcode, &[&results], &[&[address], &a, &b], modifiers)

@@ -11,17 +11,19 @@
 mod dead_code;
 mod lds_pairs;
 mod liveness;
+mod origins;
 mod print;
 mod sub_dwords;
 
 use std::ops::Range;
 
-use realgar_isa::{Class, Flags, Format, Modifiers, Opcode, Reg, Target, Type};
+use realgar_isa::{Class, Flags, Format, Modifiers, Opcode, Reg, Tag, Target, Type};
 use smallvec::SmallVec;
 
 pub use self::dead_code::remove_dead_code;
 pub use self::lds_pairs::pair_lds_accesses;
 pub use self::liveness::{Demand, Liveness};
+pub use self::origins::{Origin, Origins};
 pub use self::sub_dwords::fold_extractions;
 
 /// A register file, and the graph that its values flow along.
@@ -146,8 +148,19 @@ pub struct Inst {
 }
 
 /// Tells an instruction from the others, wherever it is moved to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstId(u32);
+
+impl InstId {
+    /// What stands for it once it has registers.
+    pub fn tag(self) -> Tag {
+        Tag(std::num::NonZeroU32::new(self.0 + 1))
+    }
+
+    pub fn of_tag(tag: Tag) -> Option<Self> {
+        Some(Self(tag.0?.get() - 1))
+    }
+}
 
 impl Inst {
     pub fn id(&self) -> InstId {
@@ -266,6 +279,7 @@ pub struct Program {
     pub shared_vgprs: u32,
     /// Bytes for each lane.
     pub scratch_size: u32,
+    pub origins: Option<Origins>,
 }
 
 impl Program {
@@ -280,6 +294,7 @@ impl Program {
             whole_wave_vgprs: 0,
             shared_vgprs: 0,
             scratch_size,
+            origins: None,
         }
     }
 

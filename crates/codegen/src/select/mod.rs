@@ -33,7 +33,7 @@ use smallvec::SmallVec;
 
 use self::control::Control;
 use self::emit::{Emitter, ONES, Pair, Source, UNDEFINED, ZERO};
-use crate::mir::{Arg, Bank, Program};
+use crate::mir::{Arg, Bank, Origins, Program};
 
 /// Which lanes run some code.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,11 +91,12 @@ pub fn float_modes(shader: &Shader, target: Target) -> FloatModes {
     modes
 }
 
-pub fn select(shader: &Shader, target: Target, float_modes: FloatModes) -> Program {
+pub fn select(shader: &Shader, target: Target, float_modes: FloatModes, debug: bool) -> Program {
     let f = &shader.body;
     let jumps = Jumps::new(f);
     let liveness = Liveness::new(f, &jumps);
     let mut e = Emitter::new(Program::new(target, shader.interface.scratch_size));
+    e.program.origins = debug.then(Origins::default);
     let arguments = shader.interface.arguments.values().map(|row| receive(&mut e, row)).collect();
     let mut selector = Selector {
         shader,
@@ -116,6 +117,16 @@ pub fn select(shader: &Shader, target: Target, float_modes: FloatModes) -> Progr
         buffers: Default::default(),
     };
     Control::new(&mut selector).function();
+    if let Some(origins) = &mut selector.e.program.origins {
+        // Several values can be one temp. One with a name says most, and else the first.
+        let (named, unnamed): (Vec<_>, Vec<_>) =
+            f.values().partition(|&it| f.name_of(it).is_some());
+        for value in named.into_iter().chain(unnamed) {
+            for temp in selector.values[value.index()].iter().filter_map(|arg| arg.temp()) {
+                origins.values.entry(temp).or_insert(value);
+            }
+        }
+    }
     selector.e.program
 }
 

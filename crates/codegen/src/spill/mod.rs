@@ -8,7 +8,7 @@ mod rewrite;
 mod victims;
 
 use crate::Error;
-use crate::mir::{Bank, Demand, Liveness, Program};
+use crate::mir::{Bank, Demand, Liveness, Origin, Program};
 
 /// A round can leave too much at a block with two successors, or use up VGPRs on SGPRs.
 const MAX_ROUNDS: usize = 8;
@@ -20,6 +20,7 @@ pub fn spill(
     limit: Demand,
 ) -> Result<Demand, Error> {
     let mut spilled = Demand::default();
+    program.attribute(Origin::Spill);
     for _ in 0..MAX_ROUNDS {
         let limit = limit - Demand([0, program.whole_wave_vgprs as i32]);
         let Some(bank) =

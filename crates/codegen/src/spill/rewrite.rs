@@ -236,6 +236,7 @@ impl Rewriter<'_> {
             _ => self.load(Arg::Temp(temp)),
         };
         self.loaded.insert(temp, (arg, position));
+        arg.temp().inspect(|&copy| self.program.note_copy(copy, temp));
         arg
     }
 

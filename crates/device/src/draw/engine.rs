@@ -82,8 +82,7 @@ impl Engine for Interpreter<'_> {
     }
 
     fn cost(&self) -> Cost {
-        let steps = self.runner.report().steps;
-        Cost { instructions: steps, cycles: steps }
+        Cost::of_steps(self.runner.report().steps)
     }
 }
 

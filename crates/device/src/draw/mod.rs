@@ -66,6 +66,7 @@ pub struct Draw<'a> {
 
 impl Draw<'_> {
     /// With no fragment shader, only depth and stencil are drawn. `step_limit` is for each shader.
+    /// The profile is the fragment shader's.
     pub fn run(
         &self,
         vertex: &Program,
@@ -88,6 +89,7 @@ impl Draw<'_> {
         Ok(Cost {
             instructions: vertex.instructions + fragment.instructions,
             cycles: vertex.cycles + fragment.cycles,
+            profile: fragment.profile,
         })
     }
 

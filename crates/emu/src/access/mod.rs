@@ -99,7 +99,6 @@ impl Access {
         let limit = if is_limited { (wave.m0() & LDS_LIMIT_BITS) as usize } else { usize::MAX };
         let size = lds.len().min(limit);
         let mut storage = Storage { lds: &mut lds[..size], memory };
-        let mut lanes = ones(wave.exec());
         match *self {
             Self::ScalarLoad(shape) => scalar_load(instruction, shape, wave, storage.memory),
             Self::Load(Shape { bytes: bytes @ 4.., .. })
@@ -110,12 +109,12 @@ impl Access {
                 load_lds_dwords(instruction, bytes, wave, storage.lds)
             }
             Self::Load(shape) => {
-                lanes.try_for_each(|lane| load(instruction, shape, wave, lane, &mut storage))
+                each_lane(wave, |wave, lane| load(instruction, shape, wave, lane, &mut storage))
             }
             Self::Store(shape) => {
-                lanes.try_for_each(|lane| store(instruction, shape, wave, lane, &mut storage))
+                each_lane(wave, |wave, lane| store(instruction, shape, wave, lane, &mut storage))
             }
-            Self::Atomic(atomic) => lanes.try_for_each(|lane| {
+            Self::Atomic(atomic) => each_lane(wave, |wave, lane| {
                 let at =
                     locate(instruction, instruction.modifiers.offset, atomic.bytes, wave, lane)?;
                 atomic.run(instruction, at, wave, lane, &mut storage)
@@ -127,7 +126,8 @@ impl Access {
                 let at = Location::Lds(instruction.modifiers.offset as u32);
                 let old = storage.read(at, 4, wave)? as u32;
                 let new = old.wrapping_add_signed(sign * wave.exec().count_ones() as i32);
-                lanes.for_each(|lane| *wave.lane_mut(instruction.definitions[0], lane) = old);
+                ones(wave.exec())
+                    .for_each(|lane| *wave.lane_mut(instruction.definitions[0], lane) = old);
                 storage.write(at, 4, new.into(), wave)
             }
             Self::Exchange => exchange::run(instruction, wave),
@@ -135,6 +135,13 @@ impl Access {
             Self::Unsupported => Err(Stop::Unsupported),
         }
     }
+}
+
+#[inline]
+fn each_lane(wave: &mut Wave, mut access: impl FnMut(&mut Wave, usize) -> Result) -> Result {
+    ones(wave.exec()).try_for_each(|lane| {
+        access(wave, lane).inspect_err(|_| wave.faulting_lane = Some(lane as u32))
+    })
 }
 
 /// Whether a flat access goes to LDS in any lane.
@@ -204,6 +211,7 @@ fn load_lds_dwords(instruction: &Instruction, bytes: usize, wave: &mut Wave, lds
         let at = addresses.as_flattened()[lane].wrapping_add_signed(instruction.modifiers.offset)
             as usize;
         let Some(data) = lds.get(at..at + bytes) else {
+            wave.faulting_lane = Some(lane as u32);
             return Err(Stop::OutOfBounds { memory: "LDS", address: at as u64, size: lds.len() });
         };
         for (register, &dword) in registers.iter_mut().zip(data.as_chunks().0) {

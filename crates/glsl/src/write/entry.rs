@@ -49,14 +49,29 @@ impl Writer<'_> {
                 matches!(raw.operands.first(), Some(RawOperand::Constant(_))),
             );
         }
-        let language =
-            if shader.language.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
-        self.module.add(
-            Section::Strings,
-            Op::Source,
-            &[language as u32, shader.language.version.into()],
-            &[],
-        );
+        self.source();
+    }
+
+    /// Names the language. With lines, the module also carries the text that they refer to.
+    fn source(&mut self) {
+        /// In bytes: one instruction has room for a little more.
+        const PIECE: usize = 250_000;
+        let language = &self.shader.language;
+        let name = if language.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
+        let (name, version) = (name as u32, language.version.into());
+        if !self.options.lines {
+            return self.module.add(Section::Strings, Op::Source, &[name, version], &[]);
+        }
+        for file in self.context.sources.distinct_files() {
+            let id = self.module.shared(Op::String, None, &string(&file.name));
+            let text = file.as_written().replace('\0', " ");
+            let (mut op, mut head, mut rest) = (Op::Source, &[name, version, id][..], &text[..]);
+            while !rest.is_empty() {
+                let (piece, after) = rest.split_at(rest.floor_char_boundary(PIECE));
+                self.module.add(Section::Strings, op, head, &string(piece));
+                (op, head, rest) = (Op::SourceContinued, &[], after);
+            }
+        }
     }
 
     fn add_mode(&mut self, main: Id, mode: u32, operands: &[u32], takes_ids: bool) {

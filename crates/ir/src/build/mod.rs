@@ -12,7 +12,7 @@ use crate::float::{self, FloatModes};
 use crate::simplify::Simplifier;
 use crate::{
     Attribute, Flags, Function, Instruction, Op, Region, Shader, Slot, SourceLine, Type, Value,
-    Values,
+    Values, VariableId,
 };
 
 /// A few values, in any order.
@@ -37,6 +37,8 @@ pub struct Builder {
     pub flags: Flags,
     /// Given to each instruction made.
     pub line: SourceLine,
+    /// Whether [`Self::name`] does anything. It lasts from one function to the next.
+    pub keeps_names: bool,
     pub(crate) function: Function,
     pub(crate) mode: Mode,
     pub(crate) float_modes: FloatModes,
@@ -70,6 +72,7 @@ impl Builder {
         self.function.facts.clear();
         self.function.instructions.clear();
         self.function.operands.clear();
+        self.function.names.clear();
         self.simplifier.clear();
         self.open.clear();
         self.constants.clear();
@@ -105,6 +108,14 @@ impl Builder {
 
     pub fn type_of(&self, value: Value) -> Type {
         self.function[value].ty
+    }
+
+    /// Notes that a value stands for a source variable. Its first name is the one that it keeps.
+    #[inline]
+    pub fn name(&mut self, value: Value, variable: VariableId) {
+        if self.keeps_names && !matches!(self.function[value].op, Op::constant | Op::undef) {
+            self.function.names.entry(value).or_insert(variable);
+        }
     }
 
     /// An integer or any other bits, cut to the type's width.

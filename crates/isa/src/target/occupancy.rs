@@ -54,6 +54,24 @@ impl Target {
         Occupancy { waves, limited_by }
     }
 
+    /// How much of each resource must be given up before a SIMD holds one more wave. All are zero
+    /// if it is full.
+    pub fn excess(self, usage: Usage) -> Usage {
+        let wanted = (self.occupancy(usage).waves + 1).min(self.limits().waves_per_simd);
+        let none = Usage { workgroup_size: usage.workgroup_size, ..Usage::default() };
+        let over = |used: u32, step: u32, alone: &dyn Fn(u32) -> Usage| {
+            let amounts = (0..=used.div_ceil(step)).map(|steps| steps * step);
+            let most = amounts.rev().find(|&amount| self.occupancy(alone(amount)).waves >= wanted);
+            used.saturating_sub(most.unwrap_or(0))
+        };
+        Usage {
+            sgprs: over(usage.sgprs, 1, &|sgprs| Usage { sgprs, ..none }),
+            vgprs: over(usage.vgprs, self.vgpr_step(), &|vgprs| Usage { vgprs, ..none }),
+            lds: over(usage.lds, self.limits().lds_step, &|lds| Usage { lds, ..none }),
+            workgroup_size: 0,
+        }
+    }
+
     /// The most VGPRs that a wave can have if a SIMD is to hold `waves` of them.
     pub fn vgprs_for_waves(self, waves: u32) -> u32 {
         let share = self.vgprs_per_simd() / waves.max(1);

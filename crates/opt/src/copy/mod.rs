@@ -82,6 +82,14 @@ impl<'a> Mapping<'a> {
     #[inline]
     pub fn set(&mut self, value: Value, to: Value) {
         self.map[value.index()] = Some(to);
+        if self.b.keeps_names {
+            self.carry_name(value, to);
+        }
+    }
+
+    #[cold]
+    fn carry_name(&mut self, value: Value, to: Value) {
+        self.source.name_of(value).into_iter().for_each(|variable| self.b.name(to, variable));
     }
 
     /// Sets consecutive values, from `first` on.

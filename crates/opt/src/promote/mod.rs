@@ -197,10 +197,14 @@ impl Promoter<'_> {
     /// Shares out new parameters or results between the old ones and the slots.
     fn receive(&mut self, owner: Value, mut values: realgar_ir::Values, slots: &[u32]) {
         self.m.set_all(owner.plus(1), values.by_ref().take(self.m.source.results(owner).len()));
-        slots
-            .iter()
-            .zip(values)
-            .for_each(|(&slot, value)| self.current[slot as usize] = Some(value));
+        slots.iter().zip(values).for_each(|(&slot, value)| self.write(slot, value));
+    }
+
+    fn write(&mut self, slot: u32, value: Value) {
+        self.current[slot as usize] = Some(value);
+        if let Some(variable) = self.survey.slots[slot as usize].variable {
+            self.m.b.name(value, variable);
+        }
     }
 
     fn otherwise(&mut self, value: Value) -> Value {
@@ -329,6 +333,6 @@ impl Promoter<'_> {
             let old = self.read(slot);
             new = self.m.b.select(is_chosen, new, old);
         }
-        self.current[slot as usize] = Some(new);
+        self.write(slot, new);
     }
 }

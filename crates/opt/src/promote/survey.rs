@@ -64,6 +64,7 @@ impl Path {
 /// One scalar of a variable, or a value that is used after its arm has ended.
 pub struct Slot {
     pub ty: Type,
+    pub variable: Option<VariableId>,
     /// A write that comes before every other access, on every path.
     pub home: Option<Value>,
     /// Where the arm of `home` ends. A value's home is sure to dominate, so it has none.
@@ -191,6 +192,7 @@ impl Survey {
         let slot = *self.loose_values.entry(value).or_insert_with(|| {
             self.slots.push(Slot {
                 ty: function[value].ty,
+                variable: function.name_of(value),
                 home: Some(value),
                 home_end: None,
                 last_read: user,
@@ -247,6 +249,7 @@ impl Survey {
                     let home = (is_store && path.indices.is_empty()).then_some(access);
                     self.slots.push(Slot {
                         ty,
+                        variable: Some(id),
                         home,
                         home_end: Some(arm_end),
                         last_read: Region::FUNCTION.0,

@@ -27,7 +27,7 @@ pub fn program(input: &[u8], options: &Options, engine: Engine) -> Result<Progra
         Engine::Interpreter => {
             Program::Ir(Box::new(compiler.read(input, options, realgar_ir::Mode::Plain)?))
         }
-        Engine::Emulator => load(&compiler.compile(input, options)?),
+        Engine::Emulator => loaded(&compiler.compile(input, options)?),
     })
 }
 
@@ -40,8 +40,16 @@ pub fn pipeline(
     let Some(linkage) = linkage.filter(|_| engine == Engine::Emulator) else {
         return shaders.iter().map(|(input, options)| program(input, options, engine)).collect();
     };
+    Ok(compile(shaders, Some(linkage))?.iter().map(loaded).collect())
+}
+
+/// Compiles the shaders of one pipeline.
+pub fn compile(
+    shaders: &[(&[u8], Options)],
+    linkage: Option<&Linkage>,
+) -> Result<Vec<realgar::Compiled>, realgar::Error> {
     let shaders: Vec<_> = shaders.iter().map(|(input, options)| (*input, options)).collect();
-    Ok(Compiler::new().compile_pipeline(&shaders, &state(linkage))?.iter().map(load).collect())
+    Compiler::new().compile_pipeline(&shaders, &linkage.map(state).unwrap_or_default())
 }
 
 fn ray_pipeline(shaders: &[(&[u8], Options)]) -> Result<Vec<Program>, realgar::Error> {
@@ -49,10 +57,10 @@ fn ray_pipeline(shaders: &[(&[u8], Options)]) -> Result<Vec<Program>, realgar::E
     let mut compiler = Compiler::new();
     let own = compiler.compile_pipeline(&shaders, &PipelineState::default())?;
     let runtime = compiler.compile_ray_runtime(shaders[0].1)?;
-    Ok(own.iter().chain([&runtime.launch, &runtime.traversal]).map(load).collect())
+    Ok(own.iter().chain([&runtime.launch, &runtime.traversal]).map(loaded).collect())
 }
 
-fn load(compiled: &realgar::Compiled) -> Program {
+pub fn loaded(compiled: &realgar::Compiled) -> Program {
     Program::load(&compiled.object()).expect("realgar loads its own objects")
 }
 

@@ -8,7 +8,7 @@ use realgar_device::draw::{self, Targets};
 use realgar_device::{BufferRange, Program, STEP_LIMIT};
 use realgar_memory::Image;
 
-pub use self::compile::{Engine, pipeline, program, programs};
+pub use self::compile::{Engine, compile, loaded, pipeline, program, programs};
 use self::resources::Heap;
 use crate::model::{Action, Command, Draw, Framebuffer, Pipeline, PipelineId, View};
 use crate::{Error, Picture, Result, Script};

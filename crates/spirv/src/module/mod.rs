@@ -13,8 +13,7 @@ use spirv::{AddressingModel, Decoration, ExecutionModel, LinkageType, Op};
 use self::contents::Contents;
 pub use self::decorations::{Decorated, Decorations};
 pub use self::graph::{Block, Graph, Merge};
-use self::instruction::HEADER_WORDS;
-pub use self::instruction::{Instruction, words};
+pub use self::instruction::{HEADER_WORDS, Instruction, words};
 use crate::{Error, Result, invalid, unsupported};
 
 /// The limit that SPIR-V itself sets.

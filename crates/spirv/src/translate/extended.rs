@@ -10,6 +10,7 @@ use super::types::TypeId;
 use super::{Entry, Translator};
 use crate::library::{Scalars, floats, integers, linear, packing, transcendental};
 use crate::module::Instruction;
+use crate::sources::{DEBUG_LINE, DEBUG_NO_LINE, DEBUG_SET, DEBUG_SOURCE};
 use crate::{Result, invalid, unsupported};
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,7 @@ pub enum Set {
     Glsl,
     OpenCl,
     Trinary,
+    Debug,
     Ignored,
 }
 
@@ -26,6 +28,7 @@ impl Set {
             "GLSL.std.450" => Ok(Self::Glsl),
             "OpenCL.std" => Ok(Self::OpenCl),
             "SPV_AMD_shader_trinary_minmax" => Ok(Self::Trinary),
+            DEBUG_SET => Ok(Self::Debug),
             "OpenCL.DebugInfo.100" | "DebugInfo" => Ok(Self::Ignored),
             _ if name.starts_with("NonSemantic.") => Ok(Self::Ignored),
             _ => Err(unsupported(format_args!("the instruction set {name:?}"))),
@@ -97,6 +100,7 @@ impl Translator<'_> {
                 return self.opencl(instruction);
             }
             Entry::Import(Set::Trinary) => return self.trinary(instruction),
+            Entry::Import(Set::Debug) => return self.debug_info(id, number, instruction.rest(4)),
             Entry::Import(Set::Ignored) => return Ok(()),
             _ => return Err(invalid(format_args!("%{set} is not an instruction set"))),
         }
@@ -116,6 +120,24 @@ impl Translator<'_> {
             None => self.on_vectors(op, operands)?,
         };
         self.define(id, ty, &scalars)
+    }
+
+    /// Takes the lines, and nothing else. They have no meaning, so a wrong one is no error.
+    fn debug_info(&mut self, id: u32, number: u32, operands: &[u32]) -> Result {
+        match (number, operands) {
+            (DEBUG_SOURCE, &[name, ..]) if let text @ Entry::Text(_) = self.entry(name) => {
+                self.set(id, text)
+            }
+            (DEBUG_LINE, &[source, line, ..]) => {
+                let line = self.scalar(line).ok().and_then(|line| self.b.constant(line));
+                self.set_line(source, line.unwrap_or(0) as u32)
+            }
+            (DEBUG_NO_LINE, _) => {
+                self.b.line = Default::default();
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Its instructions are numbered from 1: least, greatest and middle, each for three types.

@@ -18,7 +18,7 @@ use self::graph::{Graph, Label};
 use self::helpers::{Helpers, LIVE};
 use super::emit::{EXEC, ONES, Pair, UNDEFINED, ZERO, sources};
 use super::{Lanes, Selector};
-use crate::mir::{Arg, Bank, Role};
+use crate::mir::{Arg, Bank, Origin, Role};
 
 /// How a live result or parameter is passed.
 #[derive(Clone, Copy, PartialEq)]
@@ -117,6 +117,7 @@ impl<'a, 's> Control<'a, 's> {
         while self.graph.is_reachable() {
             let is_live = self.s.liveness.is_live(value);
             if is_live {
+                self.s.e.program.attribute(Origin::Value(value));
                 self.prepare_lanes(value);
             }
             match f[value].op {

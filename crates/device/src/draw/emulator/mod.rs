@@ -260,7 +260,7 @@ impl Engine for Emulator<'_> {
     }
 
     fn cost(&self) -> Cost {
-        self.cost
+        Cost { profile: self.stage.profile(), ..self.cost }
     }
 
     fn release(&mut self, memory: &mut Memory) {

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use realgar_script::Picture;
 use tempfile::TempDir;
 
@@ -32,10 +31,9 @@ end
 
 /// The exit status, and standard error.
 fn realgar(folder: &Path, arguments: &str) -> (i32, String) {
-    let mut command = cargo_bin_cmd!("realgar");
-    command.current_dir(folder).args(arguments.split(' ')).args(["--engine", "interpreter"]);
-    let output = command.output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    let (status, _, errors) =
+        crate::harness::realgar(folder, &format!("{arguments} --engine interpreter"));
+    (status, errors)
 }
 
 fn saved(folder: &Path, name: &str) -> Picture {

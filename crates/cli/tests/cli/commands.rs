@@ -1,10 +1,10 @@
 use std::fs;
-use std::path::Path;
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use tempfile::TempDir;
 
-const EXAMPLE: &str = include_str!("../../../examples/collatz.rir");
+use crate::harness::realgar;
+
+const EXAMPLE: &str = include_str!("../../../../examples/collatz.rir");
 const STEPS: [u32; 16] = [0, 1, 7, 2, 5, 8, 16, 3, 19, 6, 14, 9, 9, 17, 17, 4];
 
 fn folder() -> TempDir {
@@ -12,17 +12,6 @@ fn folder() -> TempDir {
     fs::write(folder.path().join("good.rir"), EXAMPLE).unwrap();
     fs::write(folder.path().join("bad.rir"), EXAMPLE.replace("ushr", "halve")).unwrap();
     folder
-}
-
-/// The exit status, standard output and standard error.
-fn realgar(folder: &Path, arguments: &str) -> (i32, String, String) {
-    let output =
-        cargo_bin_cmd!("realgar").current_dir(folder).args(arguments.split(' ')).output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
 }
 
 #[test]
@@ -121,7 +110,7 @@ fn a_script_passes_fails_or_is_unsupported() {
 #[test]
 fn the_glsl_example_runs_and_keeps_its_stage_in_the_names_of_outputs() {
     let (folder, shown) = (folder(), STEPS.map(|steps| steps.to_string()).join(" ") + "\n");
-    fs::write(folder.path().join("a.comp"), include_str!("../../../examples/collatz.comp"))
+    fs::write(folder.path().join("a.comp"), include_str!("../../../../examples/collatz.comp"))
         .unwrap();
     realgar(folder.path(), "compile a.comp");
     realgar(folder.path(), "compile a.comp --emit spirv --target-env=vulkan1.0");
@@ -198,4 +187,14 @@ fn the_last_level_of_optimisation_counts_and_needs_no_number() {
     assert_eq!([code("-O"), code("-O0 -Os")], [code("-O1"), code("-O1")]);
     assert_eq!(code("-O -O0"), code("-O0"));
     assert_ne!(code("-O"), code("-O0"));
+}
+
+#[test]
+fn the_program_tells_its_version_its_examples_and_its_completions() {
+    let said = |arguments| crate::harness::output(&folder(), arguments);
+    assert_eq!(said("--version"), format!("realgar {}\n", env!("CARGO_PKG_VERSION")));
+    assert!(said("diff --help").contains("realgar diff old.json new.json --fail-on"));
+    for arguments in ["completions bash", "completions zsh", "completions fish"] {
+        assert!(said(arguments).contains("fail-on"), "{arguments}");
+    }
 }

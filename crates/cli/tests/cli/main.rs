@@ -1,0 +1,8 @@
+mod commands;
+mod diff;
+mod harness;
+mod listings;
+mod mistakes;
+mod pictures;
+mod profile;
+mod stats;
