@@ -52,8 +52,8 @@ def branches(count: int) -> str:
 
 
 def nesting(count: int) -> str:
-    """The depth grows, to 200. Each level is as large as that takes."""
-    level = each(SMALL // 20 // 5, step)
+    """The depth grows, to 90. Each level is as large as that takes."""
+    level = each(SMALL // 9 // 4, step)
     return shader(each(count, lambda k: f"if (x > {k}u) {{ {level}") + each(count, lambda _: "data[x] = y; }"))
 
 
@@ -83,11 +83,65 @@ def calls(count: int) -> str:
 
 
 def unrolled_trips(count: int) -> str:
-    body = each(20, lambda k: f"x = (x * y + k) ^ (x >> {k + 1});")
-    return shader(f"[[unroll]] for (uint k = 0; k < {count}u; k++) {{ {body} }}")
+    body = each(60, lambda _: "x = x * y ^ k;")
+    return shader(f"[[unroll]] for (uint k = 1; k <= {count}u; k++) {{ {body} }}")
 
 
-SHAPES = [straight, branches, nesting, cases, live_values, variables, stores, calls, unrolled_trips]
+def loops(count: int) -> str:
+    return shader(each(count, lambda k: f"while (x > {k + 1}u) {{ {step(k)} }} x += y;"))
+
+
+def early_returns(count: int) -> str:
+    return shader(each(count, lambda k: f"{step(k)} if (x == {k}u) {{ data[x] = y; return; }}"))
+
+
+def breaks(count: int) -> str:
+    body = each(count, lambda k: f"{step(k)} if (x == {k}u) break;")
+    return shader(f"while (x != y) {{ {body} }}")
+
+
+def loads(count: int) -> str:
+    return shader(each(count, lambda k: f"x = x * y ^ inputs[i + {k}u];"))
+
+
+def scattered_stores(count: int) -> str:
+    return shader(each(count, lambda k: f"data[x] = y; x = data[x ^ {k}u];"))
+
+
+def values_live_round_a_loop(count: int) -> str:
+    declared = each(count, lambda k: f"uint v{k} = y ^ {k}u;")
+    body = each(count, lambda k: f"v{k} *= x; x ^= v{k};")
+    return shader(f"{declared} while (x != y) {{ {body} }}")
+
+
+def uniform_live_values(count: int) -> str:
+    made = each(count, lambda k: f"u = u * u ^ {k}u; uint v{k} = u;")
+    return shader("uint u = inputs[0];" + made + each(count, lambda k: f"u = u * v{count - 1 - k} + 1;") + "x = u;")
+
+
+def array_elements(count: int) -> str:
+    return shader(f"uint a[{count}];" + each(count, lambda k: f"{step(k)} a[{k}] = x;") + "x = a[x];")
+
+
+SHAPES = [
+    straight,
+    branches,
+    loops,
+    early_returns,
+    breaks,
+    nesting,
+    cases,
+    live_values,
+    uniform_live_values,
+    values_live_round_a_loop,
+    variables,
+    array_elements,
+    loads,
+    stores,
+    scattered_stores,
+    calls,
+    unrolled_trips,
+]
 
 
 @dataclass
@@ -120,7 +174,7 @@ def main() -> int:
     for shape in SHAPES:
         if arguments.shapes and shape.__name__ not in arguments.shapes:
             continue
-        count = 20
+        count = 9
         for _ in range(0 if shape is nesting else 3):
             count = round(count * SMALL / measure(arguments.program, shape(count), 1).instructions)
         small, large = (measure(arguments.program, shape(size), arguments.repeat) for size in (count, 10 * count))

@@ -26,6 +26,8 @@ pub enum Error {
     /// Something that the GPU cannot do.
     #[error("{0} is not supported")]
     Unsupported(&'static str),
+    #[error("a shader that needs this many registers at once is not supported")]
+    Crowded,
     /// A checker found a fault in what a pass made.
     #[error("after {pass}: {fault}")]
     Check { pass: &'static str, fault: String },
@@ -67,6 +69,18 @@ const STRESSED: Demand = Demand([40, 36]);
 
 pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Binary, Error> {
     check_float_modes(shader.float_modes)?;
+    match generate_with(Bank::Scalar, shader, target, options) {
+        Err(Error::Crowded) => generate_with(Bank::Vector, shader, target, options),
+        outcome => outcome,
+    }
+}
+
+fn generate_with(
+    uniforms: Bank,
+    shader: &Shader,
+    target: Target,
+    options: Options,
+) -> Result<Binary, Error> {
     let checked = |pass, check: &dyn Fn() -> Result<(), check::Fault>| match options.self_check {
         true => check().map_err(|fault| Error::Check { pass, fault }),
         false => Ok(()),
@@ -76,7 +90,7 @@ pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Bin
     };
 
     let float_modes = select::float_modes(shader, target);
-    let mut program = select::select(shader, target, float_modes, options.debug);
+    let mut program = select::select(shader, target, float_modes, uniforms, options.debug);
     // Their numbers follow the wave's own, which only the whole pipeline decides.
     if program.shared_vgprs > 0 && shader.stage.is_ray_tracing() {
         return Err(Error::Unsupported(

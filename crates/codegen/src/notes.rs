@@ -129,9 +129,12 @@ fn walk(
     liveness: &Liveness,
     mut visit: impl FnMut(InstId, Demand, &BTreeSet<Temp>),
 ) {
+    let mut live = BTreeSet::<Temp>::new();
     for (block, live_in) in program.blocks.iter().zip(&liveness.live_in) {
-        let phis = block.phis.iter().map(|phi| phi.result);
-        let mut live: BTreeSet<Temp> = live_in.iter().copied().chain(phis).collect();
+        // A block that only changes EXEC is on no lane's path, and leaves the VGPRs as they are.
+        let has_lanes = !block.predecessors[Bank::Vector as usize].is_empty();
+        live.retain(|temp| !has_lanes && temp.bank() == Bank::Vector);
+        live.extend(live_in.iter().copied().chain(block.phis.iter().map(|phi| phi.result)));
         let mut demand = Demand::of(live.iter().copied());
         for inst in &block.code {
             let dying = |range: std::ops::Range<usize>| {

@@ -88,7 +88,9 @@ impl Error {
 
     pub(crate) fn from_codegen(error: realgar_codegen::Error) -> Self {
         match error {
-            realgar_codegen::Error::Unsupported(_) => Self::unsupported(error),
+            realgar_codegen::Error::Unsupported(_) | realgar_codegen::Error::Crowded => {
+                Self::unsupported(error)
+            }
             realgar_codegen::Error::Check { .. } => Self::new(ErrorKind::Internal, error),
         }
     }

@@ -8,8 +8,9 @@ use spirv::Op;
 use crate::Result;
 use crate::module::{self, HEADER_WORDS, Instruction};
 
-/// The instruction set that DXC, Slang and `glslang -gV` use for lines, and its numbers.
-pub const DEBUG_SET: &str = "NonSemantic.Shader.DebugInfo.100";
+/// The instruction set that DXC, Slang and `glslang -gV` use for lines, without its version; and
+/// its numbers.
+pub const DEBUG_SET: &str = "NonSemantic.Shader.DebugInfo.";
 pub const DEBUG_SOURCE: u32 = 35;
 const DEBUG_SOURCE_CONTINUED: u32 = 102;
 pub const DEBUG_LINE: u32 = 103;
@@ -40,7 +41,7 @@ pub fn sources(bytes: &[u8]) -> Result<Sources> {
                 strings.insert(id, instruction.string(1));
                 continue;
             }
-            (Op::ExtInstImport, [id, ..]) if instruction.string(1) == DEBUG_SET => {
+            (Op::ExtInstImport, [id, ..]) if instruction.string(1).starts_with(DEBUG_SET) => {
                 debug_set = Some(id);
                 continue;
             }

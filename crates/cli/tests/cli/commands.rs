@@ -198,3 +198,28 @@ fn the_program_tells_its_version_its_examples_and_its_completions() {
         assert!(said(arguments).contains("fail-on"), "{arguments}");
     }
 }
+
+#[test]
+fn more_uniform_values_than_lanes_can_hold_go_to_memory() {
+    let count = 1500u32;
+    let made = (0..count).map(|k| format!("u = u * u + {k}u; uint v{k} = u;"));
+    let used = (0..count).rev().map(|k| format!("u = u * 3 ^ v{k};"));
+    let body = format!(
+        "uint u = gl_NumWorkGroups.x; {} data[i] = u;",
+        made.chain(used).collect::<String>()
+    );
+    let folder = crate::harness::folder_with(&[("a.comp", &crate::harness::compute("", &body))]);
+    let mut u = 1u32;
+    let values: Vec<u32> = (0..count)
+        .map(|k| {
+            u = u.wrapping_mul(u).wrapping_add(k);
+            u
+        })
+        .collect();
+    let expected = values.iter().rfold(u, |u, value| u.wrapping_mul(3) ^ value);
+    let run = "run a.comp --stress --wave 32 --groups 1 --bind 0:0=zero:256 --show 0:0=u32";
+    assert_eq!(
+        crate::harness::output(&folder, run),
+        vec![expected.to_string(); 64].join(" ") + "\n"
+    );
+}

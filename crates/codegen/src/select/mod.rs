@@ -55,6 +55,7 @@ struct Selector<'a> {
     float_modes: FloatModes,
     /// Whether sums of products take `v_mad_f32`.
     uses_mad: bool,
+    uniforms: Bank,
     e: Emitter,
     values: Vec<Pair>,
     /// What each argument holds now.
@@ -91,7 +92,15 @@ pub fn float_modes(shader: &Shader, target: Target) -> FloatModes {
     modes
 }
 
-pub fn select(shader: &Shader, target: Target, float_modes: FloatModes, debug: bool) -> Program {
+/// `uniforms` is where uniform numbers are kept. The vector bank is the last resort, for more of
+/// them than can be spilled to lanes: from there they can be spilled to memory.
+pub fn select(
+    shader: &Shader,
+    target: Target,
+    float_modes: FloatModes,
+    uniforms: Bank,
+    debug: bool,
+) -> Program {
     let f = &shader.body;
     let jumps = Jumps::new(f);
     let liveness = Liveness::new(f, &jumps);
@@ -106,6 +115,7 @@ pub fn select(shader: &Shader, target: Target, float_modes: FloatModes, debug: b
         divergence: Divergence::new(shader),
         float_modes,
         uses_mad: prefers_mad(target) && float_modes.f32.denormals == Denormals::Flush,
+        uniforms,
         e,
         values: vec![UNDEFINED; f.len()],
         arguments,
@@ -237,6 +247,28 @@ impl Selector<'_> {
         self.get(value).iter().any(|arg| arg.is_vector())
     }
 
+    fn belongs_in_vgprs(&self, value: Value) -> bool {
+        self.divergence.is_divergent(value) || self.uniforms == Bank::Vector
+    }
+
+    /// Moves what the scalar unit has loaded or worked out, if uniform numbers belong elsewhere.
+    #[inline]
+    fn settle(&mut self, value: Value) {
+        let instruction = &self.f[value];
+        if self.uniforms == Bank::Scalar
+            || instruction.ty == Type::B1
+            || !(instruction.op.is_arithmetic() || instruction.memory().is_some())
+        {
+            return;
+        }
+        for result in self.f.results(value) {
+            self.values[result.index()] = self.values[result.index()].map(|arg| match arg {
+                Arg::Temp(_) if !arg.is_vector() => self.e.copy(Bank::Vector, arg),
+                _ => arg,
+            });
+        }
+    }
+
     /// Whether an integer operation belongs on the scalar unit. It is worth a trip from a VGPR only
     /// for what starts a chain of integer arithmetic.
     fn is_scalar(&self, value: Value) -> bool {
@@ -244,7 +276,7 @@ impl Selector<'_> {
             let source = &self.f[self.f.owner(operand).0];
             matches!(source.op, Op::f2u | Op::f2i) || source.memory().is_some()
         };
-        !self.divergence.is_divergent(value)
+        !self.belongs_in_vgprs(value)
             && self
                 .f
                 .operands(value)

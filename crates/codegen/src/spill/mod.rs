@@ -23,6 +23,9 @@ pub fn spill(
     program.attribute(Origin::Spill);
     for _ in 0..MAX_ROUNDS {
         let limit = limit - Demand([0, program.whole_wave_vgprs as i32]);
+        if limit[Bank::Vector] <= 0 {
+            break;
+        }
         let Some(bank) =
             Bank::BOTH.into_iter().find(|&bank| liveness.max_demand()[bank] > limit[bank])
         else {
@@ -32,5 +35,5 @@ pub fn spill(
         spilled[bank] += rewrite::rewrite(program, choice, bank, limit[bank]);
         *liveness = Liveness::new(program);
     }
-    Err(Error::Unsupported("a shader that needs this many registers at once"))
+    Err(Error::Crowded)
 }

@@ -201,12 +201,8 @@ impl Rewriter<'_> {
                 else {
                     continue;
                 };
-                let is_phi = self.program.blocks[victim.home]
-                    .phis
-                    .iter()
-                    .any(|phi| phi.result == victim.temp);
                 let is_still_there =
-                    position < victim.from && (victim.home == id || !is_in_loop) && !is_phi;
+                    position < victim.from && (victim.home == id || !is_in_loop) && !victim.is_phi;
                 if !is_still_there && !defined.contains(&victim.temp) {
                     self.program.args[at] = self.reload(victim.temp, position);
                 }
@@ -259,9 +255,9 @@ impl Rewriter<'_> {
                 .map(|phi| phi.incoming[edge])
                 .collect::<Vec<_>>()
             {
-                if spilled.iter().any(|phi| Arg::Temp(phi.result) == arg)
-                    && !staged.contains_key(&arg)
-                {
+                let victim = arg.temp().and_then(|temp| self.victims.get(&temp));
+                let is_written = victim.is_some_and(|(it, _)| it.is_phi && it.home == id);
+                if is_written && !staged.contains_key(&arg) {
                     let (value, slot) = (self.load(arg), self.shared_slots + staged.len() as u32);
                     self.access(slot, value, true);
                     staged.insert(arg, slot);

@@ -1,5 +1,6 @@
 //! Chooses what to spill: wherever too much is live, what is next used furthest away.
 
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use realgar_isa::Opcode;
@@ -21,6 +22,7 @@ pub struct Victim {
     pub life: Range<Position>,
     /// The block that defines it.
     pub home: usize,
+    pub is_phi: bool,
     pub constant: Option<u32>,
 }
 
@@ -43,6 +45,7 @@ struct Usage {
     home: usize,
     deepest: u32,
     constant: Option<u32>,
+    is_phi: bool,
     is_spilled: bool,
 }
 
@@ -54,6 +57,7 @@ fn survey(program: &Program, liveness: &Liveness, starts: &[Position]) -> Vec<Us
                 .iter()
                 .map(|&from| starts[from as usize + 1] - 1);
             let usage = &mut usages[phi.result.index()];
+            usage.is_phi = true;
             // Its slot is written at the end of each predecessor, maybe before the last
             // instructions.
             let first = block.predecessors[phi.result.bank() as usize]
@@ -141,32 +145,30 @@ pub fn choose(program: &Program, liveness: &Liveness, bank: Bank, limit: i32) ->
 
 impl Chooser {
     fn make_room(&mut self, here: Range<Position>, needed: &[Temp]) {
-        while self.live.len() > self.limit {
-            let benefit = |temp: Temp| {
-                let usage = &self.usages[temp.index()];
-                let ahead =
-                    &usage.uses[usage.uses.partition_point(|&position| position < here.start)..];
-                let distance =
-                    u64::from(ahead.first().unwrap_or(&usage.life.end).saturating_sub(here.start));
-                let cost = (1 + ahead.len() as u64 / 4) << (LOOP_WEIGHT * usage.deepest.min(4));
-                (usage.constant.is_some(), (distance << 16) / cost)
-            };
-            let candidates =
-                (0..self.live.len()).filter(|&index| !needed.contains(&self.live[index]));
-            let Some(index) = candidates.max_by_key(|&index| benefit(self.live[index])) else {
-                break;
-            };
-            let temp = self.live.swap_remove(index);
-            let usage = &mut self.usages[temp.index()];
-            usage.is_spilled = true;
-            self.choice.victims.push(Victim {
-                temp,
-                from: here.start,
-                life: usage.life.clone(),
-                home: usage.home,
-                constant: usage.constant,
-            });
+        if self.live.len() > self.limit {
+            let candidates = self.live.iter().filter(|temp| !needed.contains(temp));
+            let weighed =
+                candidates.map(|&temp| (self.usages[temp.index()].benefit(here.start), temp));
+            let mut best: BinaryHeap<_> = weighed.collect();
+            for (_, temp) in std::iter::from_fn(|| best.pop()).take(self.live.len() - self.limit) {
+                let usage = &mut self.usages[temp.index()];
+                usage.is_spilled = true;
+                let Usage { home, is_phi, constant, .. } = *usage;
+                let (from, life) = (here.start, usage.life.clone());
+                self.choice.victims.push(Victim { temp, from, life, home, is_phi, constant });
+            }
+            self.live.retain(|temp| needed.contains(temp) || !self.usages[temp.index()].is_spilled);
         }
         self.choice.demand[here.start as usize..here.end as usize].fill(self.live.len() as i32);
+    }
+}
+
+impl Usage {
+    /// Of spilling it at `here`.
+    fn benefit(&self, here: Position) -> (bool, u64) {
+        let ahead = &self.uses[self.uses.partition_point(|&position| position < here)..];
+        let distance = u64::from(ahead.first().unwrap_or(&self.life.end).saturating_sub(here));
+        let cost = (1 + ahead.len() as u64 / 4) << (LOOP_WEIGHT * self.deepest.min(4));
+        (self.constant.is_some(), (distance << 16) / cost)
     }
 }

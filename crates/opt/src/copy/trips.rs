@@ -56,7 +56,7 @@ pub(super) struct Runner<'a, 'c> {
     source: &'a Source<'a>,
     /// What comes before this has been copied.
     start: Value,
-    /// Of the loops being run.
+    /// Of the loops being run, in order.
     parameters: SmallVec<[(Value, Known); 8]>,
 }
 
@@ -101,6 +101,11 @@ impl<'a, 'c> Runner<'a, 'c> {
         tests
     }
 
+    fn parameter(&self, value: Value) -> Option<Known> {
+        let index = self.parameters.binary_search_by_key(&value, |known| known.0).ok()?;
+        Some(self.parameters[index].1)
+    }
+
     /// Gives a loop's parameters the values that `giver` has for them.
     fn enter(&mut self, region: Region, giver: Value) {
         let function = self.source.function;
@@ -108,9 +113,8 @@ impl<'a, 'c> Runner<'a, 'c> {
             .results(region.0)
             .zip(function.operands(giver))
             .filter(|(each, _)| self.source.liveness.is_live(*each));
-        let is_followed = |runner: &Self, each| {
-            giver == region.0 || runner.parameters.iter().any(|known| known.0 == each)
-        };
+        let is_followed =
+            |runner: &Self, each| giver == region.0 || runner.parameter(each).is_some();
         let given: SmallVec<[_; 8]> = live
             .filter_map(|(each, &value)| {
                 Some((each, is_followed(self, each).then(|| self.evaluate(value, 0))??))
@@ -173,9 +177,7 @@ impl<'a, 'c> Runner<'a, 'c> {
         match instruction.attribute {
             Attribute::Bits(bits) => return Some(Known::exactly(bits)),
             _ if value < self.start => return Some(self.outside(value)),
-            Attribute::Part { .. } => {
-                return self.parameters.iter().find(|known| known.0 == value).map(|known| known.1);
-            }
+            Attribute::Part { .. } => return self.parameter(value),
             _ if !instruction.op.is_arithmetic() || depth == MAX_DEPTH => {
                 return Some(Known { base: None, least: 0, most: function.facts(value).max });
             }

@@ -28,7 +28,7 @@ impl Set {
             "GLSL.std.450" => Ok(Self::Glsl),
             "OpenCL.std" => Ok(Self::OpenCl),
             "SPV_AMD_shader_trinary_minmax" => Ok(Self::Trinary),
-            DEBUG_SET => Ok(Self::Debug),
+            _ if name.starts_with(DEBUG_SET) => Ok(Self::Debug),
             "OpenCL.DebugInfo.100" | "DebugInfo" => Ok(Self::Ignored),
             _ if name.starts_with("NonSemantic.") => Ok(Self::Ignored),
             _ => Err(unsupported(format_args!("the instruction set {name:?}"))),

@@ -141,6 +141,7 @@ impl<'a, 's> Control<'a, 's> {
                 _ => {
                     self.s.instruction(value, self.lanes());
                     self.mask_effect(value);
+                    self.s.settle(value);
                 }
             }
             value = value.plus(1);
@@ -203,7 +204,7 @@ impl<'a, 's> Control<'a, 's> {
                     Passing::Merged(self.graph.masks.len() - 2)
                 }
                 Type::B1 => Passing::Phi(Bank::Scalar),
-                _ if self.s.divergence.is_divergent(value) || self.is_float(value, 3) => {
+                _ if self.s.belongs_in_vgprs(value) || self.is_float(value, 3) => {
                     Passing::Phi(Bank::Vector)
                 }
                 _ => Passing::Phi(Bank::Scalar),
