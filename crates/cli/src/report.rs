@@ -84,8 +84,14 @@ fn data(path: &Path, gpu: Gpu, compiled: &Compiled) -> Value {
         let Entry { text, live_vgprs, live_sgprs, branch, .. } = entry;
         json!([text, rows, live_vgprs, live_sgprs, mark, entry.label.map(label_name), branch])
     };
-    let holder = |&Holder { name, place, vgprs, sgprs }: &Holder| json!({"name": name, "row": row_of(place), "vgprs": vgprs, "sgprs": sgprs});
-    let curve = |Curve { resource, used, steps }: &Curve| json!({"resource": limit_name(*resource), "used": used, "steps": steps});
+    let holder = |it: &Holder| {
+        let row = row_of(it.place);
+        json!({"name": it.name, "row": row, "vgprs": it.vgprs, "sgprs": it.sgprs})
+    };
+    let curve = |it: &Curve| {
+        let resource = limit_name(it.resource);
+        json!({"resource": resource, "used": it.used, "steps": it.steps})
+    };
     json!({
         "version": env!("CARGO_PKG_VERSION"),
         "architecture": gpu.architecture(),

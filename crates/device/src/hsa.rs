@@ -92,29 +92,31 @@ pub fn dispatch(
         descriptor.wave_size(),
         grid,
     )?;
-    (launch.lds_size, launch.step_limit, launch.needs_initial_sgprs) =
+    (launch.stage.lds_size, launch.step_limit, launch.needs_initial_sgprs) =
         (descriptor.group_segment_size, step_limit, true);
     let stack = if kernel.metadata.uses_dynamic_stack { DYNAMIC_STACK } else { 0 };
-    launch.scratch_size = descriptor.private_segment_size.saturating_add(stack);
+    launch.stage.scratch_size = descriptor.private_segment_size.saturating_add(stack);
 
-    let arguments =
-        uploads.add(TABLE_WINDOW, argument_segment(kernel, values, grid, &mut launch.lds_size)?);
+    let arguments = uploads
+        .add(TABLE_WINDOW, argument_segment(kernel, values, grid, &mut launch.stage.lds_size)?);
     let packet = packet(
         grid,
-        [launch.scratch_size, launch.lds_size],
-        [launch.code.start + kernel.descriptor_offset, arguments],
+        [launch.stage.scratch_size, launch.stage.lds_size],
+        [launch.stage.code.start + kernel.descriptor_offset, arguments],
     );
     let (packet, queue) = (uploads.add(TABLE_WINDOW, packet), uploads.add(TABLE_WINDOW, queue()));
     let dwords = descriptor.user_sgprs().flat_map(|user| {
         let value = match user {
-            UserSgpr::PrivateSegmentBuffer => return scratch_descriptor(launch.target).into(),
+            UserSgpr::PrivateSegmentBuffer => {
+                return scratch_descriptor(launch.stage.target).into();
+            }
             UserSgpr::FlatScratchInit => {
-                return flat_scratch_init(launch.target, launch.scratch_size).into();
+                return flat_scratch_init(launch.stage.target, launch.stage.scratch_size).into();
             }
             UserSgpr::DispatchPointer => packet,
             UserSgpr::QueuePointer => queue,
             UserSgpr::KernargPointer => arguments,
-            UserSgpr::PrivateSegmentSize => launch.scratch_size.into(),
+            UserSgpr::PrivateSegmentSize => launch.stage.scratch_size.into(),
             UserSgpr::DispatchId => 0,
         };
         [value as u32, (value >> 32) as u32][..user.count()].to_vec()

@@ -36,9 +36,9 @@ pub fn dispatch(
         description.wave_size,
         grid,
     )?;
-    (launch.scratch_size, launch.step_limit) = (description.scratch_size, step_limit);
+    (launch.stage.scratch_size, launch.step_limit) = (description.scratch_size, step_limit);
 
-    let mut filled = resource_sgprs(description, resources, launch.target, &mut uploads)?;
+    let mut filled = resource_sgprs(description, resources, launch.stage.target, &mut uploads)?;
     let counts =
         description.arguments.iter().filter(|each| each.content == Content::WorkgroupCount);
     filled.extend(counts.flat_map(|argument| (argument.register..=u32::MAX).zip(groups)));

@@ -1,7 +1,5 @@
 //! Runs vertex and pixel waves, one at a time, for a caller that plays the fixed-function units.
 
-use std::ops::Range;
-
 use half::f16;
 use realgar_isa::{
     Control, ExportTarget, Hazard, Instruction, Message, Opcode, ParameterLoad, Reg, Target,
@@ -9,33 +7,14 @@ use realgar_isa::{
 use realgar_memory::Memory;
 
 use crate::bits::{ones, whole_quads};
-use crate::float::Mode;
 use crate::float::arithmetic::{convert, fma};
 use crate::program::Program;
 use crate::strict::{Footprint, Helpers, ParameterHazards};
-use crate::wave::{Status, Wave, rubbish};
-use crate::{Cost, Error, Result, Stop, Visits};
+use crate::wave::{Status, Wave};
+use crate::{Cost, Error, Result, StageCode, Stop, Visits};
 
 /// From this bit of M0, one for each quad after the first says that it starts a primitive.
 const NEW_PRIMITIVE_SHIFT: u32 = 16;
-
-/// What a driver tells the hardware of a vertex or pixel shader.
-#[derive(Clone, Debug)]
-pub struct StageCode {
-    pub target: Target,
-    /// The addresses that may hold instructions.
-    pub code: Range<u64>,
-    pub entry: u64,
-    /// The MODE register.
-    pub mode: u32,
-    pub vgprs: u32,
-    pub shared_vgprs: u32,
-    /// With VCC and the like. It matters only where SGPRs come from a pool.
-    pub sgprs: u32,
-    pub lds_size: u32,
-    /// Bytes for each lane.
-    pub scratch_size: u32,
-}
 
 /// What the hardware gives a wave. Registers that are not named hold rubbish.
 #[derive(Clone, Debug, Default)]
@@ -97,15 +76,8 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(code: &StageCode) -> Self {
-        let mut blank =
-            Wave::new(code.target, code.entry, Mode(code.mode), code.vgprs, code.scratch_size);
-        blank.add_shared_vgprs(code.shared_vgprs);
-        let program = Program::new(code.target, code.code.clone(), code.vgprs);
-        Self {
-            program: program.with_shared_vgprs(code.shared_vgprs).with_sgprs(code.sgprs),
-            blank,
-            blank_lds: (0..code.lds_size as usize).map(|at| rubbish(at) as u8).collect(),
-        }
+        let (program, blank, blank_lds) = code.blanks();
+        Self { program, blank, blank_lds }
     }
 
     /// Of all its waves so far.

@@ -1,14 +1,11 @@
 //! Starts the waves of each workgroup, and lets them take turns.
 
-use std::ops::Range;
-
-use realgar_isa::{Feature, Hazard, Reg, Target};
+use realgar_isa::{Feature, Hazard, Reg};
 use realgar_memory::Memory;
 
-use crate::float::Mode;
 use crate::program::Program;
-use crate::wave::{Status, Wave, rubbish};
-use crate::{Cost, Error, Result, Stop, scratch_offset};
+use crate::wave::{Status, Wave};
+use crate::{Cost, Error, Result, StageCode, Stop, scratch_offset};
 
 /// The instructions that a wave runs before the next has its turn, so that spin locks end.
 const TURN: u64 = 1000;
@@ -28,21 +25,9 @@ const TRAP_WAVE_BITS: u32 = 0x1f << TRAP_WAVE_SHIFT;
 /// What a driver tells the hardware.
 #[derive(Clone, Debug)]
 pub struct Launch {
-    pub target: Target,
-    /// The addresses that may hold instructions.
-    pub code: Range<u64>,
-    pub entry: u64,
-    /// The MODE register.
-    pub mode: u32,
-    pub vgprs: u32,
-    pub shared_vgprs: u32,
-    /// With VCC and the like. It matters only where SGPRs come from a pool.
-    pub sgprs: u32,
+    pub stage: StageCode,
     /// Whether a workgroup may spread over both compute units of a workgroup processor.
     pub spreads: bool,
-    pub lds_size: u32,
-    /// Bytes for each lane.
-    pub scratch_size: u32,
     pub user_sgprs: Vec<u32>,
     /// Which of the workgroup's ids follow the user SGPRs, and whether its information does.
     pub workgroup_ids: [bool; 3],
@@ -68,16 +53,10 @@ impl Launch {
 
 /// Runs every workgroup, one after another.
 pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
-    let mut program = Program::new(launch.target, launch.code.clone(), launch.vgprs)
-        .with_shared_vgprs(launch.shared_vgprs)
-        .with_sgprs(launch.sgprs);
-    let (mode, scratch) = (Mode(launch.mode), launch.scratch_size);
-    let mut blank = Wave::new(launch.target, launch.entry, mode, launch.vgprs, scratch);
-    blank.add_shared_vgprs(launch.shared_vgprs);
+    let (mut program, mut blank, blank_lds) = launch.stage.blanks();
     blank.spreads = launch.spreads;
-    let blank_lds: Vec<u8> = (0..launch.lds_size as usize).map(|at| rubbish(at) as u8).collect();
     let invocations: u32 = launch.workgroup_size.iter().product();
-    let wave_count = invocations.div_ceil(launch.target.lanes());
+    let wave_count = invocations.div_ceil(launch.stage.target.lanes());
     let [columns, rows, layers] = launch.groups;
     let planes = (0..layers).flat_map(|z| (0..rows).map(move |y| (y, z)));
     let (mut steps, mut cycles) = (0, 0);
@@ -101,14 +80,15 @@ pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
             Ok(())
         };
         run().map_err(|(stop, wave, pc)| {
-            let offset = pc.wrapping_sub(launch.entry) as i64;
+            let offset = pc.wrapping_sub(launch.stage.entry) as i64;
             let lane = waves[wave as usize].faulting_lane;
-            let invocation = lane.map(|lane| launch.local_id(wave * launch.target.lanes() + lane));
+            let invocation =
+                lane.map(|lane| launch.local_id(wave * launch.stage.target.lanes() + lane));
             Error { stop, instruction: program.text(pc), offset, wave, invocation, group }
         })?;
         cycles += waves.iter().map(|wave| wave.clock.now()).sum::<u64>();
     }
-    Ok(Cost { instructions: steps, cycles, profile: program.profile(launch.entry) })
+    Ok(Cost { instructions: steps, cycles, profile: program.profile(launch.stage.entry) })
 }
 
 fn take_turn(
@@ -137,7 +117,7 @@ fn release_barrier(waves: &mut [Wave]) {
 }
 
 fn start(launch: &Launch, wave: &mut Wave, group: [u32; 3], number: u32) -> Result {
-    let (target, lanes) = (launch.target, launch.target.lanes());
+    let (target, lanes) = (launch.stage.target, launch.stage.target.lanes());
     let invocations: u32 = launch.workgroup_size.iter().product();
     wave.scratch.offset = scratch_offset(number);
 

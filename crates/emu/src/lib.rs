@@ -8,6 +8,7 @@
 mod access;
 mod bits;
 mod clock;
+mod code;
 mod cost;
 mod descriptors;
 mod float;
@@ -20,12 +21,13 @@ mod strict;
 mod vector;
 mod wave;
 
+pub use code::StageCode;
 pub use cost::{Cost, Visits};
 pub use descriptors::{
     DescriptorError, decode_image, decode_sampler, encode_image, encode_sampler,
     encode_texel_buffer,
 };
-pub use graphics::{Attribute, Export, Parameters, Stage, StageCode, WaveOutput, WaveStart};
+pub use graphics::{Attribute, Export, Parameters, Stage, WaveOutput, WaveStart};
 pub use launch::{Launch, dispatch};
 pub use scratch::{flat_scratch_init, scratch_base, scratch_descriptor, scratch_offset};
 pub use wave::{PRIVATE_APERTURE, SHARED_APERTURE};

@@ -7,7 +7,7 @@
 
 pub mod calls;
 mod fields;
-mod nodes;
+pub mod nodes;
 mod properties;
 mod query;
 mod traversal;

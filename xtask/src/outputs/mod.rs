@@ -54,9 +54,9 @@ pub fn check(program: &Path) -> Result<()> {
         fs::write(folder.join(NAME), shader(statements))?;
         let seen = browse(&realgar(&["report", NAME, "-o", "-"])?, folder)?;
         judge(&seen, 3 * statements).with_context(|| format!("{seen:#?}"))?;
-        let Seen { instructions, load_ms, click_ms, elements, .. } = seen;
+        let Seen { instructions, load_ms: load, click_ms: click, elements, .. } = seen;
         println!(
-            "{instructions} instructions: loads in {load_ms:.0} ms, a click takes {click_ms:.0} ms, \
+            "{instructions} instructions: loads in {load:.0} ms, a click takes {click:.0} ms, \
             {elements} elements"
         );
     }

@@ -162,11 +162,12 @@ impl Trace {
         let grid =
             Grid::new([0, 1, 2].map(|axis| self.size[axis].div_ceil(tile[axis])), [lanes, 1, 1]);
         let mut launch = uploads.launch(&start.image, start.entry, whole.registers, lanes, grid)?;
-        (launch.code, launch.entry) = (pipeline.base..pipeline.base + size, pipeline.base + entry);
-        launch.scratch_size = stack + pipeline.stack_size(self.recursion_limit);
+        (launch.stage.code, launch.stage.entry) =
+            (pipeline.base..pipeline.base + size, pipeline.base + entry);
+        launch.stage.scratch_size = stack + pipeline.stack_size(self.recursion_limit);
         launch.step_limit = step_limit;
 
-        let mut table = self.binding_table(&pipeline, launch.target, &mut uploads)?;
+        let mut table = self.binding_table(&pipeline, launch.stage.target, &mut uploads)?;
         table.extend(self.size);
         table.extend([
             pipeline.handle(pipeline.find(RayKind::Traversal)?),
@@ -175,7 +176,7 @@ impl Trace {
         ]);
         let table = uploads.add(window, table.into_iter().flat_map(u32::to_le_bytes).collect());
         let mut filled =
-            crate::vulkan::resource_sgprs(&whole, resources, launch.target, &mut uploads)?;
+            crate::vulkan::resource_sgprs(&whole, resources, launch.stage.target, &mut uploads)?;
         let own = whole.arguments.iter().filter(|each| each.content == Content::RayLaunch);
         filled.extend(own.map(|argument| (argument.register, table as u32)));
         crate::vulkan::set_user_sgprs(&mut launch, filled);

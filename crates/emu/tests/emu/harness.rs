@@ -140,7 +140,7 @@ impl Bench {
         let mut memory = Memory::new();
         let code = load(&[&[first, pause], code, &[last]].concat(), target, &mut memory);
         let buffer = memory.allocate(vec![0; 512]);
-        let mut launch = Launch {
+        let stage = StageCode {
             target,
             entry: code.start,
             code,
@@ -148,9 +148,12 @@ impl Bench {
             vgprs: 16,
             shared_vgprs: 0,
             sgprs: 32,
-            spreads: true,
             lds_size: 1024,
             scratch_size: 16,
+        };
+        let mut launch = Launch {
+            stage,
+            spreads: true,
             user_sgprs: BufferDescriptor::raw(target, buffer, 512).pack(target).into(),
             workgroup_ids: [false; 3],
             workgroup_info: true,

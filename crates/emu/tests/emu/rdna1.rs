@@ -124,7 +124,7 @@ fn some_instructions_go_wrong_by_themselves() {
 
 #[test]
 fn the_halves_of_a_wave_share_the_last_vgprs() {
-    let bench = Bench { adjust: |launch| launch.shared_vgprs = 8, ..on("gfx1030", 64) };
+    let bench = Bench { adjust: |launch| launch.stage.shared_vgprs = 8, ..on("gfx1030", 64) };
     let code = [
         set(Reg::EXEC_HI, 0),
         op(v_mov_b32, &[v(16)], &[v(0)]),

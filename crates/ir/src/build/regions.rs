@@ -26,11 +26,6 @@ impl Builder {
         self.innermost().region
     }
 
-    /// The instruction that opened the current arm. All later ones are in that arm.
-    pub fn current_arm(&self) -> Value {
-        self.innermost().arm
-    }
-
     fn innermost(&self) -> &OpenRegion {
         self.open.last().expect("the function's block is open")
     }

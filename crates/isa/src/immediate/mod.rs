@@ -184,7 +184,6 @@ pub struct HardwareField {
 impl HardwareField {
     /// The register that holds the rounding and denormal modes.
     pub const MODE: u8 = 1;
-    pub const SHADER_CYCLES: u8 = 29;
     const REGISTER: Field = Field::new(0, 6);
     const OFFSET: Field = Field::new(6, 5);
     const LAST_BIT: Field = Field::new(11, 5);

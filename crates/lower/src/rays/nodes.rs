@@ -5,9 +5,8 @@ use realgar_ir::{
     Access, Alignment, Attribute, Builder, Flags, List, MemoryAccess, Op, Type, Value,
 };
 use realgar_isa::{BvhDescriptor, Opcode, Target};
+use realgar_rays::nodes::{FIRST_BOX, TYPE_MASK, address};
 
-const TYPE_MASK: u64 = 0b111;
-const FIRST_BOX: u64 = 4;
 /// A pointer to a node counts in units of 8 bytes, and has no sign.
 const POINTER_SHIFT: u64 = 3;
 const POINTER_MASK: u64 = (1 << 45) - 1;
@@ -39,11 +38,9 @@ pub fn intersect(b: &mut Builder, target: Target, operands: &[Value]) -> List {
     b.flags = Flags::STRICT;
     let [origin, direction, inverse] = [1, 4, 7].map(|at| [ray[at], ray[at + 1], ray[at + 2]]);
     let ray = Ray { extent: ray[0], origin, direction, inverse };
-    let units = b.with_constant(Op::iand, id, !TYPE_MASK);
-    let wide = b.zext(Type::B64, units);
-    let offset = b.with_constant(Op::ishl, wide, POINTER_SHIFT);
-    let (node, ty) = (b.iadd(structure, offset), b.with_constant(Op::iand, id, TYPE_MASK));
-    let is_box = b.with_constant(Op::uge, ty, FIRST_BOX);
+    let node = address(b, structure, id);
+    let ty = b.with_constant(Op::iand, id, TYPE_MASK.into());
+    let is_box = b.with_constant(Op::uge, ty, FIRST_BOX.into());
     b.if_else(is_box, |b| boxes(b, node, &ray), |b| triangle(b, node, &ray)).collect()
 }
 

@@ -105,7 +105,7 @@ impl<'a> Emulator<'a> {
         let (registers, lanes) = (description.registers, description.wave_size);
         let grid = Grid::new([1; 3], [1; 3]);
         let launch = uploads.launch(&object.image, object.entry, registers, lanes, grid)?;
-        let target = launch.target;
+        let target = launch.stage.target;
         let mut user_sgprs =
             crate::vulkan::resource_sgprs(description, resources, target, &mut uploads)?;
 
@@ -153,18 +153,13 @@ impl<'a> Emulator<'a> {
             user_sgprs.extend((argument.register..=u32::MAX).zip(dwords));
         }
         let stage = Stage::new(&StageCode {
-            target,
-            code: launch.code,
-            entry: launch.entry,
-            mode: launch.mode,
-            vgprs: launch.vgprs,
             shared_vgprs: match target.has(Feature::SHARED_VGPRS) {
                 true => registers.get(GRAPHICS_SHARED_VGPR_BLOCKS) * SHARED_VGPR_STEP,
                 false => 0,
             },
-            sgprs: launch.sgprs,
             lds_size: 0,
             scratch_size: description.scratch_size,
+            ..launch.stage
         });
         let (addresses, (cost, shaded)) =
             (std::mem::take(&mut uploads.addresses), Default::default());
