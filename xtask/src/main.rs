@@ -1,5 +1,6 @@
 //! Checks and benchmarks that need outside programs. Each fails if its program is missing.
 
+mod c_library;
 mod foreign;
 mod glsl;
 mod kernels;
@@ -7,6 +8,7 @@ mod lavapipe;
 mod llvm;
 mod opencl;
 mod outputs;
+mod package;
 mod random;
 mod shaders;
 mod targets;
@@ -101,6 +103,22 @@ enum Task {
     Kernels,
     /// Times a compute-bound kernel on the emulator and on lavapipe, one thread each
     EmulatorSpeed,
+    /// Builds the C library, and installs it under a prefix
+    InstallC(c_library::install::Install),
+    /// Writes the C header anew
+    CHeader,
+    /// Checks the C header, and runs C programs with each library under valgrind
+    CLibrary {
+        /// Tries the libraries that have no GLSL front end
+        #[arg(long)]
+        no_glsl: bool,
+    },
+    /// Packages the crates, installs the program from them, and tries it
+    Package {
+        /// Only packages them
+        #[arg(long)]
+        no_build: bool,
+    },
     #[command(subcommand, hide = true)]
     OnLavapipe(lavapipe::Job),
 }
@@ -127,6 +145,10 @@ fn main() -> anyhow::Result<()> {
         Task::Opencl(race) => race.run(),
         Task::Kernels => kernels::compare(),
         Task::EmulatorSpeed => lavapipe::start("speed", &[]).map(|said| print!("{said}")),
+        Task::InstallC(install) => install.run(),
+        Task::CHeader => c_library::header::write(),
+        Task::CLibrary { no_glsl } => c_library::check(no_glsl),
+        Task::Package { no_build } => package::check(no_build),
         Task::OnLavapipe(job) => job.run(),
     }
 }

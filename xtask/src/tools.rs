@@ -7,9 +7,21 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+/// A file of the checkout.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
 /// A file of the benchmark's folder.
 pub fn bench(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../bench").join(path)
+    project("bench").join(path)
+}
+
+/// Cargo, in the checkout.
+pub fn cargo() -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(project(""));
+    command
 }
 
 pub fn file_of(bytes: &[u8]) -> Result<NamedTempFile> {

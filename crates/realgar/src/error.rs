@@ -60,6 +60,7 @@ impl Error {
         &self.diagnostics
     }
 
+    #[cfg(feature = "glsl")]
     pub(crate) fn from_glsl(
         kind: ErrorKind,
         first: &realgar_glsl::Diagnostic,

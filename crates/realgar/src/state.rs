@@ -66,10 +66,11 @@ impl DescriptorBinding {
     }
 }
 
-/// As `VkDescriptorType`.
+/// As `VkDescriptorType`, and with its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[repr(C)]
 #[allow(missing_docs)]
 pub enum DescriptorKind {
     Sampler,
@@ -80,8 +81,8 @@ pub enum DescriptorKind {
     StorageTexelBuffer,
     UniformBuffer,
     StorageBuffer,
-    InputAttachment,
-    AccelerationStructure,
+    InputAttachment = 10,
+    AccelerationStructure = 1_000_150_000,
 }
 
 /// A binding of vertex input, and the attributes in it.
