@@ -10,6 +10,8 @@ pub struct Options {
     /// Macros, as `NAME` or `NAME(PARAMETERS)`, and their bodies.
     pub defines: Vec<(String, String)>,
     pub include_folders: Vec<PathBuf>,
+    /// Whether `#include` may open files at all.
+    pub reads_files: bool,
     /// Whether Vulkan's GLSL may have OpenGL's loose uniforms and atomic counters.
     pub relaxed: bool,
     /// Whether Vulkan's GLSL may leave out bindings, and locations. OpenGL's always may.
@@ -28,6 +30,7 @@ impl Default for Options {
             spirv_version: 6,
             defines: Vec::new(),
             include_folders: Vec::new(),
+            reads_files: true,
             relaxed: false,
             auto_bindings: false,
             auto_locations: false,

@@ -110,6 +110,7 @@ impl Glsl {
             spirv_version: if is_free { LATEST_SPIRV } else { spirv_version },
             defines: self.defines.clone(),
             include_folders: self.include_folders.clone(),
+            reads_files: true,
             relaxed: self.relaxed,
             auto_bindings: self.auto_bindings,
             auto_locations: self.auto_locations,

@@ -51,11 +51,15 @@ pub const SUFFIXES: [&str; 4] = ["amber", "vkscript", "shader_test", "vk_shader_
 
 /// Reads a script, in the language that its suffix and its first line tell.
 pub fn load(path: &Path) -> Result<Script> {
-    let text = read_text(path)?;
+    parse_as(&read_text(path)?, path)
+}
+
+/// Like [`load`], for a script that has been read from `path`.
+pub fn parse_as(text: &str, path: &Path) -> Result<Script> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("shader_test") => piglit::parse(&text),
-        Some("vk_shader_test") => vkscript::parse(&text, vkscript::Reader::VkRunner),
-        _ => parse(&text, path.parent().unwrap_or(Path::new("."))),
+        Some("shader_test") => piglit::parse(text),
+        Some("vk_shader_test") => vkscript::parse(text, vkscript::Reader::VkRunner),
+        _ => parse(text, path.parent().unwrap_or(Path::new("."))),
     }
 }
 

@@ -69,11 +69,15 @@ impl Source {
     }
 }
 
+/// No script language has `#include`.
+pub(crate) fn glsl_options() -> Options {
+    Options { consumer: Consumer::Realgar, reads_files: false, ..Options::default() }
+}
+
 fn compile_glsl(text: &str, stage: &str, version: SpirvVersion) -> Result<Vec<u8>> {
     let input =
         Input { path: "shader".as_ref(), bytes: text.as_bytes(), stage: Stage::named(stage) };
-    let options =
-        Options { spirv_version: version.0, consumer: Consumer::Realgar, ..Options::default() };
+    let options = Options { spirv_version: version.0, ..glsl_options() };
     result_of(realgar_glsl::compile(input, &options)).map(|module| module.spirv)
 }
 

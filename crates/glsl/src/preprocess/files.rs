@@ -1,5 +1,7 @@
 //! Opening and closing files, and `#include`.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::lexer::Lexer;
@@ -19,6 +21,13 @@ pub struct OpenFile {
     pub conditionals: usize,
 }
 
+/// The whole of a file that could fit, and enough of any other to refuse it.
+fn read_enough(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 impl Preprocessor<'_, '_> {
     pub(super) fn open(&mut self, path: &Path, bytes: &[u8], included_at: Option<Span>) -> Result {
         let sources = &mut self.context.sources;
@@ -31,7 +40,7 @@ impl Preprocessor<'_, '_> {
             return self.fail(error(Span { start, end: start }, "this is not text").help(help));
         }
         if !fits {
-            let what = format!("more than {} MB of GLSL", MAX_BYTES >> 20);
+            let what = format!("more than {} MiB of GLSL", MAX_BYTES >> 20);
             return self.fail(unsupported(Span { start, end: start }, what));
         }
         self.files.push(OpenFile {
@@ -70,6 +79,9 @@ impl Preprocessor<'_, '_> {
             }
             _ => return self.expected("a file's name in quotes or angle brackets", line[0]),
         };
+        if !self.context.options.reads_files {
+            return self.fail(error(span, "this shader may not include files"));
+        }
         if self.files.len() > MAX_INCLUDE_DEPTH || self.context.includes.len() >= MAX_INCLUDES {
             let what =
                 format!("including more than {MAX_INCLUDE_DEPTH} deep or {MAX_INCLUDES} times");
@@ -87,7 +99,7 @@ impl Preprocessor<'_, '_> {
         if path.canonicalize().is_ok_and(|path| self.included_once.contains(&path)) {
             return Ok(());
         }
-        match std::fs::read(&path) {
+        match read_enough(&path) {
             Ok(bytes) => self.open(&path, &bytes, Some(span))?,
             Err(why) => return self.fail(error(span, format!("cannot read `{name}`: {why}"))),
         }

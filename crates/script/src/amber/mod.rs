@@ -7,7 +7,7 @@ mod rays;
 mod state;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use realgar_device::rays::Geometry;
 use realgar_ir::Stage;
@@ -138,7 +138,12 @@ impl Parser<'_> {
     }
 
     fn file_name(&mut self) -> Result<std::path::PathBuf> {
-        Ok(self.folder.join(self.words.word("a file name")?.trim_matches('"')))
+        let name = self.words.word("a file name")?.trim_matches('"');
+        let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        match Path::new(name).components().all(descends) {
+            true => Ok(self.folder.join(name)),
+            false => Err(Error::Failed(format!("`{name}` is outside the script's folder"))),
+        }
     }
 
     fn shader(&mut self) -> Result<()> {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use realgar_glsl::{self as glsl, Consumer, Dialect, Input, Linked, ResourceKind, Uniform};
+use realgar_glsl::{self as glsl, Dialect, Input, Linked, ResourceKind, Uniform};
 use realgar_ir::Stage;
 
 use crate::drawing::Context;
 use crate::model::{BufferId, Code, Descriptor, Shader};
-use crate::shader::result_of;
+use crate::shader::{glsl_options, result_of};
 use crate::{Error, Result, Script};
 
 /// The most descriptors in one array.
@@ -56,7 +56,7 @@ pub enum Refusal {
 }
 
 fn options() -> glsl::Options {
-    glsl::Options { dialect: Dialect::OpenGl, consumer: Consumer::Realgar, ..Default::default() }
+    glsl::Options { dialect: Dialect::OpenGl, ..glsl_options() }
 }
 
 /// Whether the front end has it, in either profile.
