@@ -62,4 +62,4 @@ pub use kernel::{ArgumentKind, Kernel, KernelArgument};
 pub use op::{Evaluation, Op, OpInfo, Properties, Slot};
 pub use shader::{Binding, Shader, Stage, Variable, VariableId};
 pub use types::Type;
-pub use verify::{VerifyError, verify, verify_loose};
+pub use verify::{VerifyError, verify, verify_declarations, verify_loose};

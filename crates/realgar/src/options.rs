@@ -34,6 +34,9 @@ pub struct Options {
     /// Treats every float operation of SPIR-V as precise, so that results can be compared exactly.
     #[doc(hidden)]
     pub exact: bool,
+    /// Takes IR that is lowered already, on trust: nothing checks that it suits the GPU.
+    #[doc(hidden)]
+    pub takes_lowered: bool,
 }
 
 impl Default for Options {
@@ -50,6 +53,7 @@ impl Default for Options {
             debug: false,
             stress: false,
             exact: false,
+            takes_lowered: false,
         }
     }
 }

@@ -280,6 +280,11 @@ impl Compiler {
     #[doc(hidden)]
     pub fn read(&mut self, input: &[u8], options: &Options, mode: Mode) -> Result<Shader, Error> {
         if let Some(mut shader) = parse_text(input)? {
+            if shader.interface != Interface::default() && !options.takes_lowered {
+                return Err(Error::unsupported(
+                    "compiling IR that has been lowered is not supported",
+                ));
+            }
             shader.subgroup_size = options.wave_size.unwrap_or(shader.subgroup_size);
             return Ok(shader);
         }

@@ -90,7 +90,8 @@ pub fn read(bytes: &[u8], options: Options, builder: &mut Builder) -> Result<Sha
     let words = module::words(bytes)?;
     let module = module::Module::parse(&words, options.entry)?;
     let shader = translate::translate(&module, options, builder)?;
-    // Operands of the wrong type show here, once, rather than in a check at every instruction.
+    realgar_ir::verify_declarations(&shader).map_err(invalid)?;
+    // The builder has checked the arithmetic. All other operands of the wrong type show here.
     realgar_ir::verify_loose(&shader).map_err(invalid)?;
     Ok(shader)
 }

@@ -47,6 +47,9 @@ pub struct Builder {
     pub(crate) simplifier: Simplifier,
     open: Vec<OpenRegion>,
     reachable: bool,
+    /// Whether arithmetic is checked, and what was first found wrong with it.
+    is_distrustful: bool,
+    misfit: Option<&'static str>,
     /// `None` stands for `undef`.
     constants: FxHashMap<(Type, Option<u64>), Value>,
 }
@@ -77,7 +80,7 @@ impl Builder {
         self.open.clear();
         self.constants.clear();
         (self.flags, self.line) = Default::default();
-        self.reachable = true;
+        (self.reachable, self.is_distrustful, self.misfit) = (true, false, None);
         self.configure(mode, shader);
         self.begin_block();
     }
@@ -86,6 +89,17 @@ impl Builder {
     pub fn configure(&mut self, mode: Mode, shader: &Shader) {
         (self.mode, self.float_modes) = (mode, shader.float_modes);
         (self.workgroup_size, self.subgroup_size) = (shader.workgroup_size, shader.subgroup_size);
+    }
+
+    /// For a function that comes from outside. Folds and rules take types for granted, so from now
+    /// on arithmetic on the wrong ones is not built: it gives `undef`, and is a [`Self::misfit`].
+    pub fn distrust(&mut self) {
+        self.is_distrustful = true;
+    }
+
+    #[inline]
+    pub fn misfit(&self) -> Option<&'static str> {
+        self.misfit
     }
 
     /// Closes the function and puts it in `body`, whose old buffers serve for the next one.
@@ -165,6 +179,13 @@ impl Builder {
     /// comes back may be an earlier one.
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value], attribute: Attribute) -> Value {
         debug_assert!(self.reachable, "nothing follows a terminator");
+        if self.is_distrustful
+            && op.is_arithmetic()
+            && let Err(problem) = crate::verify::signature(self, op, ty, operands)
+        {
+            self.misfit.get_or_insert(problem);
+            return self.undef(ty);
+        }
         match self.mode {
             Mode::Plain => self.append(op, ty, operands, attribute),
             Mode::Simplify => self.simplified(op, ty, operands, attribute),

@@ -110,6 +110,12 @@ impl Op {
         self.info().fold.is_some()
     }
 
+    /// Whether only lowering makes it. Such operations are one run of the table.
+    pub fn is_lowered(self) -> bool {
+        (Self::load_buffer..=Self::jump).contains(&self) && self != Self::opaque
+            || self == Self::lanes_below
+    }
+
     /// Whether it can work on the type `from` and give the type `to`.
     pub fn admits(self, from: Type, to: Type) -> bool {
         let info = self.info();

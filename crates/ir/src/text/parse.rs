@@ -5,13 +5,14 @@ use rustc_hash::FxHashMap;
 use super::fields::{Fields, Result, named, number, operation, unquoted};
 use super::names::CONTENTS;
 use super::{HEADER, VERSION};
-use crate::abi::{Argument, ArgumentId, BindingLayout, Transfer, VertexDescriptor};
+use crate::abi::{Argument, ArgumentId, BindingLayout, Interface, Transfer, VertexDescriptor};
 use crate::float::FloatMode;
 use crate::{
     Attribute, Barrier, Binding, Builder, Hint, Kernel, KernelArgument, List, Mode, Op, Properties,
     Region, Shader, SourceLine, Stage, Type, Value, Variable, VariableId,
 };
 
+const MAX_BYTES: usize = 64 << 20;
 const MAX_NESTING: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,6 +25,10 @@ pub struct ParseError {
 
 /// Reads a shader, and verifies it. It may be loose.
 pub fn parse(text: &str) -> Result<Shader, ParseError> {
+    if text.len() > MAX_BYTES {
+        let message = format!("more than {} MiB of IR is not supported", MAX_BYTES >> 20);
+        return Err(ParseError { line: 1, message });
+    }
     let shader = Shader::new("main", 32);
     let b = Builder::new(Mode::Plain, &shader);
     let mut parser = Parser {
@@ -32,6 +37,7 @@ pub fn parse(text: &str) -> Result<Shader, ParseError> {
         names: FxHashMap::default(),
         open: Vec::new(),
         lines: Vec::new(),
+        is_lowered: false,
         is_finished: false,
     };
     let mut last = 0;
@@ -66,6 +72,7 @@ struct Parser {
     open: Vec<(Region, bool)>,
     /// Of each instruction.
     lines: Vec<usize>,
+    is_lowered: bool,
     is_finished: bool,
 }
 
@@ -93,6 +100,8 @@ impl Parser {
         let interface = &mut shader.interface;
         match (results, words) {
             ([name], ["block"]) => {
+                crate::verify_declarations(shader)?;
+                self.is_lowered = shader.interface != Interface::default();
                 self.b.configure(Mode::Plain, shader);
                 self.names.insert((*name).into(), Region::FUNCTION.0);
                 self.open.push((Region::FUNCTION, false));
@@ -239,6 +248,9 @@ impl Parser {
         // The builder writes this one itself, after a region that nothing exits.
         if op == Op::unreachable && !self.b.is_reachable() {
             return Ok(());
+        }
+        if op.is_lowered() && !self.is_lowered {
+            return Err(format!("only lowered IR has `{}`", op.name()));
         }
         if self.b.is_reachable() == matches!(op, Op::r#else | Op::end) {
             return Err("an arm ends with one terminator".into());

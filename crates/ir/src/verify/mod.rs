@@ -1,10 +1,14 @@
 //! Checks that a shader is well formed: its structure, the scope of its values, and their types.
 
+mod declarations;
 mod graphics;
 mod rays;
 
+pub use self::declarations::verify_declarations;
 use crate::abi::RegisterFile;
-use crate::{Attribute, Function, Op, Properties, Region, Shader, Slot, Spaces, Type, Value};
+use crate::{
+    AtomicOp, Attribute, Function, Op, Properties, Region, Shader, Slot, Spaces, Type, Value,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{problem}, in `{op}` ({value})")]
@@ -24,9 +28,24 @@ pub fn verify(shader: &Shader) -> Result<(), VerifyError> {
     Verifier::run(shader, false)
 }
 
-/// Like [`verify`], but a value may be used after its arm has ended.
+/// Like [`verify`], for what has been read: a number may be used after its arm has ended.
 pub fn verify_loose(shader: &Shader) -> Result<(), VerifyError> {
     Verifier::run(shader, true)
+}
+
+/// Whether `op` takes these operands, and gives the type `to`.
+#[inline]
+pub(crate) fn signature(function: &Function, op: Op, to: Type, operands: &[Value]) -> Check {
+    let slots = op.info().operands;
+    let repeats = op.has(Properties::MANY_OPERANDS) && operands.len() > slots.len();
+    require(operands.len() == slots.len() || repeats, "the number of operands is wrong")?;
+    let mut working = None;
+    for (index, &operand) in operands.iter().enumerate() {
+        let (slot, ty) = (slots[index.min(slots.len() - 1)], function[operand].ty);
+        let agrees = matches!(slot, Slot::Exactly(_)) || *working.get_or_insert(ty) == ty;
+        require(slot.admits(ty) && agrees, "an operand has the wrong type")?;
+    }
+    require(op.admits(working.unwrap_or(to), to), "the result has the wrong type")
 }
 
 struct Verifier<'a> {
@@ -57,7 +76,8 @@ impl Verifier<'_> {
         let function = self.function;
         let (op, operands) = (function[value].op, function.operands(value));
         let everywhere = function.end(Region::FUNCTION);
-        let is_global = self.is_loose || matches!(op, Op::constant | Op::undef);
+        let is_global = self.is_loose && function[value].ty != Type::Deref
+            || matches!(op, Op::constant | Op::undef);
         self.visible_until
             .push(self.open.last().filter(|_| !is_global).map_or(everywhere, |open| open.1));
         let is_visible =
@@ -69,7 +89,7 @@ impl Verifier<'_> {
         if let Attribute::Image(image) = function[value].attribute {
             return graphics::image(self.shader, value, image);
         }
-        self.signature(value)?;
+        signature(function, op, function[value].ty, operands)?;
         graphics::stage(self.shader, value, self.open.len() == 1)?;
         rays::operation(self.shader, value)?;
         self.attribute(value)
@@ -101,7 +121,8 @@ impl Verifier<'_> {
             }
             Op::exit | Op::r#continue => {
                 let region = function.target(value);
-                require(self.open.iter().any(|open| open.0 == region), "the region is not open")?;
+                let is_open = self.open.binary_search_by_key(&region, |open| open.0).is_ok();
+                require(is_open, "the region is not open")?;
                 let owner = if op == Op::exit { function.end(region) } else { region.0 };
                 require(
                     op == Op::exit || function[owner].op == Op::r#loop,
@@ -116,26 +137,6 @@ impl Verifier<'_> {
             _ => {}
         }
         Ok(())
-    }
-
-    fn signature(&self, value: Value) -> Check {
-        let function = self.function;
-        let (instruction, operands) = (&function[value], function.operands(value));
-        let (op, info) = (instruction.op, instruction.op.info());
-        let repeats = op.has(Properties::MANY_OPERANDS) && operands.len() > info.operands.len();
-        require(
-            operands.len() == info.operands.len() || repeats,
-            "the number of operands is wrong",
-        )?;
-        let mut working = None;
-        for (index, &operand) in operands.iter().enumerate() {
-            let (slot, ty) =
-                (info.operands[index.min(info.operands.len() - 1)], function[operand].ty);
-            let agrees = matches!(slot, Slot::Exactly(_)) || *working.get_or_insert(ty) == ty;
-            require(slot.admits(ty) && agrees, "an operand has the wrong type")?;
-        }
-        let (from, to) = (working.unwrap_or(instruction.ty), instruction.ty);
-        require(op.admits(from, to), "the result has the wrong type")
     }
 
     fn attribute(&self, value: Value) -> Check {
@@ -185,7 +186,12 @@ impl Verifier<'_> {
                 !function.spaces(operands[0]).may_be(Spaces::READ_ONLY),
                 "the memory is read-only",
             ),
-            (op, Attribute::Atomic(..)) => {
+            (op, Attribute::Atomic(atomic, _)) => {
+                let swaps = matches!(atomic, AtomicOp::CompareSwap | AtomicOp::FCompareSwap);
+                require(
+                    swaps == op.name().ends_with("_swap"),
+                    "the atomic operation does not fit",
+                )?;
                 let on_deref = matches!(op, Op::deref_atomic | Op::deref_atomic_swap);
                 let is_reachable = !on_deref
                     || function.spaces(operands[0]).must_be(Spaces::LOCAL | Spaces::DEVICE);
@@ -198,7 +204,7 @@ impl Verifier<'_> {
                 let combines =
                     op.identity(Type::B32).is_some() && op.info().result.admits(instruction.ty);
                 require(
-                    combines && cluster.is_power_of_two(),
+                    combines && cluster.is_power_of_two() && cluster <= 64,
                     "lanes cannot be combined in this way",
                 )
             }

@@ -34,6 +34,7 @@ pub fn shader(body: &str) -> String {
 pub fn options(wave_size: u32, abi: Abi) -> Options {
     let mut options = Options::default();
     (options.wave_size, options.abi, options.self_check) = (Some(wave_size), Some(abi), true);
+    options.takes_lowered = true;
     options
 }
 

@@ -3,9 +3,12 @@
 use spirv::{Decoration, Op};
 
 use super::Instruction;
-use crate::Result;
+use crate::{Result, unsupported};
 
 const WHOLE: u32 = u32::MAX;
+const MAX_ROWS: usize = 1 << 21;
+/// Of one id or member, whose decorations are searched one by one.
+const MAX_OF_ONE: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Row {
@@ -20,6 +23,8 @@ struct Row {
 pub struct Decorations {
     /// In order of target and member, once finished.
     rows: Vec<Row>,
+    /// A group, and an id and a member that get its decorations.
+    uses: Vec<[u32; 3]>,
     is_decorated: Vec<bool>,
 }
 
@@ -27,44 +32,67 @@ pub struct Decorations {
 #[derive(Clone, Copy)]
 pub struct Decorated<'a>(&'a [Row]);
 
+impl Row {
+    fn key(&self) -> (u32, u32) {
+        (self.target, self.member)
+    }
+}
+
+fn check_total(count: usize) -> Result {
+    match count <= MAX_ROWS {
+        true => Ok(()),
+        false => Err(unsupported(format_args!("more than {MAX_ROWS} decorations"))),
+    }
+}
+
 impl Decorations {
     pub fn add(&mut self, instruction: Instruction) -> Result {
-        let target = instruction.word(0)?;
-        let mut copy_group = |to: u32, member: u32| {
-            let group = self.rows.iter().filter(|row| row.target == target);
-            let copies: Vec<Row> = group.map(|&row| Row { target: to, member, ..row }).collect();
-            self.rows.extend(copies);
-        };
+        let (target, rest) = (instruction.word(0)?, instruction.rest(1));
+        check_total(self.rows.len() + self.uses.len())?;
         let (member, at) = match instruction.op {
             Op::GroupDecorate => {
-                instruction.rest(1).iter().for_each(|&to| copy_group(to, WHOLE));
+                self.uses.extend(rest.iter().map(|&to| [target, to, WHOLE]));
                 return Ok(());
             }
             Op::GroupMemberDecorate => {
-                let (pairs, _) = instruction.rest(1).as_chunks();
-                pairs.iter().for_each(|&[to, member]| copy_group(to, member));
+                self.uses.extend(rest.as_chunks().0.iter().map(|&[to, part]| [target, to, part]));
                 return Ok(());
             }
             Op::MemberDecorate => (instruction.word(1)?, 2),
             _ => (WHOLE, 1),
         };
         let (decoration, argument) = (instruction.word(at)?, instruction.rest(at + 1).first());
-        self.rows.push(Row {
-            target,
-            member,
-            decoration,
-            argument: argument.copied().unwrap_or(0),
-        });
+        if decoration != Decoration::RelaxedPrecision as u32 {
+            let argument = argument.copied().unwrap_or(0);
+            self.rows.push(Row { target, member, decoration, argument });
+        }
         Ok(())
     }
 
-    pub fn finish(&mut self, bound: usize) {
-        self.rows.retain(|row| {
-            (row.target as usize) < bound && row.decoration != Decoration::RelaxedPrecision as u32
-        });
-        self.rows.sort_by_key(|row| (row.target, row.member));
+    pub fn finish(&mut self, bound: usize) -> Result {
+        self.rows.sort_by_key(Row::key);
+        if !self.uses.is_empty() {
+            self.copy_groups()?;
+        }
+        self.rows.retain(|row| (row.target as usize) < bound);
+        if self.rows.windows(MAX_OF_ONE + 1).any(|all| all[0].key() == all[MAX_OF_ONE].key()) {
+            return Err(unsupported(format_args!("more than {MAX_OF_ONE} decorations of one id")));
+        }
         self.is_decorated = vec![false; bound];
         self.rows.iter().for_each(|row| self.is_decorated[row.target as usize] = true);
+        Ok(())
+    }
+
+    fn copy_groups(&mut self) -> Result {
+        let mut copies = Vec::new();
+        for &[group, target, member] in &self.uses {
+            let rows = self.of_member(group, WHOLE).0;
+            copies.extend(rows.iter().map(|&row| Row { target, member, ..row }));
+            check_total(self.rows.len() + copies.len())?;
+        }
+        self.rows.append(&mut copies);
+        self.rows.sort_by_key(Row::key);
+        Ok(())
     }
 
     pub fn any(&self, decoration: Decoration) -> bool {
@@ -80,9 +108,8 @@ impl Decorations {
     }
 
     pub fn of_member(&self, id: u32, member: u32) -> Decorated<'_> {
-        let key = |row: &Row| (row.target, row.member);
-        let rows = &self.rows[self.rows.partition_point(|row| key(row) < (id, member))..];
-        Decorated(&rows[..rows.iter().take_while(|row| key(row) == (id, member)).count()])
+        let rows = &self.rows[self.rows.partition_point(|row| row.key() < (id, member))..];
+        Decorated(&rows[..rows.iter().take_while(|row| row.key() == (id, member)).count()])
     }
 }
 

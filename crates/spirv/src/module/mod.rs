@@ -18,13 +18,20 @@ use crate::{Error, Result, invalid, unsupported};
 
 /// The limit that SPIR-V itself sets.
 const MAX_BOUND: u32 = 0x3f_ffff;
+const MAX_GLOBALS: usize = 1 << 20;
 
 pub struct EntryPoint {
     pub name: String,
     pub model: ExecutionModel,
     pub function: u32,
-    /// Its global variables: at least its inputs and outputs.
-    pub interface: Vec<u32>,
+    /// Its global variables, at least its inputs and outputs, in order of id.
+    interface: Vec<u32>,
+}
+
+impl EntryPoint {
+    pub fn has(&self, variable: u32) -> bool {
+        self.interface.binary_search(&variable).is_ok()
+    }
 }
 
 pub struct Module<'a> {
@@ -81,7 +88,8 @@ pub fn entry_points(words: &[u32]) -> Result<Vec<EntryPoint>> {
                 let model = ExecutionModel::from_u32(model).ok_or_else(unknown)?;
                 let mut words = instruction.rest(2).iter().copied();
                 words.find(|word| word.to_le_bytes().contains(&0));
-                let (name, interface) = (instruction.string(2), words.collect());
+                let (name, mut interface) = (instruction.string(2), Vec::from_iter(words));
+                interface.sort_unstable();
                 entries.push(EntryPoint { name, model, function, interface });
             }
             _ => break,
@@ -149,7 +157,7 @@ impl<'a> Module<'a> {
             let instruction = Instruction::at(words, position)?;
             position = module.add(instruction).map_err(|error| instruction.blame(error))?;
         }
-        module.decorations.finish(module.bound);
+        module.decorations.finish(module.bound)?;
         Ok(module)
     }
 
@@ -193,6 +201,9 @@ impl<'a> Module<'a> {
             | Op::DecorateId
             | Op::DecorateString
             | Op::MemberDecorateString => {}
+            _ if self.globals.len() == MAX_GLOBALS => {
+                return Err(unsupported(format_args!("more than {MAX_GLOBALS} declarations")));
+            }
             _ => self.globals.push(instruction),
         }
         Ok(instruction.end())

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use spirv::{Decoration, FPRoundingMode, Op};
 
 use super::Translator;
-use super::types::TypeId;
+use super::types::{MAX_COMPONENTS, TypeId};
 use crate::library::{Scalars, floats, integers, linear};
 use crate::module::Instruction;
 use crate::{Result, invalid, unsupported};
@@ -216,16 +216,22 @@ impl Translator<'_> {
         Ok((0..count).map(component).collect())
     }
 
-    /// A value with at least one scalar.
+    /// A scalar, a vector or a matrix.
     pub(super) fn vector(&mut self, id: u32) -> Result<Scalars> {
-        let count = self.count(self.type_of(id)?)?;
-        self.sized(id, count.max(1))
+        let scalars = self.value(id)?;
+        let is_alike = |&each: &Value| self.b.type_of(each) == self.b.type_of(scalars[0]);
+        match (1..=MAX_COMPONENTS as usize).contains(&scalars.len()) && scalars.iter().all(is_alike)
+        {
+            true => Ok(scalars),
+            false => Err(invalid(format_args!("%{id} is not a scalar, a vector or a matrix"))),
+        }
     }
 
     fn across_components(&mut self, instruction: Instruction, ty: TypeId) -> Result<Scalars> {
         let (op, result) = (instruction.op, self.types[ty].scalar);
         let first = instruction.word(2)?;
         let Ok(x) = self.vector(first) else {
+            self.check_parts()?;
             return Err(unsupported("the instruction, or its operand,"));
         };
         let columns = self.types.length(self.type_of(first)?);
@@ -259,7 +265,11 @@ impl Translator<'_> {
             | Op::VectorTimesMatrix
             | Op::OuterProduct => {
                 let y = second(None)?;
-                linear::product(self.b, &x, &y, if op == Op::OuterProduct { 1 } else { columns })
+                let inner = if op == Op::OuterProduct { 1 } else { columns };
+                if x.len().max(y.len()) > 16 || !y.len().is_multiple_of(inner) {
+                    return Err(invalid("the operands cannot be multiplied"));
+                }
+                linear::product(self.b, &x, &y, inner)
             }
             Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended => {
                 let y = second(Some(x.len()))?;

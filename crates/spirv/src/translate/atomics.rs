@@ -46,8 +46,7 @@ impl Translator<'_> {
             Spaces::DEVICE,
             semantics.intersects(Semantics::UNIFORM_MEMORY | Semantics::CROSS_WORKGROUP_MEMORY),
         );
-        let has_images = || self.shader.variables.values().any(|each| each.space == Spaces::IMAGE);
-        spaces.set(Spaces::IMAGE, semantics.contains(Semantics::IMAGE_MEMORY) && has_images());
+        spaces.set(Spaces::IMAGE, semantics.contains(Semantics::IMAGE_MEMORY) && self.has_images);
         Ok(Barrier {
             execution: Scope::Invocation,
             memory: self.scope(scope)?,

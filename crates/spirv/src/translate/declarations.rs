@@ -10,11 +10,21 @@ use super::{Entry, Translator, extended};
 use crate::module::Instruction;
 use crate::{Error, Result, Specialization, invalid, unsupported};
 
+/// Whether it only works out a value or an address, and so needs no function around it.
+fn can_be_constant(op: Op) -> bool {
+    (Op::AccessChain..=Op::InBoundsPtrAccessChain).contains(&op)
+        || (Op::VectorExtractDynamic..=Op::Transpose).contains(&op)
+        || (Op::ConvertFToU..=Op::BitCount).contains(&op)
+}
+
 impl Translator<'_> {
     pub(super) fn declare_globals(&mut self) -> Result<Vec<Initializer>> {
         let (mut initializers, mut built_in_size) = (Vec::new(), None);
         for &instruction in &self.module.globals {
-            self.declare(instruction).map_err(|error| instruction.blame(error))?;
+            self.advance(instruction.operands.len())?;
+            self.declare(instruction)
+                .and_then(|()| self.check_types())
+                .map_err(|error| instruction.blame(error))?;
             match (instruction.op, instruction.operands) {
                 (Op::Variable, _) if self.module.is_kernel() => {}
                 (Op::Variable, &[_, id, _, value]) => initializers.push((id, value)),
@@ -77,7 +87,7 @@ impl Translator<'_> {
             }
             SpecConstantOp => {
                 let [ty, id, opcode] = instruction.fixed()?;
-                let op = Op::from_u32(opcode).filter(|&op| op != FunctionCall);
+                let op = Op::from_u32(opcode).filter(|&op| can_be_constant(op));
                 let op =
                     op.ok_or_else(|| invalid(format_args!("opcode {opcode} in a constant")))?;
                 let operands = &[&[ty, id], instruction.rest(3)].concat();
@@ -90,6 +100,9 @@ impl Translator<'_> {
                 Entry::Import(extended::Set::named(&instruction.string(1))?),
             ),
             String => self.set(instruction.word(0)?, Entry::Text(instruction.position as u32)),
+            ExtInst | ExtInstWithForwardRefsKHR if matches!(self.entry(instruction.word(2)?), Entry::Import(set) if set.computes()) => {
+                Err(invalid("the instruction is outside every function"))
+            }
             Undef | ExtInst | ExtInstWithForwardRefsKHR => self.dispatch(instruction),
             Line | NoLine => Ok(()),
             _ => Err(unsupported("the instruction")),
@@ -159,12 +172,12 @@ impl Translator<'_> {
                     Op::TypeArray | Op::TypeVectorIdEXT => self.constant(instruction.word(2)?)?,
                     _ => instruction.word(2)?,
                 };
-                self.types.sequence(
-                    element,
-                    length,
-                    stride,
-                    matches!(op, Op::TypeArray | Op::TypeRuntimeArray),
-                )
+                match op {
+                    Op::TypeArray | Op::TypeRuntimeArray => {
+                        self.types.sequence(element, length, stride, true)
+                    }
+                    _ => self.types.vector(element, length, op == Op::TypeMatrix),
+                }
             }
         }
     }

@@ -23,6 +23,10 @@ pub enum Set {
 }
 
 impl Set {
+    pub fn computes(self) -> bool {
+        matches!(self, Self::Glsl | Self::OpenCl | Self::Trinary)
+    }
+
     pub fn named(name: &str) -> Result<Self> {
         match name {
             "GLSL.std.450" => Ok(Self::Glsl),

@@ -14,6 +14,8 @@ use crate::module::{Block, Graph, Instruction, Merge};
 use crate::{Result, invalid, unsupported};
 
 const MAX_DEPTH: u32 = 256;
+/// In about the time that handling one scalar takes.
+const OPERANDS_SEARCHED_AT_ONCE: usize = 32;
 
 /// One inlining of a function.
 struct Frame {
@@ -57,7 +59,9 @@ impl Translator<'_> {
         if graph.parameters.len() != arguments.len() {
             return Err(invalid("the number of arguments is wrong"));
         }
+        self.spend(graph.blocks.len());
         for (&parameter, &argument) in graph.parameters.iter().zip(arguments) {
+            self.advance(0)?;
             self.pass(parameter, argument)?;
         }
         let unopened = vec![None; graph.blocks.len()];
@@ -154,6 +158,7 @@ impl Translator<'_> {
         incoming: &[Value],
         labels: &[usize],
     ) -> Result<Next> {
+        self.advance(labels.len())?;
         if !block.entries.is_empty() {
             return self.hub(frame, block, incoming, labels);
         }
@@ -162,6 +167,7 @@ impl Translator<'_> {
             return Ok(None);
         }
         let mut terminator = Instruction::at(self.module.words, block.terminator)?;
+        self.spend(terminator.operands.len());
         if let Some(operands) = self.demote_instead(frame, terminator)? {
             terminator = Instruction { op: Op::Branch, operands, ..terminator };
         }
@@ -177,6 +183,7 @@ impl Translator<'_> {
         self.open(frame, others);
         let next = self
             .terminate(frame, block, terminator, own)
+            .and_then(|next| self.check_types().map(|()| next))
             .map_err(|error| terminator.blame(error))?;
         self.follow(frame, next, others)
     }
@@ -311,6 +318,8 @@ impl Translator<'_> {
         let (mut values, mut position) = (Scalars::new(), to.start);
         loop {
             let instruction = Instruction::at(self.module.words, position)?;
+            self.spend(1 + instruction.operands.len() / OPERANDS_SEARCHED_AT_ONCE);
+            self.check_parts()?;
             match (instruction.op, from) {
                 (Op::Phi, None) => {
                     values.extend(self.filled(self.ty(instruction.word(0)?)?, ir::Builder::undef)?)

@@ -149,6 +149,7 @@ impl Translator<'_> {
         }
         let mut scalars = Scalars::new();
         for Run { first, count } in self.runs(pointer)? {
+            self.check_parts()?;
             let (place, memory) = self.place(pointer, first);
             scalars.extend(self.b.emit_many(
                 ir::Op::load_deref,
@@ -164,6 +165,7 @@ impl Translator<'_> {
     pub(super) fn store(&mut self, pointer: Pointer, mut scalars: &[Value]) -> Result {
         self.note_store(pointer);
         for Run { first, count } in self.runs(pointer)? {
+            self.check_parts()?;
             let fits = |run: &&[Value]| run.iter().all(|&each| self.b.type_of(each) == first.ty);
             let run = scalars.split_off(..count).filter(fits);
             let run = run.ok_or_else(|| invalid("the value does not fit the pointer's type"))?;

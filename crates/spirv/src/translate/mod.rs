@@ -10,6 +10,7 @@ mod flow;
 mod graphics;
 mod images;
 mod kernel;
+mod limits;
 mod memory;
 mod modes;
 mod pointers;
@@ -27,6 +28,7 @@ use spirv::{Op, StorageClass};
 
 use self::graphics::Graphics;
 use self::images::{Holders, Texel};
+use self::limits::Work;
 use self::modes::{DerivativeGroup, FloatFlags};
 use self::pointers::{Pointer, Step};
 use self::rays::Rays;
@@ -34,12 +36,6 @@ use self::types::{Kind, TypeId, Types};
 use crate::library::Scalars;
 use crate::module::{Graph, Instruction, Module};
 use crate::{Maths, Options, Result, invalid, unsupported};
-
-/// The most scalars in one value, and in all of them together.
-const MAX_SCALARS: u32 = 1 << 18;
-const MAX_ALL_SCALARS: usize = 1 << 24;
-/// The most instructions, after inlining.
-const MAX_INSTRUCTIONS: usize = 1 << 21;
 
 /// What an id stands for.
 #[derive(Clone, Copy)]
@@ -78,13 +74,17 @@ struct Translator<'a> {
     holders: Holders,
     graphics: Graphics,
     rays: Rays,
+    /// Where subgroups leave their parts of a function of the workgroup.
+    group_parts: Option<ir::VariableId>,
     derivative_group: Option<DerivativeGroup>,
     graphs: FxHashMap<u32, Rc<Graph>>,
     /// The functions being inlined, and how deep calls and regions nest.
     calls: Vec<u32>,
     depth: u32,
-    /// Instructions translated so far.
-    work: usize,
+    work: Work,
+    /// Whether any variable is an image, and whether any is a block of shared memory.
+    has_images: bool,
+    has_shared_blocks: bool,
     files: FxHashMap<u32, u32>,
 }
 
@@ -96,6 +96,7 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
     shader.kernel = module.is_kernel().then(ir::Kernel::default);
     // Specialisation needs folding, whatever the mode.
     builder.start(Mode::Simplify, &shader);
+    builder.distrust();
     let mut translator = Translator {
         module,
         options,
@@ -112,11 +113,14 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
         holders: Holders::default(),
         graphics: Graphics::default(),
         rays: Rays::default(),
+        group_parts: None,
         derivative_group: None,
         graphs: FxHashMap::default(),
         calls: Vec::new(),
         depth: 0,
-        work: 0,
+        work: Work::default(),
+        has_images: false,
+        has_shared_blocks: false,
         files: FxHashMap::default(),
     };
     let initializers = translator.declare_globals()?;
@@ -128,19 +132,23 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
     if translator.b.is_reachable() {
         translator.store_outputs();
     }
+    translator.check_types()?;
     translator.b.finish(&mut translator.shader.body);
     Ok(translator.shader)
 }
 
 impl Translator<'_> {
     fn instruction(&mut self, instruction: Instruction) -> Result {
-        self.work += 1;
-        if self.work.max(self.b.len()) > MAX_INSTRUCTIONS {
-            return Err(unsupported(format_args!(
-                "more than {MAX_INSTRUCTIONS} instructions after inlining"
-            )));
-        }
-        self.dispatch(instruction).map_err(|error| instruction.blame(error))
+        self.advance(instruction.operands.len())?;
+        self.dispatch(instruction)
+            .and_then(|()| self.check_types())
+            .map_err(|error| instruction.blame(error))
+    }
+
+    /// Fails if the builder has been given operands that do not fit their operation.
+    #[inline]
+    fn check_types(&self) -> Result {
+        self.b.misfit().map_or(Ok(()), |problem| Err(invalid(problem)))
     }
 
     fn dispatch(&mut self, instruction: Instruction) -> Result {
@@ -219,18 +227,6 @@ impl Translator<'_> {
         }
     }
 
-    /// How many scalars a value of this type has.
-    fn count(&self, ty: TypeId) -> Result<usize> {
-        match self.types[ty].scalars {
-            count if count <= MAX_SCALARS && self.scalars.len() < MAX_ALL_SCALARS => {
-                Ok(count as usize)
-            }
-            _ => Err(unsupported(format_args!(
-                "a value of more than {MAX_SCALARS} scalars, or more than {MAX_ALL_SCALARS} in all,"
-            ))),
-        }
-    }
-
     fn type_of(&self, id: u32) -> Result<TypeId> {
         match self.entry(id) {
             Entry::Data(ty, _) | Entry::Pointer(ty, _) | Entry::Sampled(ty, _) => Ok(ty),
@@ -260,9 +256,9 @@ impl Translator<'_> {
     fn value(&mut self, id: u32) -> Result<Scalars> {
         let ty = self.type_of(id)?;
         match self.entry(id) {
-            Entry::Data(_, start) => Ok(SmallVec::from_slice(
-                &self.scalars[start as usize..][..self.types[ty].scalars as usize],
-            )),
+            Entry::Data(_, start) => {
+                Ok(SmallVec::from_slice(&self.scalars[start as usize..][..self.count(ty)?]))
+            }
             _ => Ok(SmallVec::from_elem(self.address(id)?, 1)),
         }
     }

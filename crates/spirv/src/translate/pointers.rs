@@ -108,11 +108,8 @@ impl Translator<'_> {
         let pointee = self.ty(pointee)?;
         let natural = self.types[pointee].size.next_multiple_of(self.types[pointee].alignment);
         // Shared memory has strides of its own only if it is laid out in blocks.
-        let is_laid_out = || {
-            class != StorageClass::Workgroup
-                || self.shader.variables.values().any(|each| each.overlaid)
-        };
-        Ok((class, pointee, stride.filter(|_| is_laid_out()).unwrap_or(natural)))
+        let is_laid_out = class != StorageClass::Workgroup || self.has_shared_blocks;
+        Ok((class, pointee, stride.filter(|_| is_laid_out).unwrap_or(natural)))
     }
 
     pub(super) fn define_pointer(&mut self, id: u32, own_type: TypeId, pointer: Pointer) -> Result {
@@ -148,7 +145,8 @@ impl Translator<'_> {
     /// From the last to the first.
     pub(super) fn steps_of(&self, pointer: Pointer) -> SmallVec<[Step; 4]> {
         let step = |index: Option<u32>| index.map(|index| self.steps[index as usize]);
-        std::iter::successors(step(pointer.last_step), |last| step(last.previous)).collect()
+        let steps = std::iter::successors(step(pointer.last_step), |last| step(last.previous));
+        steps.inspect(|_| self.spend(size_of::<Step>() / size_of::<Value>())).collect()
     }
 
     pub(super) fn deref(&mut self, pointer: Pointer) -> Value {

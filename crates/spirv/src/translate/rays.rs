@@ -11,7 +11,7 @@ use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::Translator;
 use super::pointers::{Pointer, Root};
-use super::types::TypeId;
+use super::types::{TypeId, fits};
 use crate::library::Scalars;
 use crate::module::Instruction;
 use crate::{Result, invalid, unsupported};
@@ -216,14 +216,17 @@ impl Translator<'_> {
             Root::Variable(own) if variables[own].space == Spaces::PRIVATE => own,
             _ => return Err(unsupported("a ray query behind a variable pointer")),
         };
-        let stacks = Variable::new(Spaces::PRIVATE, variables[own].size * STACK_SCALE, 4);
+        let size = fits(u64::from(variables[own].size) * u64::from(STACK_SCALE))?;
+        let stacks = Variable::new(Spaces::PRIVATE, size, 4);
         let stacks = *self.rays.stacks.entry(own).or_insert_with(|| variables.push(stacks));
         let mut stack = self.private_root(stacks);
         for step in self.steps_of(pointer).into_iter().rev() {
-            let array = Attribute::Array { stride: step.stride * STACK_SCALE, length: step.length };
+            let stride = step.stride.wrapping_mul(STACK_SCALE);
+            let array = Attribute::Array { stride, length: step.length };
             stack = self.b.emit(ir::Op::deref_index, ir::Type::Deref, &[stack, step.index], array);
         }
-        let stack = Record::private(self.b.deref_member(stack, pointer.offset * STACK_SCALE));
+        let stack =
+            Record::private(self.b.deref_member(stack, pointer.offset.wrapping_mul(STACK_SCALE)));
         Ok(Query { state: Record::private(self.deref(pointer)), stack })
     }
 

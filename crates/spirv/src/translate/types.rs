@@ -11,6 +11,9 @@ use crate::module::{Decorated, Decorations};
 use crate::{Result, invalid, unsupported};
 
 const MAX_DEPTH: u32 = 64;
+const MAX_TYPES: usize = 1 << 20;
+/// Of a vector.
+pub const MAX_COMPONENTS: u32 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TypeId(u32);
@@ -63,6 +66,8 @@ pub struct Type {
     /// Of its first scalar, and so of all, unless it holds a structure.
     pub scalar: ir::Type,
     pub scalars: u32,
+    /// Itself, its members or elements, theirs and so on: the steps of a walk through it.
+    pub parts: u32,
     pub size: u32,
     pub alignment: u32,
     /// Whether an image or a sampler is among its parts, at any depth.
@@ -107,7 +112,7 @@ pub fn access_of(decorated: Decorated) -> Access {
         .collect()
 }
 
-fn fits(number: u64) -> Result<u32> {
+pub fn fits(number: u64) -> Result<u32> {
     i32::try_from(number).map(i32::unsigned_abs).map_err(|_| unsupported("a type of 2 GiB or more"))
 }
 
@@ -125,6 +130,8 @@ impl Types {
         }
         if ty.depth > MAX_DEPTH {
             return Err(unsupported(format_args!("a type nested more than {MAX_DEPTH} deep")));
+        } else if self.all.len() == MAX_TYPES {
+            return Err(unsupported(format_args!("more than {MAX_TYPES} types")));
         }
         self.all.push(ty);
         Ok(TypeId(self.all.len() as u32 - 1))
@@ -137,6 +144,7 @@ impl Types {
             kind,
             scalar,
             scalars,
+            parts: 1,
             size,
             alignment: size.max(1),
             has_descriptors: false,
@@ -159,18 +167,36 @@ impl Types {
         stride: Option<u32>,
         is_array: bool,
     ) -> Result<TypeId> {
-        let Type { scalar, scalars, size, alignment, depth, .. } = self[element];
+        let Type { scalar, scalars, parts, size, alignment, depth, .. } = self[element];
         let stride = stride.unwrap_or(size.next_multiple_of(alignment));
         let extent = u64::from(length.saturating_sub(1)) * u64::from(stride) + u64::from(size);
         self.add(Type {
             kind: Kind::Sequence { element, length, stride, is_array },
             scalar,
             scalars: scalars.saturating_mul(length),
+            parts: if scalars == 0 { 1 } else { parts.saturating_mul(length).saturating_add(1) },
             size: if length == 0 { 0 } else { fits(extent)? },
             alignment,
             has_descriptors: self.leads_to_descriptors(element),
             depth: depth + 1,
         })
+    }
+
+    /// A vector, or a matrix of vectors.
+    pub fn vector(&mut self, element: TypeId, length: u32, is_matrix: bool) -> Result<TypeId> {
+        let fits = match self[element].kind {
+            Kind::Sequence { is_array: false, .. } => {
+                is_matrix && self[element].depth == 1 && self[element].scalars.max(length) <= 4
+            }
+            Kind::Scalar { .. } | Kind::Pointer { .. } => !is_matrix,
+            _ => false,
+        };
+        if !fits || length == 0 {
+            return Err(invalid("no vector or matrix has these parts"));
+        } else if length > MAX_COMPONENTS {
+            return Err(unsupported(format_args!("more than {MAX_COMPONENTS} components")));
+        }
+        self.sequence(element, length, None, false)
     }
 
     pub fn structure(
@@ -179,17 +205,20 @@ impl Types {
         types: &[TypeId],
         decorations: &Decorations,
     ) -> Result<TypeId> {
-        let scalar = types.first().map_or(ir::Type::Void, |&first| self[first].scalar);
+        let first = types.iter().find(|&&ty| self[ty].scalars > 0);
+        let scalar = first.map_or(ir::Type::Void, |&first| self[first].scalar);
         let mut whole = Type {
             kind: Kind::Nothing,
             scalar,
             scalars: 0,
+            parts: 1,
             size: 0,
             alignment: 1,
             has_descriptors: types.iter().any(|&ty| self.leads_to_descriptors(ty)),
             depth: 0,
         };
-        let mut members = Vec::with_capacity(types.len());
+        let (mut members, is_packed) =
+            (Vec::with_capacity(types.len()), decorations.of(id).has(Decoration::CPacked));
         for (&ty, index) in types.iter().zip(0..) {
             let decorated = decorations.of_member(id, index);
             let ty = match decorated.get(Decoration::MatrixStride) {
@@ -198,8 +227,8 @@ impl Types {
                 }
                 None => ty,
             };
-            let Type { scalars, size, alignment, depth, .. } = self[ty];
-            let alignment = if decorations.of(id).has(Decoration::CPacked) { 1 } else { alignment };
+            let Type { scalars, parts, size, alignment, depth, .. } = self[ty];
+            let alignment = if is_packed { 1 } else { alignment };
             let offset =
                 decorated.get(Decoration::Offset).unwrap_or(whole.size.next_multiple_of(alignment));
             members.push(Member {
@@ -209,6 +238,7 @@ impl Types {
                 access: access_of(decorated),
             });
             whole.scalars = whole.scalars.saturating_add(scalars);
+            whole.parts = whole.parts.saturating_add(parts);
             whole.size = whole.size.max(fits(u64::from(offset) + u64::from(size))?);
             whole.alignment = whole.alignment.max(alignment);
             whole.depth = whole.depth.max(depth + 1);

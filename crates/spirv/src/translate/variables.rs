@@ -49,7 +49,7 @@ impl Translator<'_> {
         let space = match class {
             StorageClass::Function | StorageClass::Private => Spaces::PRIVATE,
             StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR => Spaces::PRIVATE,
-            StorageClass::Output if self.module.entry.interface.contains(&id) => Spaces::PRIVATE,
+            StorageClass::Output if self.module.entry.has(id) => Spaces::PRIVATE,
             StorageClass::UniformConstant if opaque.is_some() => Spaces::IMAGE,
             StorageClass::Workgroup => Spaces::SHARED,
             StorageClass::PushConstant => Spaces::PUSH,
@@ -73,6 +73,9 @@ impl Translator<'_> {
             self.module.names.get(&id).map(|name| name.string(1)).filter(|name| !name.is_empty());
         variable.overlaid = space == Spaces::SHARED && is_block;
         variable.opaque = opaque;
+        self.spend(variable.name.as_ref().map_or(0, String::len));
+        self.has_shared_blocks |= variable.overlaid;
+        self.has_images |= space == Spaces::IMAGE;
         let is_writable = space == Spaces::STORAGE
             || matches!(
                 opaque,
@@ -115,6 +118,7 @@ impl Translator<'_> {
         let mut any_shared = false;
         for &(id, value) in initializers {
             let Entry::Pointer(..) = self.entry(id) else { continue };
+            self.advance(0)?;
             let pointer = self.pointer(id)?;
             match pointer.root {
                 Root::Variable(variable)

@@ -5,6 +5,7 @@
 //! dominator. A header counts as a predecessor of its merge block and its continue target, so
 //! lanes meet again just where the module says that they do.
 
+mod dominators;
 mod unstructured;
 
 use realgar_ir::Hint;
@@ -12,8 +13,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Op;
 
-use super::Instruction;
-use crate::{Result, invalid};
+use self::dominators::Dominators;
+use super::{Instruction, MAX_BOUND};
+use crate::{Result, invalid, unsupported};
+
+/// Of one function.
+const MAX_BLOCKS: usize = 1 << 18;
 
 #[derive(Clone, Copy)]
 pub struct Merge {
@@ -103,7 +108,11 @@ impl Graph {
             }
             Op::Label => {
                 let id = instruction.word(0)?;
-                self.indices.insert(id, self.blocks.len());
+                if id > MAX_BOUND || self.indices.insert(id, self.blocks.len()).is_some() {
+                    return Err(invalid(format_args!("%{id} cannot be a new label")));
+                } else if self.blocks.len() == MAX_BLOCKS {
+                    return Err(unsupported(format_args!("more than {MAX_BLOCKS} blocks")));
+                }
                 self.blocks.push(Block { id, start: instruction.end(), ..Block::default() });
             }
             Op::SelectionMerge | Op::LoopMerge => {
@@ -180,25 +189,22 @@ impl Graph {
         order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
         // By rank. Back edges change no dominator in a reducible graph, so one pass is enough.
         let mut dominators: Vec<Option<usize>> = vec![None; order.len()];
+        let mut tree = Dominators::new(order.len());
         for (rank, &block) in order.iter().enumerate() {
-            if self.blocks[block].is_label {
-                let owner = dominators[rank].expect("a label has predecessors");
-                self.blocks[order[owner]].labels.push(block);
+            if let Some(owner) = dominators[rank] {
+                tree.push(owner);
+                if self.blocks[block].is_label {
+                    self.blocks[order[owner]].labels.push(block);
+                }
             }
             for at in 0..self.blocks[block].successors.len() {
                 let next = self.index(self.blocks[block].successors[at])?;
-                let common = |mut a: usize, mut b: usize| {
-                    while a != b {
-                        (a, b) = (a.min(b), dominators[a.max(b)].unwrap_or(0));
-                    }
-                    a
-                };
                 if ranks[next] > rank {
                     let earlier = dominators[ranks[next]];
                     self.blocks[next].is_label |= earlier.is_some();
                     dominators[ranks[next]] =
-                        Some(earlier.map_or(rank, |other| common(other, rank)));
-                } else if common(ranks[next], rank) == ranks[next] {
+                        Some(earlier.map_or(rank, |other| tree.common(other, rank)));
+                } else if tree.common(ranks[next], rank) == ranks[next] {
                     self.blocks[next].is_loop = true;
                 } else {
                     return Ok(None);

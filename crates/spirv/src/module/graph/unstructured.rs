@@ -10,7 +10,20 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashSet;
 
 use super::{Block, Graph};
-use crate::{Result, invalid};
+use crate::{Result, invalid, unsupported};
+
+/// A block counts once for each cycle that it is in.
+const MAX_BLOCKS_IN_CYCLES: usize = 1 << 20;
+
+fn add_cycle(total: &mut usize, blocks: usize) -> Result {
+    *total += blocks;
+    match *total <= MAX_BLOCKS_IN_CYCLES {
+        true => Ok(()),
+        false => Err(unsupported(format_args!(
+            "a function whose loops have more than {MAX_BLOCKS_IN_CYCLES} blocks in all"
+        ))),
+    }
+}
 
 impl Graph {
     pub(super) fn structure(&mut self) -> Result {
@@ -27,6 +40,7 @@ impl Graph {
         let mut ranks = vec![0; self.blocks.len()];
         order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
         let (predecessors, mut loops) = (self.predecessors(&order), Vec::new());
+        let mut total = 0;
         for &header in order.iter().filter(|&&block| self.blocks[block].is_loop) {
             let (mut body, mut open) =
                 (FxHashSet::from_iter([header]), predecessors[header].clone());
@@ -36,6 +50,7 @@ impl Graph {
                     body.insert(block).then_some(&predecessors[block]).into_iter().flatten(),
                 );
             }
+            add_cycle(&mut total, body.len())?;
             let targets = body.iter().flat_map(|&block| self.targets(block));
             let mut exits: Vec<usize> =
                 targets.filter(|to| !body.contains(to) && ranks[*to] > ranks[header]).collect();
@@ -80,7 +95,7 @@ impl Graph {
     fn add_hubs(&mut self) -> Result {
         let reached = self.reverse_postorder()?;
         let predecessors = self.predecessors(&reached);
-        let mut open = vec![reached];
+        let (mut open, mut total) = (vec![reached], 0);
         while let Some(blocks) = open.pop() {
             let mut part = DiGraphMap::<usize, ()>::new();
             blocks.iter().for_each(|&block| _ = part.add_node(block));
@@ -90,6 +105,7 @@ impl Graph {
                 }
             }
             for cycle in kosaraju_scc(&part).into_iter().filter(|cycle| cycle.len() > 1) {
+                add_cycle(&mut total, cycle.len())?;
                 let members = FxHashSet::from_iter(cycle.iter().copied());
                 let is_entry = |&block: &usize| {
                     block == 0 || predecessors[block].iter().any(|from| !members.contains(from))

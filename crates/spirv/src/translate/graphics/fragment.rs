@@ -71,6 +71,7 @@ impl Translator<'_> {
         }
         let mut instruction = Instruction::at(self.module.words, block.start)?;
         while matches!(instruction.op, Line | NoLine | ExtInst) {
+            self.spend(1);
             instruction = Instruction::at(self.module.words, instruction.end())?;
         }
         let contents = self.module.contents;

@@ -234,7 +234,7 @@ impl Translator<'_> {
 
     pub fn declare_input(&mut self, id: u32, own_type: TypeId, ty: TypeId) -> Result {
         let built_in = self.module.decorations.of(id).get(Decoration::BuiltIn);
-        let is_own = self.module.entry.interface.contains(&id);
+        let is_own = self.module.entry.has(id);
         let root = match built_in.and_then(BuiltIn::from_u32) {
             Some(built_in @ (BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR)) => {
                 let decorated = self.module.decorations.of(id);

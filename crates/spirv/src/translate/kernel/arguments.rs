@@ -26,6 +26,7 @@ impl Translator<'_> {
         let variable =
             self.shader.variables.push(Variable::new(Spaces::PUSH, 0, ARGUMENTS_ALIGNMENT));
         for &(id, own_type) in &graph.parameters {
+            self.advance(0)?;
             let own_type = self.ty(own_type)?;
             let (kind, ty) = self.passed_as(id, own_type)?;
             let (size, end) = (self.types[ty].size, &mut self.shader.variables[variable].size);
@@ -121,6 +122,7 @@ impl Translator<'_> {
 
     /// The bytes of a constant, or else zeros. `None` if only the loader could know them.
     fn contents(&mut self, ty: TypeId, constant: Option<u32>) -> Result<Option<Vec<u8>>> {
+        self.spend(self.types[ty].size as usize);
         let count = self.count(ty)?;
         let mut bytes = vec![0; self.types[ty].size as usize];
         let Some(constant) = constant else { return Ok(Some(bytes)) };

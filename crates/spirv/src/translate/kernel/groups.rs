@@ -48,6 +48,7 @@ impl Translator<'_> {
         };
         let mut results = Scalars::new();
         for value in self.vector(operand)? {
+            self.advance(0)?;
             let op = combiner(instruction.op);
             self.set_flags(id, self.ty(ty)?, operand);
             results.push(match instruction.op {
@@ -72,10 +73,8 @@ impl Translator<'_> {
             .max(Kernel::MAX_INVOCATIONS)
             .div_ceil(self.shader.subgroup_size);
         let all = Variable::new(Spaces::SHARED, count * PART_SIZE, PART_SIZE);
-        let (all, variables) =
-            (Variable { name: Some(PARTS.into()), ..all }, &mut self.shader.variables);
-        let known = variables.iter().find(|each| *each.1 == all).map(|each| each.0);
-        let root = Root::Variable(known.unwrap_or_else(|| variables.push(all)));
+        let add = || self.shader.variables.push(Variable { name: Some(PARTS.into()), ..all });
+        let root = Root::Variable(*self.group_parts.get_or_insert_with(add));
         let first = Pointer::new(root, self.vector_type(ty, 1)?, PART_SIZE, Access::empty());
         Ok(self.indexed(first, subgroup, PART_SIZE, count))
     }

@@ -40,6 +40,7 @@ fn atomic_named(name: &str, types: &str) -> Option<(AtomicOp, Option<i64>, bool)
 
 impl Translator<'_> {
     pub(in crate::translate) fn imported(&mut self, mangled: &str, call: Instruction) -> Result {
+        self.spend(mangled.len());
         let (name, types) = demangled(mangled).unwrap_or((mangled, ""));
         match name {
             "__to_global" | "__to_local" | "__to_private" => {

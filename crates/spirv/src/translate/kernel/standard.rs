@@ -148,8 +148,8 @@ impl Translator<'_> {
     }
 
     fn permute(&mut self, operands: Instruction) -> Result<Scalars> {
-        let Some((&mask, sources @ [_, ..])) = operands.operands.split_last() else {
-            return Err(invalid("too few operands"));
+        let Some((&mask, sources @ ([_] | [_, _]))) = operands.operands.split_last() else {
+            return Err(invalid("the number of operands is wrong"));
         };
         let mut all = Scalars::new();
         for &source in sources {
