@@ -10,6 +10,8 @@ use crate::source::{Sources, Span};
 const MAX_REPORTS: usize = 50;
 /// Comparing names takes time as the square of their length.
 const MAX_SUGGESTED: usize = 80;
+/// The bytes of a line on either side of a place: more than an excerpt has room for.
+const MAX_CONTEXT: usize = 1024;
 
 /// An error or a warning. Its text starts `FILE:LINE:COLUMN: error:`, and shows the line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -182,10 +184,13 @@ fn render(report: Report, sources: &Sources) -> Diagnostic {
 /// The first line of `span`, with carets under it.
 fn excerpt(span: Span, sources: &Sources) -> String {
     let place = sources.place(span.start);
-    let end = place.text.floor_char_boundary(place.offset + (span.end - span.start) as usize);
-    let snippet = Snippet::source(place.text)
+    let skipped = place.text.floor_char_boundary(place.offset.saturating_sub(MAX_CONTEXT));
+    let line = &place.text[skipped..place.text.floor_char_boundary(place.offset + MAX_CONTEXT)];
+    let start = place.offset - skipped;
+    let end = line.floor_char_boundary(start + (span.end - span.start) as usize);
+    let snippet = Snippet::source(line)
         .line_start(place.line as usize)
-        .annotation(AnnotationKind::Primary.span(place.offset..end));
+        .annotation(AnnotationKind::Primary.span(start..end));
     let text = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
     text.lines().map(|line| printable(line) + "\n").collect()
 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use crate::Context;
-use crate::diagnostic::{Result, error};
+use crate::diagnostic::{Result, error, unsupported};
 use crate::names::Identifier;
 use crate::program::{
     Contents, Key, Length, Member, Packing, Program, Rules, Shader, Storage, Type, Variable,
@@ -14,9 +14,11 @@ use crate::program::{
 
 pub const UNIFORMS: &str = "gl_DefaultUniformBlock";
 pub const COUNTERS: &str = "gl_AtomicCounterBlock_";
+/// Of the variables that members become, and their names.
+const MAX_SPLIT_BYTES: usize = 16 << 20;
 
 pub fn gather(context: &mut Context, program: &mut Program, shaders: &mut [Shader]) -> Result {
-    shaders.iter_mut().for_each(|shader| split_structures(context, program, shader));
+    shaders.iter_mut().try_for_each(|shader| split_structures(context, program, shader))?;
     // By the counters' binding; the other uniforms have none.
     let mut groups: BTreeMap<Option<u32>, Vec<VariableId>> = BTreeMap::new();
     for &id in shaders.iter().flat_map(|shader| &shader.globals) {
@@ -49,7 +51,8 @@ pub fn gather(context: &mut Context, program: &mut Program, shaders: &mut [Shade
 }
 
 /// A sampler cannot be in a block, so a structure that has one is taken apart.
-fn split_structures(context: &mut Context, program: &mut Program, shader: &mut Shader) {
+fn split_structures(context: &mut Context, program: &mut Program, shader: &mut Shader) -> Result {
+    let mut bytes = 0;
     let mut work: Vec<VariableId> = shader.globals.drain(..).rev().collect();
     while let Some(id) = work.pop() {
         let (Variable { name, ty, storage, .. }, types) =
@@ -68,6 +71,14 @@ fn split_structures(context: &mut Context, program: &mut Program, shader: &mut S
         let prefix = own.to_string() + &"[]".repeat(lengths.len() - own.matches("[]").count());
         for member in types[structure].members.clone() {
             let text = format!("{prefix}.{}", &context.names[member.name.name]);
+            bytes += text.len() + size_of::<Variable>();
+            if bytes > MAX_SPLIT_BYTES {
+                let what = format!(
+                    "taking apart over {} MiB of structures with samplers",
+                    MAX_SPLIT_BYTES >> 20
+                );
+                return Err(context.reports.add(unsupported(name.span, what)));
+            }
             let name = Identifier { name: context.names.intern(&text), ..name };
             let ty = lengths.iter().rev().fold(member.ty, |ty, &length| types.array(ty, length));
             let part = program.variables.push(Variable::new(name, ty, storage));
@@ -75,6 +86,7 @@ fn split_structures(context: &mut Context, program: &mut Program, shader: &mut S
         }
         work.extend(program.variables[id].parts.iter().rev());
     }
+    Ok(())
 }
 
 fn make_block(

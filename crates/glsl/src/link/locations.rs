@@ -196,6 +196,9 @@ impl Linker<'_, '_> {
             usage.extend((first..first + count).map(|location| ((location, 0), (0xf, span))));
             first
         });
+        if !lacking.is_empty() && first >= limits::LOCATIONS as u32 {
+            return Err(self.context.reports.add(error(span, "no location is left for this")));
+        }
         lacking.into_iter().for_each(|it| {
             self.program.variables[it.id].qualifiers.layout.set(Key::Location, first)
         });

@@ -68,6 +68,9 @@ fn size_arrays(program: &mut Program, shader: &Shader) {
     }
     for &id in &shader.globals {
         let Type::Struct(block) = types.innermost(variables[id].ty) else { continue };
+        if !types[block].is_block {
+            continue;
+        }
         let mut members = types[block].members.clone();
         let may_be_open = match variables[id].storage {
             Storage::Uniform => shader.language.has(Extension::EXT_uniform_buffer_unsized_array),

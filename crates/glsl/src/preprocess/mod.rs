@@ -13,15 +13,19 @@ mod token;
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use self::directives::Conditional;
 use self::files::OpenFile;
 use self::macros::Macros;
 pub use self::text::to_text;
 pub use self::token::{Kind, Punctuation, Token};
-use crate::diagnostic::{Report, Result, error};
+use crate::diagnostic::{Report, Result, error, unsupported};
 use crate::language::{Language, Stage};
 use crate::source::Span;
 use crate::{Context, Input};
+
+const MAX_TOKENS: usize = 1 << 22;
 
 /// A shader after preprocessing.
 pub struct Preprocessed {
@@ -49,7 +53,7 @@ struct Preprocessor<'a, 'b> {
     has_begun: bool,
     /// The innermost is last.
     files: Vec<OpenFile>,
-    included_once: Vec<PathBuf>,
+    included_once: FxHashSet<PathBuf>,
     is_at_line_start: bool,
     conditionals: Vec<Conditional>,
     macros: Macros,
@@ -68,7 +72,7 @@ pub fn preprocess(context: &mut Context, input: &Input) -> Result<Preprocessed> 
         language,
         has_begun: false,
         files: Vec::new(),
-        included_once: Vec::new(),
+        included_once: FxHashSet::default(),
         is_at_line_start: true,
         conditionals: Vec::new(),
         macros: Macros::default(),
@@ -93,6 +97,10 @@ impl Preprocessor<'_, '_> {
                 } else if self.language.allows(word.reserved) {
                     token.kind = Kind::Reserved;
                 }
+            }
+            if self.output.tokens.len() == MAX_TOKENS {
+                return self
+                    .fail(unsupported(token.span, format!("more than {MAX_TOKENS} tokens")));
             }
             self.output.tokens.push(token);
             if token.kind == Kind::End {

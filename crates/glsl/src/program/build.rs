@@ -6,8 +6,9 @@ use spirv::Op;
 use super::{Constness, Contents, Node, NodeId, Operation, Program, Scalar, Type, Values, opcodes};
 use crate::fold::{Constant, fold};
 
-/// The most scalars that constants may have in all. Past that, nothing more is folded.
+/// The most scalars that folding may make and read, in all. Past that, nothing more is folded.
 const MAX_SCALARS: u64 = 1 << 22;
+const MAX_SCALARS_READ: usize = 1 << 26;
 
 impl Program {
     pub fn constant(&mut self, ty: Type, bits: &[u64]) -> NodeId {
@@ -92,14 +93,17 @@ impl Program {
     fn evaluate(&mut self, operation: Operation, operands: &[NodeId], ty: Type) -> Option<Values> {
         let (types, base) = (&self.types, &self.nodes[operands[0]]);
         let skipped = match operation {
-            Operation::Member(index) => {
-                (0..index).map(|it| types.scalars(types.part(base.ty, it))).sum()
+            Operation::Member(index) if let Type::Struct(id) = base.ty => {
+                types[id].scalars_before(index)
             }
+            Operation::Member(index) => u64::from(index) * types.scalars(ty),
             Operation::Index => {
                 let index = self.value(operands[1])?[0];
                 (index < types.parts(base.ty).into()).then(|| index * types.scalars(ty))?
             }
-            _ if types.scalars(ty).saturating_add(self.scalars.len() as u64) > MAX_SCALARS => {
+            _ if types.scalars(ty).saturating_add(self.scalars.len() as u64) > MAX_SCALARS
+                || self.scalars_read > MAX_SCALARS_READ =>
+            {
                 return None;
             }
             _ => {
@@ -107,9 +111,11 @@ impl Program {
                     |&node| Some(Constant { ty: self.nodes[node].ty, bits: self.value(node)? });
                 let constants: SmallVec<[_; 4]> =
                     operands.iter().map(constant).collect::<Option<_>>()?;
-                let bits = fold(types, operation, &constants, ty)?;
+                let read: usize = constants.iter().map(|it| it.bits.len()).sum();
+                let bits = fold(types, operation, &constants, ty);
                 drop(constants);
-                return Some(self.store(&bits));
+                self.scalars_read += read;
+                return Some(self.store(&bits?));
             }
         };
         Some(Values { start: base.value?.start + skipped as u32, length: types.scalars(ty) as u32 })

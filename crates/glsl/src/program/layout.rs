@@ -1,5 +1,7 @@
 //! Where values lie: at which bytes of a block, and at which locations of an interface.
 
+use std::rc::Rc;
+
 use super::{Key, Layout, Member, Numeric, StructId, Type, Types};
 
 /// What `std140` rounds the alignment of arrays, matrices and structures up to.
@@ -53,6 +55,15 @@ impl Rules {
     }
 }
 
+/// A structure, laid out by some rules.
+pub struct Placement {
+    rules: Rules,
+    alignment: u64,
+    size: u64,
+    /// Where each member starts and ends.
+    pub extents: Vec<(u64, u64)>,
+}
+
 /// Sizes stop growing here, far past any that is allowed, so that sums cannot overflow.
 const TOO_LARGE: u64 = 1 << 40;
 
@@ -67,11 +78,7 @@ impl Types {
                 (it.scalar.bits() / 8 * u32::from(it.rows).next_power_of_two()).into()
             }
             Type::Array(_) => rules.rounded(self.alignment(self.innermost(ty), rules)),
-            Type::Struct(id) => {
-                let each =
-                    self[id].members.iter().map(|it| self.alignment(it.ty, rules.within(it)));
-                rules.rounded(each.max().unwrap_or(1))
-            }
+            Type::Struct(id) => self.placement(id, rules).alignment,
             Type::AtomicCounter => 4,
             _ => POINTER_BYTES,
         }
@@ -90,10 +97,7 @@ impl Types {
                 self.matrix_stride(it, rules) * u64::from(rules.vectors(it).1)
             }
             (Type::Numeric(it), _) => (it.scalar.bits() / 8 * u32::from(it.rows)).into(),
-            (Type::Struct(id), _) => {
-                let end = self.extents(id, rules).map(|(_, end)| end).max().unwrap_or(0);
-                if is_tight { end } else { end.next_multiple_of(self.alignment(ty, rules)) }
-            }
+            (Type::Struct(id), _) => self.placement(id, rules).size,
             _ => self.alignment(ty, rules),
         }
     }
@@ -107,24 +111,44 @@ impl Types {
         self.stride(rules.vectors(matrix).0, rules)
     }
 
+    pub fn placement(&self, id: StructId, rules: Rules) -> Rc<Placement> {
+        if let Some(known) = self[id].placements.borrow().iter().find(|it| it.rules == rules) {
+            return known.clone();
+        }
+        let (mut extents, mut end, mut widest) = (Vec::new(), 0u64, 1);
+        for member in &self[id].members {
+            let (rules, layout) = (rules.within(member), &member.qualifiers.layout);
+            let asked = u64::from(layout.get(Key::Align).unwrap_or(1).max(1));
+            let natural = self.alignment(member.ty, rules);
+            let start = match layout.get(Key::Offset) {
+                Some(offset) => u64::from(offset).next_multiple_of(asked),
+                None => end.next_multiple_of(asked.max(natural)),
+            };
+            (end, widest) =
+                ((start + self.size(member.ty, rules)).min(TOO_LARGE), widest.max(natural));
+            extents.push((start, end));
+        }
+        let (alignment, end) = (rules.rounded(widest), extents.iter().map(|it| it.1).max());
+        let size = match rules.packing {
+            Packing::Scalar => end.unwrap_or(0),
+            _ => end.unwrap_or(0).next_multiple_of(alignment),
+        };
+        let placement = Rc::new(Placement { rules, alignment, size, extents });
+        self[id].placements.borrow_mut().push(placement.clone());
+        placement
+    }
+
     /// Where each member starts and ends.
     pub fn extents(&self, id: StructId, rules: Rules) -> impl Iterator<Item = (u64, u64)> {
-        self[id].members.iter().scan(0, move |end, member| {
-            let (rules, layout) = (rules.within(member), &member.qualifiers.layout);
-            let align = u64::from(layout.get(Key::Align).unwrap_or(1));
-            let start = match layout.get(Key::Offset) {
-                Some(offset) => u64::from(offset).next_multiple_of(align),
-                None => u64::next_multiple_of(*end, align.max(self.alignment(member.ty, rules))),
-            };
-            *end = start + self.size(member.ty, rules);
-            Some((start, *end))
-        })
+        let placement = self.placement(id, rules);
+        (0..placement.extents.len()).map(move |index| placement.extents[index])
     }
 
     /// The bytes that a pointer to a block moves by, which are a multiple of its alignment.
     pub fn referent_size(&self, id: StructId) -> u64 {
         let rules = Rules::of(&self[id].qualifiers.layout);
-        let end = rules.and_then(|rules| self.extents(id, rules).last()).map_or(0, |(_, end)| end);
+        let last = rules.and_then(|rules| self.placement(id, rules).extents.last().copied());
+        let end = last.map_or(0, |(_, end)| end);
         end.next_multiple_of(self.referent_alignment(id).into())
     }
 

@@ -45,6 +45,7 @@ pub struct Program {
     pub nodes: PrimaryMap<NodeId, Node>,
     /// The bits of every constant's scalars.
     pub scalars: Vec<u64>,
+    scalars_read: usize,
     specialized: FxHashMap<Specialized, NodeId>,
 }
 

@@ -6,7 +6,7 @@ use spirv::ExecutionMode;
 use super::{NodeId, Type};
 use crate::names::Name;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     Local,
     /// A global with no storage qualifier.

@@ -1,12 +1,15 @@
 //! Types. Equal types compare equal, without a look at the tables.
 
+use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
+use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Dim};
 
-use super::{NodeId, Qualifiers, RawInstruction, Scalar};
+use super::layout::Placement;
+use super::{NodeId, Qualifiers, RawInstruction, RawOperand, Scalar};
 use crate::names::{Identifier, Name, Names};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -80,6 +83,7 @@ pub struct Cooperative {
     pub parameters: [Length; 4],
 }
 
+#[derive(Default)]
 pub struct Struct {
     pub name: Name,
     pub members: Vec<Member>,
@@ -87,9 +91,25 @@ pub struct Struct {
     /// A block's own, which its members have inherited.
     pub qualifiers: Qualifiers,
     contents: Contents,
-    scalars: u64,
+    /// Of the members, by name.
+    indices: FxHashMap<Name, u32>,
+    /// How many scalars come before each member, and then how many there are.
+    scalars: Vec<u64>,
     /// Its members, theirs and so on: the work of a walk through it.
     pub weight: u64,
+    depth: u32,
+    /// One for each set of rules that has been asked for since it last changed.
+    pub(super) placements: RefCell<Vec<Rc<Placement>>>,
+}
+
+impl Struct {
+    pub fn index_of(&self, member: Name) -> Option<u32> {
+        self.indices.get(&member).copied()
+    }
+
+    pub fn scalars_before(&self, index: u32) -> u64 {
+        self.scalars[index as usize]
+    }
 }
 
 #[derive(Clone)]
@@ -284,15 +304,7 @@ impl Types {
     }
 
     pub fn structure(&mut self, name: Name, members: Vec<Member>) -> StructId {
-        let id = self.structs.push(Struct {
-            name,
-            members: Vec::new(),
-            is_block: false,
-            qualifiers: Qualifiers::default(),
-            contents: Contents::empty(),
-            scalars: 0,
-            weight: 0,
-        });
+        let id = self.structs.push(Struct { name, ..Struct::default() });
         self.set_members(id, members);
         id
     }
@@ -300,17 +312,39 @@ impl Types {
     pub fn set_members(&mut self, id: StructId, members: Vec<Member>) {
         let types = || members.iter().map(|member| member.ty);
         let contents = types().map(|ty| self.contents(ty)).collect();
-        let scalars = types().map(|ty| self.scalars(ty)).fold(0, u64::saturating_add);
+        let ends = types().scan(0, |end, ty| {
+            *end = self.scalars(ty).saturating_add(*end);
+            Some(*end)
+        });
+        let scalars = std::iter::once(0).chain(ends).collect();
         let weight = types().map(|ty| self.weight(ty)).sum();
-        let it = &mut self.structs[id];
-        (it.members, it.contents, it.scalars, it.weight) = (members, contents, scalars, weight);
+        let depth = 1 + types().map(|ty| self.depth(ty)).max().unwrap_or(0);
+        let it = &mut self[id];
+        it.indices = members.iter().map(|member| member.name.name).zip(0..).collect();
+        (it.members, it.contents, it.scalars) = (members, contents, scalars);
+        (it.weight, it.depth) = (weight, depth);
+    }
+
+    /// How many arrays, structures and types of SPIR-V lie one within another in it.
+    pub fn depth(&self, ty: Type) -> u32 {
+        match ty {
+            Type::Array(id) => 1 + self.depth(self.arrays[id].0),
+            Type::Struct(id) => self[id].depth,
+            Type::Intrinsic(index) => {
+                let depth = |operand: &RawOperand| match *operand {
+                    RawOperand::Type(ty) => self.depth(ty),
+                    _ => 0,
+                };
+                1 + self.intrinsic[index as usize].operands.iter().map(depth).max().unwrap_or(0)
+            }
+            _ => 0,
+        }
     }
 
     fn weight(&self, ty: Type) -> u64 {
         match ty {
             Type::Array(id) => 1 + self.weight(self.arrays[id].0),
-            // Depth costs more than breadth, so that one limit bounds both.
-            Type::Struct(id) => 2 * self[id].weight,
+            Type::Struct(id) => 1 + self[id].weight,
             _ => 1,
         }
     }
@@ -375,7 +409,7 @@ impl Types {
             Type::Array(_) => {
                 self.scalars(self.innermost(ty)).saturating_mul(self.elements(ty).into())
             }
-            Type::Struct(id) => self[id].scalars,
+            Type::Struct(id) => self[id].scalars_before(self.parts(ty)),
             _ => 1,
         }
     }
@@ -484,6 +518,8 @@ impl Index<StructId> for Types {
 
 impl IndexMut<StructId> for Types {
     fn index_mut(&mut self, id: StructId) -> &mut Struct {
-        &mut self.structs[id]
+        let it = &mut self.structs[id];
+        it.placements.get_mut().clear();
+        it
     }
 }

@@ -48,6 +48,7 @@ impl Writer<'_> {
                 return self.emit_typed(Op::ConvertUToPtr, id, &[address]);
             }
             Type::Cooperative(_) => 1,
+            _ if self.module.size > super::MAX_WORDS => 0,
             _ => types.parts(ty),
         };
         let part = |index| {

@@ -28,6 +28,8 @@ use crate::program::{Contents, NodeId, Program, Shader, Type, VariableId};
 use crate::source::Span;
 use crate::{Context, Options};
 
+const MAX_WORDS: usize = 1 << 24;
+
 struct Writer<'a> {
     context: &'a Context<'a>,
     options: &'a Options,
@@ -106,6 +108,8 @@ impl<'a> Writer<'a> {
     fn check_overflow(&mut self) {
         if self.module.has_overflowed {
             self.fail("a constant, a `switch` or a name too long for one instruction of SPIR-V");
+        } else if self.module.size > MAX_WORDS {
+            self.fail("writing more than 64 MiB of SPIR-V");
         }
     }
 
@@ -165,6 +169,7 @@ impl<'a> Writer<'a> {
     /// How many parts a composite has, for a walk that writes instructions for each.
     fn parts(&mut self, ty: Type) -> u32 {
         let types = &self.program.types;
+        self.check_overflow();
         if types.has(ty, Contents::SPECIALIZED) {
             self.fail("copying this array, whose size is specialised, to or from a block");
         } else if types.scalars(ty) > 1 << 16 {

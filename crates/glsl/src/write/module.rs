@@ -34,6 +34,8 @@ pub struct Module {
     pub extensions: BTreeSet<String>,
     /// Whether an instruction has had more operands than SPIR-V can count.
     pub has_overflowed: bool,
+    /// The words that have been written, or found to be there already.
+    pub size: usize,
 }
 
 /// A string as operands.
@@ -58,6 +60,7 @@ impl Module {
     pub fn add_raw(&mut self, section: Section, opcode: u32, head: &[u32], rest: &[u32]) {
         let (words, count) = (&mut self.sections[section as usize], 1 + head.len() + rest.len());
         self.has_overflowed |= count > u16::MAX.into();
+        self.size += count;
         words.push((count as u32) << 16 | opcode & 0xffff);
         words.extend_from_slice(head);
         words.extend_from_slice(rest);
@@ -76,6 +79,7 @@ impl Module {
         let mut key = Words::from_slice(&[op as u32, ty.unwrap_or(0)]);
         key.extend_from_slice(operands);
         if let Some(&id) = self.shared.get(&key) {
+            self.size += 1;
             return id;
         }
         let id = match op {

@@ -135,8 +135,7 @@ impl Writer<'_> {
             (&self.program.types, &self.program.types[id].members[index as usize]);
         let rules = place.stored.rules.or(Rules::of(&types[id].qualifiers.layout));
         if let Some(rules) = rules.filter(|_| place.class == Class::PhysicalStorageBuffer) {
-            place.alignment |=
-                types.extents(id, rules).nth(index as usize).map_or(0, |(start, _)| start);
+            place.alignment |= types.placement(id, rules).extents[index as usize].0;
         }
         if let Some(it) = member.built_in {
             self.need_built_in(it);

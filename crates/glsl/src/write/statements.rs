@@ -104,7 +104,7 @@ impl Writer<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
         for statement in statements {
             match statement {
-                _ if self.flow.block == 0 => break,
+                _ if self.flow.block == 0 || self.failure.is_some() => break,
                 &Statement::Line(span) => self.set_line(span),
                 &Statement::Evaluate(node) => _ = self.value(node),
                 Statement::If(arms, otherwise, control) => self.if_chain(arms, otherwise, *control),

@@ -5,6 +5,7 @@ mod built_in;
 mod generic;
 mod images;
 mod overloads;
+mod own;
 
 use smallvec::SmallVec;
 

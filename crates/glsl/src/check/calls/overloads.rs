@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::own::Own;
 use crate::builtins::{self, Action, Overload};
 use crate::check::expressions::Conversions;
 use crate::check::{Checker, Operand};
@@ -18,8 +19,7 @@ const MAX_SHOWN: usize = 6;
 
 #[derive(Default)]
 pub struct Overloads {
-    /// The shader's own functions.
-    pub own: FxHashMap<Name, Vec<Overload>>,
+    pub own: Own,
     /// The built-in ones of the names met so far; `None` for a name that is not built in. Those of
     /// images are also keyed by the image's type.
     built_in: FxHashMap<(Name, Type), Option<Rc<[Overload]>>>,
@@ -68,14 +68,15 @@ impl Checker<'_, '_> {
     pub(super) fn choose(&mut self, name: Identifier, arguments: &[Operand]) -> Result<Overload> {
         let first = arguments.first().map_or(Type::Void, |first| first.ty);
         let built_in = self.built_in_overloads(name.name, first);
-        let own = self.overloads.own.get(&name.name).map_or(&[][..], Vec::as_slice);
+        let own = self.overloads.own.named(name.name);
         // Before 1.30, a shader's function hides all that are built in under its name.
         let is_hidden = !own.is_empty() && !self.language.is_since(130, 0);
         let built_in = built_in.as_deref().filter(|_| !is_hidden);
         if own.is_empty() && built_in.is_none() {
             return self.undeclared(name);
         }
-        let all = || own.iter().chain(built_in.unwrap_or_default());
+        let alike = self.overloads.own.alike(name.name, arguments.iter().map(|it| it.ty));
+        let all = || alike.clone().chain(built_in.unwrap_or_default());
         let is_usable = |it: &&Overload| self.is_in(it.stages) && self.obstacle(it).is_none();
         let is_exact = |it: &&Overload| {
             it.parameters.iter().map(|it| it.ty).eq(arguments.iter().map(|it| it.ty))
@@ -85,15 +86,17 @@ impl Checker<'_, '_> {
         }
         let viable: Vec<&Overload> =
             all().filter(|it| self.accepts(it, arguments)).filter(is_usable).collect();
-        let beats_all = |it: &&&Overload| {
-            viable
-                .iter()
-                .all(|other| std::ptr::eq(**it, *other) || self.beats(it, other, arguments))
+        // One that beats all the others is also the last that is left of a knockout.
+        let winner = (viable.iter().copied())
+            .reduce(|best, next| if self.beats(next, best, arguments) { next } else { best });
+        let beats_all = |it: &&Overload| {
+            viable.iter().all(|&other| std::ptr::eq(*it, other) || self.beats(it, other, arguments))
         };
-        if let Some(&best) = viable.iter().find(beats_all) {
+        if let Some(best) = winner.filter(beats_all) {
             return Ok(best.clone());
         }
 
+        self.context.reports.room()?;
         let (text, given) = (self.text(name.name), self.spell_arguments(arguments));
         let mut nearest =
             all().filter(is_exact).chain(all().filter(|it| self.accepts(it, arguments)));
@@ -118,7 +121,8 @@ impl Checker<'_, '_> {
                 .require_stage(stages, name.span, name.name)
                 .map(|()| unreachable!("it is of another stage"));
         } else {
-            let mut usable: Vec<&Overload> = all().filter(is_usable).collect();
+            let named = own.iter().chain(built_in.unwrap_or_default());
+            let mut usable: Vec<&Overload> = named.filter(is_usable).collect();
             let matches = |it: &Overload| {
                 it.parameters.iter().zip(arguments).filter(|(a, b)| a.ty == b.ty).count()
             };

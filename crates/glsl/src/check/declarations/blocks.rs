@@ -40,12 +40,10 @@ impl Checker<'_, '_> {
             true => self.reference_type(name)?,
             false => self.program.types.structure(name.name, Vec::new()),
         };
-        if let Some((first, _)) =
-            self.defaults.blocks.iter().find(|it| it.0.name == name.name && it.1 == kind.storage)
-        {
-            return self.fail(self.declared_twice(name, first.span));
+        if let Some(&first) = self.defaults.blocks.get(&(name.name, kind.storage)) {
+            return self.fail(self.declared_twice(name, first));
         }
-        self.defaults.blocks.push((name, kind.storage));
+        self.defaults.blocks.insert((name.name, kind.storage), name.span);
         // OpenGL's drivers let the name be used for something else.
         if self.language.is_vulkan
             && !is_reference

@@ -18,6 +18,8 @@ use crate::program::{
 use crate::syntax::ast::{self, BaseType};
 
 const MAX_PARAMETERS: usize = 255;
+/// A call compares these with one another.
+const MAX_ALIKE: usize = 256;
 
 impl Checker<'_, '_> {
     pub(super) fn function(&mut self, syntax: &ast::Function) -> Result {
@@ -162,8 +164,13 @@ impl Checker<'_, '_> {
             _ => self.declare(name, Symbol::Function)?,
         }
         let callee = |it: &Overload| if let Action::Call(id) = it.action { Some(id) } else { None };
-        let mut own = self.overloads.own.get(&name.name).into_iter().flatten();
-        let declared = own.find(|it| has_same_types(&it.parameters)).and_then(callee);
+        let alike =
+            || self.overloads.own.alike(name.name, function.parameters.iter().map(|it| it.ty));
+        let declared = alike().find(|it| has_same_types(&it.parameters)).and_then(callee);
+        if declared.is_none() && alike().len() == MAX_ALIKE {
+            let what = format!("more than {MAX_ALIKE} overloads that differ only in their scalars");
+            return self.fail(unsupported(name.span, what));
+        }
         let is_same = |it: &Function| it.name.name == name.name && has_same_types(&it.parameters);
         let mut earlier = self.shader.functions[..self.earlier_functions].iter().copied();
         let known = declared.or_else(|| earlier.find(|&id| is_same(&self.program.functions[id])));
@@ -174,15 +181,18 @@ impl Checker<'_, '_> {
         };
         self.shader.functions.extend(known.is_none().then_some(id));
         if declared.is_none() {
-            self.overloads.own.entry(name.name).or_default().push(Overload {
-                parameters,
-                result,
-                action: Action::Call(id),
-                scalar: Scalar::F32,
-                gate: features::ALWAYS,
-                stages: Stages::ALL,
-                roles: Default::default(),
-            });
+            self.overloads.own.add(
+                name.name,
+                Overload {
+                    parameters,
+                    result,
+                    action: Action::Call(id),
+                    scalar: Scalar::F32,
+                    gate: features::ALWAYS,
+                    stages: Stages::ALL,
+                    roles: Default::default(),
+                },
+            );
         }
         Ok(id)
     }

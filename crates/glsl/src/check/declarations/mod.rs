@@ -18,6 +18,7 @@ use super::Checker;
 use crate::language::Language;
 use crate::names::{Identifier, Name};
 use crate::program::{Key, Layout, Packing, Statement, Storage, VariableId};
+use crate::source::Span;
 use crate::syntax::ast::Declaration;
 
 /// What earlier declarations of a file have settled for later ones.
@@ -29,7 +30,7 @@ pub struct Defaults {
     output: Layout,
     /// For each binding, the offset of its next atomic counter.
     counter_offsets: FxHashMap<u32, u32>,
-    blocks: Vec<(Identifier, Storage)>,
+    blocks: FxHashMap<(Name, Storage), Span>,
     constant_ids: Vec<u32>,
     /// The built-in variables that have been declared again, and those that were then left out.
     redeclared: Vec<VariableId>,
@@ -52,7 +53,7 @@ impl Defaults {
             shared: packed(Packing::Std430),
             output: Layout::default(),
             counter_offsets: FxHashMap::default(),
-            blocks: Vec::new(),
+            blocks: FxHashMap::default(),
             constant_ids: Vec::new(),
             redeclared: Vec::new(),
             omitted: Vec::new(),

@@ -260,10 +260,9 @@ impl Checker<'_, '_> {
                 "this stage has no built-in block with this name, storage and instance name",
             );
         };
-        let is_first =
-            !self.defaults.blocks.iter().any(|it| it.0.name == name.name && it.1 == storage);
+        let is_first = !self.defaults.blocks.contains_key(&(name.name, storage));
         self.ensure(is_first, name.span, "a built-in block can be declared again only once")?;
-        self.defaults.blocks.push((name, storage));
+        self.defaults.blocks.insert((name.name, storage), name.span);
         let mut members = self.block_members(block, kind, &qualifiers)?;
         for member in &mut members {
             let text = self.text(member.name.name);

@@ -1,5 +1,6 @@
 //! Types, as declarations spell them.
 
+use rustc_hash::FxHashMap;
 use spirv::Dim;
 
 use super::layouts::Sites;
@@ -21,6 +22,8 @@ use crate::syntax::ast::{
 /// The most [`crate::program::Struct::weight`].
 const MAX_WEIGHT: u64 = 1 << 18;
 const MAX_MEMBERS: usize = 16383;
+/// The most [`crate::program::Types::depth`]. With a matrix inside, the SPIR-V reader still takes it.
+const MAX_DEPTH: u32 = 60;
 
 impl Checker<'_, '_> {
     pub(super) fn type_of(&mut self, specifier: &TypeSpecifier) -> Result<Type> {
@@ -44,7 +47,8 @@ impl Checker<'_, '_> {
             BaseType::CooperativeMatrix(parameters) => self.cooperative_matrix(parameters, span)?,
             BaseType::Intrinsic(arguments) => {
                 let instruction = self.raw_instruction(arguments, span)?;
-                self.program.types.intrinsic(instruction)
+                let ty = self.program.types.intrinsic(instruction);
+                self.check_depth(ty, span)?
             }
         };
         if !specifier.sizes.is_empty() {
@@ -88,7 +92,15 @@ impl Checker<'_, '_> {
             self.require(features::ARRAYS_OF_ARRAYS, span, "an array of arrays")?;
         }
         let length = length.map(|it| self.length_of(it, 1)).transpose()?.unwrap_or(Length::Unsized);
-        Ok(self.program.types.array(element, length))
+        let ty = self.program.types.array(element, length);
+        self.check_depth(ty, span)
+    }
+
+    fn check_depth(&mut self, ty: Type, span: Span) -> Result<Type> {
+        match self.program.types.depth(ty) <= MAX_DEPTH {
+            true => Ok(ty),
+            false => self.fail(unsupported(span, format!("a type nested over {MAX_DEPTH} deep"))),
+        }
     }
 
     fn length_of(&mut self, expression: &Expression, least: u32) -> Result<Length> {
@@ -174,10 +186,12 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn check_size(&mut self, id: StructId, span: Span) -> Result {
-        match self.program.types[id].weight <= MAX_WEIGHT {
-            true => Ok(()),
-            false => self.fail(unsupported(span, "a structure that nests so much")),
+        if self.program.types[id].weight > MAX_WEIGHT {
+            let what =
+                format!("a structure of over {MAX_WEIGHT} members, with all that they nest,");
+            return self.fail(unsupported(span, what));
         }
+        self.check_depth(Type::Struct(id), span).map(drop)
     }
 
     /// Of a structure or a block. `complete` checks each, and gives it its qualifiers.
@@ -186,7 +200,7 @@ impl Checker<'_, '_> {
         declarations: &[Variables],
         mut complete: impl FnMut(&mut Self, &Declared, &mut Member) -> Result,
     ) -> Result<Vec<Member>> {
-        let mut members: Vec<Member> = Vec::new();
+        let (mut members, mut names) = (Vec::new(), FxHashMap::default());
         for Variables { qualifiers, ty, declarators } in declarations {
             let is_allowed =
                 !matches!(ty.base, BaseType::Struct(..)) || !self.language.is_since(120, 0);
@@ -205,8 +219,8 @@ impl Checker<'_, '_> {
                     name.span,
                     "a member cannot be a ray query",
                 )?;
-                if let Some(first) = members.iter().find(|member| member.name.name == name.name) {
-                    return self.fail(self.declared_twice(name, first.name.span));
+                if let Some(first) = names.insert(name.name, name.span) {
+                    return self.fail(self.declared_twice(name, first));
                 } else if members.len() == MAX_MEMBERS {
                     return self
                         .fail(unsupported(name.span, format!("more than {MAX_MEMBERS} members")));

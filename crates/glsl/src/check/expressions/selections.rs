@@ -167,13 +167,14 @@ impl Checker<'_, '_> {
             base = self.make(Operation::Dereference, &[base.node], Type::Struct(block), base.span);
         }
         let members = match base.ty {
+            Type::Struct(id) if let Some(index) = self.program.types[id].index_of(field.name) => {
+                return Ok(self.member(base, index));
+            }
             Type::Struct(id) => &self.program.types[id].members[..],
             Type::Numeric(shape) if !shape.is_matrix() => return self.swizzle(base, shape, field),
             _ => &[],
         };
-        if let Some(index) = members.iter().position(|member| member.name.name == field.name) {
-            return Ok(self.member(base, index as u32));
-        }
+        self.context.reports.room()?;
         let (ty, name) = (self.spell(base.ty), self.text(field.name));
         let is_legacy = variables_named(name)
             .any(|it| matches!(it.content, Content::Ordinary) && self.allows(it.gate));
