@@ -17,7 +17,8 @@ type Instruction = Vec<u32>;
 
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let rng = &mut Rng::with_seed(seed.into());
-    let words: Vec<u32> = data[..size].as_chunks().0.iter().map(|&w| u32::from_le_bytes(w)).collect();
+    let words: Vec<u32> =
+        data[..size].as_chunks().0.iter().map(|&w| u32::from_le_bytes(w)).collect();
     let Some(mut code) = split(&words).filter(|_| rng.u8(..16) != 0) else {
         return libfuzzer_sys::fuzzer_mutate(data, size, max_size);
     };

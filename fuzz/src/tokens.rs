@@ -5,8 +5,22 @@ use std::ops::Range;
 use fastrand::Rng;
 
 const EDGES: [&str; 16] = [
-    "0", "1", "2", "3", "8", "16", "33", "64", "255", "65536", "268435456", "2147483647",
-    "2147483648", "4294967295", "18446744073709551615", "-1",
+    "0",
+    "1",
+    "2",
+    "3",
+    "8",
+    "16",
+    "33",
+    "64",
+    "255",
+    "65536",
+    "268435456",
+    "2147483647",
+    "2147483648",
+    "4294967295",
+    "18446744073709551615",
+    "-1",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,19 +61,32 @@ fn replacement<'a>(old: &[u8], text: &'a [u8], rng: &mut Rng) -> Option<&'a [u8]
     tokens.find(|&new| new != old && kind(new[0]) == kind(old[0]))
 }
 
+/// A place in `donor` that comes after the same few bytes as the end of `before`.
+fn sequel(before: &[u8], donor: &[u8], rng: &mut Rng) -> Option<usize> {
+    let context = &before[before.len().saturating_sub(rng.usize(1..8))..];
+    let places = (0..donor.len()).filter(|&at| donor[..at].ends_with(context));
+    rng.choice(places.collect::<Vec<_>>())
+}
+
 /// `text`, with one piece changed for a piece of `donor`. Neither is empty.
 fn change(text: &[u8], donor: &[u8], rng: &mut Rng) -> Vec<u8> {
     let at = rng.usize(..text.len());
     let at = (at..text.len()).find(|&at| class(text[at]) != Class::Space).unwrap_or(at);
     let (word, row) = (token(text, at), line(text, at));
     let given = &donor[line(donor, rng.usize(..donor.len()))];
-    let (range, new): (_, &[u8]) = match rng.u8(..12) {
+    let (range, new): (_, &[u8]) = match rng.u8(..20) {
         0 => (row, &[]),
         1 => (row.start..row.start, given),
         2 => (row, given),
         3 => (word, &[]),
         4..8 if text[word.start].is_ascii_digit() => {
             (word, EDGES[rng.usize(..EDGES.len())].as_bytes())
+        }
+        12..17 if let Some(at) = sequel(&text[..word.start], donor, rng) => {
+            (word, &donor[at..token(donor, at).end])
+        }
+        17.. if let Some(at) = sequel(&text[..word.start], donor, rng) => {
+            (word.start..row.end.max(word.start), &donor[at..line(donor, at).end])
         }
         _ => (word.clone(), replacement(&text[word], donor, rng).unwrap_or_default()),
     };

@@ -15,7 +15,9 @@ fn target(bytes: &[u8]) {
     while let Ok((bundle, length)) = decode(rest, target) {
         assert!(!bundle.text(target, None).to_string().is_empty());
         for instruction in bundle.iter() {
-            std::hint::black_box(instruction.reads(target).chain(instruction.writes(target)).last());
+            std::hint::black_box(
+                instruction.reads(target).chain(instruction.writes(target)).last(),
+            );
         }
         encode(&bundle, target, &mut Vec::new());
         rest = &rest[length..];
