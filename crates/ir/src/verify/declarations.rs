@@ -1,7 +1,7 @@
 //! Checks what a shader from outside declares: its variables, its inputs and its outputs.
 
 use super::{Check, require};
-use crate::abi::{DescriptorKind, Interface};
+use crate::abi::DescriptorKind;
 use crate::{IoDeclaration, Location, Shader, Spaces, Stage, Type, Variable};
 
 pub fn verify_declarations(shader: &Shader) -> Result<(), String> {
@@ -23,6 +23,7 @@ fn variable(shader: &Shader, variable: &Variable) -> Check {
     let Variable { space, size, alignment, binding, opaque, .. } = *variable;
     require(space.bits().is_power_of_two(), "there is not just one space")?;
     require(alignment.is_power_of_two(), "the alignment is not a power of two")?;
+    require(alignment <= 1 << 16, "the alignment is above 65536 bytes")?;
     require(i32::try_from(size).is_ok(), "the size is 2 GiB or more")?;
     let is_buffer =
         matches!(opaque, Some(DescriptorKind::StorageBuffer | DescriptorKind::UniformBuffer));
@@ -33,15 +34,11 @@ fn variable(shader: &Shader, variable: &Variable) -> Check {
     )?;
     require(!variable.overlaid || space == Spaces::SHARED, "only shared memory is overlaid")?;
     let has_contents = space.may_be(Spaces::CONSTANT | Spaces::GLOBAL);
+    let least = if shader.kernel.is_some() { size } else { size.max(1) };
+    let length = variable.contents.len();
     require(
-        variable.contents.len() == if has_contents { size as usize } else { 0 },
+        if has_contents { length >= least as usize } else { length == 0 },
         "the contents do not fit",
-    )?;
-    require(
-        !has_contents
-            || shader.kernel.is_some()
-            || size > 0 && alignment <= Interface::DATA_ALIGNMENT,
-        "a table is empty, or is more aligned than code",
     )
 }
 

@@ -12,6 +12,7 @@ use super::Indexed;
 const MAX_CHOICES: usize = 32;
 /// A table with more entries than this is better in memory than as selects.
 const SMALL_TABLE: usize = 4;
+const MAX_BYTES_PER_ACCESS: usize = 256;
 
 /// A place in a private variable: a constant offset, and run-time indices with their strides and
 /// the number of values that each can have.
@@ -274,6 +275,10 @@ impl Survey {
 /// The bytes of a variable to which only one constant is ever written in each place. A load that
 /// comes before its store may give anything, so it may as well give that constant.
 fn constant_contents(function: &Function, size: u32, usage: &Usage) -> Option<Vec<u8>> {
+    // A few stores to a huge array must not make a huge table.
+    if size as usize > usage.accesses.len() * MAX_BYTES_PER_ACCESS {
+        return None;
+    }
     let mut bytes = Vec::new();
     for &(store, _) in
         usage.accesses.iter().filter(|access| function[access.0].op == Op::store_deref)
