@@ -76,7 +76,7 @@ impl Checker<'_, '_> {
             return self.undeclared(name);
         }
         let alike = self.overloads.own.alike(name.name, arguments.iter().map(|it| it.ty));
-        let all = || alike.clone().chain(built_in.unwrap_or_default());
+        let all = || alike.iter().copied().chain(built_in.unwrap_or_default());
         let is_usable = |it: &&Overload| self.is_in(it.stages) && self.obstacle(it).is_none();
         let is_exact = |it: &&Overload| {
             it.parameters.iter().map(|it| it.ty).eq(arguments.iter().map(|it| it.ty))

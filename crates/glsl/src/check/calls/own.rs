@@ -34,13 +34,9 @@ impl Own {
     }
 
     /// Those whose parameters differ from `types` at most in their scalars.
-    pub fn alike<I: Iterator<Item = Type>>(
-        &self,
-        name: Name,
-        types: I,
-    ) -> impl ExactSizeIterator<Item = &Overload> + Clone + use<'_, I> {
+    pub fn alike(&self, name: Name, types: impl Iterator<Item = Type>) -> Vec<&Overload> {
         let named = self.named(name);
         let indices = (!named.is_empty()).then(|| self.by_shape.get(&shape(name, types))).flatten();
-        indices.map_or(&[][..], |it| it).iter().map(|&index| &named[index as usize])
+        indices.into_iter().flatten().map(|&index| &named[index as usize]).collect()
     }
 }

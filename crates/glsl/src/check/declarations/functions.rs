@@ -164,10 +164,10 @@ impl Checker<'_, '_> {
             _ => self.declare(name, Symbol::Function)?,
         }
         let callee = |it: &Overload| if let Action::Call(id) = it.action { Some(id) } else { None };
-        let alike =
-            || self.overloads.own.alike(name.name, function.parameters.iter().map(|it| it.ty));
-        let declared = alike().find(|it| has_same_types(&it.parameters)).and_then(callee);
-        if declared.is_none() && alike().len() == MAX_ALIKE {
+        let alike = self.overloads.own.alike(name.name, function.parameters.iter().map(|it| it.ty));
+        let declared =
+            alike.iter().copied().find(|it| has_same_types(&it.parameters)).and_then(callee);
+        if declared.is_none() && alike.len() == MAX_ALIKE {
             let what = format!("more than {MAX_ALIKE} overloads that differ only in their scalars");
             return self.fail(unsupported(name.span, what));
         }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use crate::language::Language;
-use crate::names::{Identifier, Name};
+use crate::names::Name;
 use crate::program::{Key, Layout, Packing, Statement, Storage, VariableId};
 use crate::source::Span;
 use crate::syntax::ast::Declaration;
