@@ -17,8 +17,12 @@ fn target(bytes: &[u8]) {
         realgar_glsl::preprocess(input, &options);
     }
     let outcome = realgar_glsl::compile(input, &options);
-    match outcome.result {
-        Some(module) => drop(compile(&module.spirv, &choice::options(gpu, flags))),
-        None => assert!(!outcome.diagnostics[0].to_string().is_empty()),
+    let Some(module) = outcome.result else {
+        return assert!(!outcome.diagnostics[0].to_string().is_empty());
+    };
+    if let Err(error) = compile(&module.spirv, &choice::options(gpu, flags)) {
+        // The front end writes valid modules, unless the shader spells out instructions itself.
+        let has_intrinsics = bytes.windows(6).any(|word| word == b"spirv_");
+        assert!(has_intrinsics || !error.to_string().starts_with("invalid SPIR-V"), "{error}");
     }
 }

@@ -12,5 +12,5 @@ fn target(text: &[u8]) {
     let [_, gpu, flags] = choice::in_text(text);
     let mut options = choice::options(gpu, flags);
     options.wave_size = None;
-    compile(text, &options);
+    drop(compile(text, &options));
 }

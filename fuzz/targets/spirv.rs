@@ -12,5 +12,5 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 
 fn target(module: &[u8]) {
     let [gpu, flags] = [0, 1].map(|at| module.get(choice::IN_MODULE + at).copied().unwrap_or(0));
-    compile(module, &choice::options(gpu, flags));
+    drop(compile(module, &choice::options(gpu, flags)));
 }

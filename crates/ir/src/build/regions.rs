@@ -21,6 +21,14 @@ impl Builder {
         self.reachable
     }
 
+    /// Passes recurse as deep as regions nest, so readers refuse more than this.
+    pub const MAX_NESTING: usize = 400;
+
+    /// How many regions are open.
+    pub fn nesting(&self) -> usize {
+        self.open.len()
+    }
+
     /// The innermost open region.
     pub fn current_region(&self) -> Region {
         self.innermost().region

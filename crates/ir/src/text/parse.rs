@@ -12,8 +12,7 @@ use crate::{
     Region, Shader, SourceLine, Stage, Type, Value, Variable, VariableId,
 };
 
-const MAX_BYTES: usize = 64 << 20;
-const MAX_NESTING: usize = 1024;
+const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -284,8 +283,8 @@ impl Parser {
         let hint = fields.take("hint").map_or(Ok(Hint::None), named)?;
         let needs_else = self.open.last().is_some_and(|open| open.1);
         let region = match (op, operands) {
-            _ if self.open.len() > MAX_NESTING => {
-                return Err(format!("regions nest more than {MAX_NESTING} deep"));
+            _ if self.b.nesting() > Builder::MAX_NESTING => {
+                return Err(format!("regions nest more than {} deep", Builder::MAX_NESTING));
             }
             (Op::block, []) => self.b.begin_block(),
             (Op::r#if, &[condition]) => self.b.begin_if(condition, hint),

@@ -48,6 +48,16 @@ pub(crate) fn signature(function: &Function, op: Op, to: Type, operands: &[Value
     require(op.admits(working.unwrap_or(to), to), "the result has the wrong type")
 }
 
+/// Each access walks the whole chain of its derefs.
+fn is_too_long(function: &Function, deref: Value) -> bool {
+    const MAX_STEPS: usize = 1024;
+    let parent = |&step: &Value| {
+        matches!(function[step].op, Op::deref_member | Op::deref_index)
+            .then(|| function.operands(step)[0])
+    };
+    std::iter::successors(Some(deref), parent).nth(MAX_STEPS + 1).is_some()
+}
+
 struct Verifier<'a> {
     shader: &'a Shader,
     function: &'a Function,
@@ -168,6 +178,9 @@ impl Verifier<'_> {
                 Err("only a kernel has this value")
             }
             (Op::acceleration_structure, _) => Ok(()),
+            (Op::deref_member | Op::deref_index, _) if is_too_long(function, value) => {
+                Err("a pointer is moved more than 1024 times")
+            }
             (op, _)
                 if op.info().operands.first() == Some(&Slot::Exactly(Type::Deref))
                     && function.spaces(operands[0]).may_be(Spaces::IMAGE) =>

@@ -40,6 +40,8 @@ pub(super) struct Walker<'a> {
     /// While an arm is flattened: the condition of its `if`, and whether that holds in it.
     predicate: Option<(Value, bool)>,
     unrolled: bool,
+    /// How many instructions unrolling has copied more than once.
+    repeated: usize,
 }
 
 impl<'a> Walker<'a> {
@@ -59,6 +61,7 @@ impl<'a> Walker<'a> {
             known: Vec::new(),
             predicate: None,
             unrolled: false,
+            repeated: 0,
         }
     }
 
@@ -390,7 +393,8 @@ impl<'a> Walker<'a> {
         let trips = match self.source.jumps.to(region.0).next() {
             None => vec![Default::default()],
             Some(_) if self.restructure.unroll => {
-                unroll::trips(&mut self.c, self.source, region).unwrap_or_default()
+                unroll::trips(&mut self.c, self.source, region, &mut self.repeated)
+                    .unwrap_or_default()
             }
             Some(_) => Vec::new(),
         };

@@ -20,13 +20,24 @@ const WITH_ARRAYS: Budget = Budget { trips: 128, size: 8192 };
 const HINTED: Budget = Budget { trips: 1024, size: 1 << 17 };
 /// No loop is unrolled once the function is this long.
 const LONGEST_FUNCTION: usize = 1 << 18;
+/// Nor, however short it is, once this much has been copied again. Loops nest, and so multiply.
+const MOST_REPEATED: usize = 1 << 21;
 
-/// The trips to copy, or `None` to keep the loop.
-pub(super) fn trips(c: &mut Copier, source: &Source, region: Region) -> Option<Trips> {
+/// The trips to copy, or `None` to keep the loop. Adds to the instructions that are `repeated`.
+pub(super) fn trips(
+    c: &mut Copier,
+    source: &Source,
+    region: Region,
+    repeated: &mut usize,
+) -> Option<Trips> {
     let has_room = c.b.len() < LONGEST_FUNCTION;
-    weigh(&mut Runner::new(c, source, region), source, region)
-        .map(|(trips, _)| trips)
-        .filter(|trips| has_room || trips.len() <= 2)
+    if *repeated > MOST_REPEATED {
+        return None;
+    }
+    let (trips, _) = weigh(&mut Runner::new(c, source, region), source, region, &mut Vec::new())
+        .filter(|(trips, _)| has_room || trips.len() == 1)?;
+    *repeated += (trips.len() - 1) * (source.function.end(region).index() - region.0.index());
+    Some(trips)
 }
 
 /// What is only pointed to stays in memory, however it is indexed.
@@ -38,8 +49,13 @@ fn is_private_variable(function: &Function, deref: Value) -> bool {
 }
 
 /// The trips of a loop that is worth unrolling, and its size afterwards. The loops inside it are
-/// judged as in its first trip.
-fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips, usize)> {
+/// judged as in its first trip, and only once if they are `kept`.
+fn weigh(
+    runner: &mut Runner,
+    source: &Source,
+    region: Region,
+    kept: &mut Vec<Value>,
+) -> Option<(Trips, usize)> {
     let function = source.function;
     let mut budget = match function.hint(region) {
         Hint::Keep => return None,
@@ -62,11 +78,18 @@ fn weigh(runner: &mut Runner, source: &Source, region: Region) -> Option<(Trips,
             {
                 budget = budget.max(WITH_LOADS)
             }
-            Op::r#loop if value > resume && count > 1 => match weigh(runner, source, Region(value))
-            {
-                Some((_, inner)) => (size, resume) = (size + inner, function.end(Region(value))),
-                None => has_loops = true,
-            },
+            Op::r#loop if value > resume && kept.contains(&value) => has_loops |= count > 1,
+            Op::r#loop if value > resume && count > 1 => {
+                match weigh(runner, source, Region(value), kept) {
+                    Some((_, inner)) => {
+                        (size, resume) = (size + inner, function.end(Region(value)))
+                    }
+                    None => {
+                        kept.push(value);
+                        has_loops = true;
+                    }
+                }
+            }
             // All that follows a call is copied too, when the shader is split there.
             Op::call if count > 1 => return None,
             _ => {}

@@ -159,6 +159,10 @@ impl Translator<'_> {
         labels: &[usize],
     ) -> Result<Next> {
         self.advance(labels.len())?;
+        if self.b.nesting() + labels.len() > ir::Builder::MAX_NESTING {
+            let most = ir::Builder::MAX_NESTING;
+            return Err(unsupported(format_args!("control flow of over {most} nested regions")));
+        }
         if !block.entries.is_empty() {
             return self.hub(frame, block, incoming, labels);
         }

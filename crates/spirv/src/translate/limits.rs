@@ -14,7 +14,7 @@ use crate::{Result, unsupported};
 const MAX_SCALARS: u32 = 1 << 18;
 const MAX_PARTS: usize = 1 << 25;
 /// After inlining: of SPIR-V, and of the IR.
-pub const MAX_INSTRUCTIONS: usize = 1 << 21;
+const MAX_INSTRUCTIONS: usize = 1 << 21;
 
 #[derive(Default)]
 pub struct Work {
