@@ -1,6 +1,9 @@
-use realgar_glsl::{Input, Options, Severity, check};
+use std::collections::BTreeSet;
 
-use crate::harness::{input, spirv};
+use realgar_glsl::{Input, Options, Severity, check};
+use spirv::Op;
+
+use crate::harness::{find, input, messages, spirv};
 
 fn in_main(code: &str) -> String {
     format!("#version 450\nlayout(binding = 0) buffer B {{ int a; }};\nvoid main() {{ {code} }}")
@@ -25,6 +28,50 @@ fn input_past_a_limit_is_refused_by_name() {
         let first = &check(input("a.comp", &text), &Options::default()).diagnostics[0];
         assert_eq!(first.severity, Severity::Unsupported, "{}", first.message);
     }
+}
+
+#[test]
+fn what_would_be_too_much_to_write_is_refused_by_name() {
+    let scalars = ["int", "uint", "float", "double", "bool"];
+    let overload = |n: usize| {
+        format!("void f({});", [1, 5, 25, 125].map(|unit| scalars[n / unit % 5]).join(", "))
+    };
+    let samplers = doubling("struct S0 { sampler2D s; };", |n, last| match n {
+        ..=15 => format!("struct S{n} {{ S{last} a, b; }};"),
+        _ => format!("uniform S15 u{n};"),
+    });
+    for (text, limit) in [
+        (in_main(&";".repeat(1 << 22)), "more than 4194304 tokens"),
+        (in_main(&format!("int p[60000]; {}", "p == p;".repeat(100))), "64 MiB of SPIR-V"),
+        (in_main("") + &(0..257).map(overload).collect::<String>(), "more than 256 overloads"),
+        (samplers + "void main() {}", "16 MiB of structures with samplers"),
+    ] {
+        let found = messages("a.comp", &text, &Options { relaxed: true, ..Options::default() });
+        assert!(found[0].contains(limit), "{found:?}");
+    }
+}
+
+#[test]
+fn each_of_many_members_and_overloads_is_found() {
+    let each = |piece: fn(u32) -> String| (0..5000).map(piece).collect::<String>();
+    let text = format!(
+        "#version 450\nlayout(binding = 0) buffer B {{ {} }} b; {} void main() {{ {} }}",
+        each(|n| format!("int m{n};")),
+        each(|n| format!("struct S{n} {{ int k; }}; int f(S{n} s, float x) {{ return s.k; }}")),
+        each(|n| format!("b.m{n} = f(S{n}(1), 1);")),
+    );
+    let module = spirv("a.comp", &text, &Options::default());
+    let distinct = |op, at: usize| {
+        find(&module, op).iter().map(|operands| operands[at]).collect::<BTreeSet<_>>().len()
+    };
+    assert_eq!((distinct(Op::FunctionCall, 2), distinct(Op::AccessChain, 3)), (5000, 5000));
+}
+
+#[test]
+fn includes_can_be_forbidden() {
+    let text = concat!("#include \"", env!("CARGO_MANIFEST_DIR"), "/Cargo.toml\"");
+    let found = messages("a.comp", text, &Options { reads_files: false, ..Options::default() });
+    assert_eq!(found, ["this shader may not include files"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 mod arguments;
 mod arithmetic;
 mod atomics;
+mod bad_input;
 mod code;
 mod fetch;
 mod generations;
@@ -8,7 +9,9 @@ mod glsl;
 mod harness;
 mod images;
 mod kernels;
+mod limits;
 mod modules;
 mod passes;
 mod pipelines;
 mod pointers;
+mod words;

@@ -58,6 +58,14 @@ fn a_huge_buffer_is_refused() {
 }
 
 #[test]
+fn a_script_names_only_files_in_its_folder() {
+    for name in ["../a.txt", "/a.txt", "inner/../../a.txt"] {
+        let result = parse(&format!("#!amber\nSHADER compute s GLSL FILE {name}"));
+        assert!(matches!(result, Err(Error::Failed(why)) if why.contains("outside the script's")));
+    }
+}
+
+#[test]
 fn a_script_cut_short_never_panics() {
     let whole = (0..AMBER.len()).filter(|&end| parse(&AMBER[..end]).is_ok()).count();
     assert!(whole < AMBER.len() / 4);
