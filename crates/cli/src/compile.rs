@@ -17,13 +17,15 @@ use crate::{Outcome, conflict};
 const PASSES: [&str; 9] =
     ["read", "promote", "narrow", "simplify", "shuffles", "clip", "link", "lower", "memory"];
 
+const LOWERED: [&str; 2] = ["lower", "memory"];
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
     /// An ELF code object (.o)
     Object,
     /// Assembly text (.s)
     Asm,
-    /// The IR that code is generated from (.rir)
+    /// realgar's IR (.rir)
     Ir,
     /// The SPIR-V of GLSL, for any driver (.spv)
     Spirv,
@@ -54,7 +56,8 @@ pub struct Arguments {
     /// What to write [default: object]
     #[arg(long)]
     emit: Option<Emit>,
-    /// With `--emit ir`: the IR after the last run of this pass [default: memory]
+    /// With `--emit ir`: the IR after the last run of this pass [default: the last before
+    /// `lower`, which is also the last whose IR can be compiled again]
     #[arg(long, value_name = "PASS")]
     #[arg(value_parser = PASSES)]
     after: Option<String>,
@@ -204,10 +207,11 @@ impl Arguments {
         }
         let (mut options, mut texts) = (self.settings.options(), vec![None; jobs.len()]);
         options.debug |= self.live || self.emit() == Emit::Dot;
-        let after = self.after.as_deref().unwrap_or("memory");
+        let after = self.after.as_deref();
+        let is_wanted = |pass| after.map_or(!LOWERED.contains(&pass), |after| after == pass);
         let shaders: Vec<_> = modules.iter().map(|module| (&module[..], &options)).collect();
         let compiled = compiler.compile_pipeline_observed(&shaders, state, &mut |pass, shader| {
-            if self.emit() == Emit::Ir && pass == after {
+            if self.emit() == Emit::Ir && is_wanted(pass) {
                 let index =
                     if shader.stage == realgar_ir::Stage::Vertex { 0 } else { jobs.len() - 1 };
                 texts[index] = Some(shader.to_string());
@@ -218,7 +222,7 @@ impl Arguments {
             Failure::of_compile(culprit.unwrap_or(jobs[0].0), &error)
         })?;
         let content = |((compiled, text), job): ((&realgar::Compiled, Option<String>), &Job)| {
-            let absent = || Failure::new(job.0, format!("the pass `{after}` did not run"));
+            let absent = || Failure::new(job.0, "the pass did not run on this shader");
             Ok(match self.emit() {
                 Emit::Asm => compiled.listing().assembly(self.live).into(),
                 Emit::Dot => graph::dot(compiled.entry(), &compiled.listing()).into(),

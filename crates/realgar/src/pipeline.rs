@@ -146,8 +146,9 @@ impl Compiler {
     /// Or compiles any number of ray-tracing shaders. They share only their descriptor layouts, so
     /// if `state` gives those, they can as well be compiled apart.
     ///
-    /// ```no_run
-    /// # let (vertex, fragment) = (Vec::new(), Vec::new());
+    /// ```
+    /// # let empty = |path| realgar::Glsl::new(path).to_spirv(b"#version 450\nvoid main() {}");
+    /// # let (vertex, fragment) = (empty("a.vert")?.bytes, empty("a.frag")?.bytes);
     /// use realgar::{ColorTarget, Compiler, Options, PipelineState};
     ///
     /// let (options, mut state) = (Options::default(), PipelineState::default());
@@ -280,6 +281,11 @@ impl Compiler {
     #[doc(hidden)]
     pub fn read(&mut self, input: &[u8], options: &Options, mode: Mode) -> Result<Shader, Error> {
         if let Some(mut shader) = parse_text(input)? {
+            if shader.interface != Interface::default() && !options.takes_lowered {
+                return Err(Error::unsupported(
+                    "compiling IR that has been lowered is not supported",
+                ));
+            }
             shader.subgroup_size = options.wave_size.unwrap_or(shader.subgroup_size);
             return Ok(shader);
         }

@@ -23,7 +23,7 @@ pub struct Install {
 
 impl Install {
     pub fn run(&self) -> Result<()> {
-        let mut arguments = vec!["--profile=library", "--package", "realgar-capi"];
+        let mut arguments = vec!["--release", "--package", "realgar-capi"];
         arguments.extend(self.no_glsl.then_some("--no-default-features"));
         install(&arguments, &self.prefix)
     }

@@ -122,3 +122,12 @@ fn a_report_keeps_markup_as_text_and_never_replaces_its_input() {
     output(&folder, "report a.comp");
     assert!(folder.path().join("a.comp.html").exists());
 }
+
+#[test]
+fn the_ir_after_each_pass_is_text_and_the_default_compiles_to_the_same_code() {
+    let folder = folder_with(&[("a.comp", &compute("", BRANCHY))]);
+    let after = |pass| output(&folder, &format!("compile a.comp --emit ir --after {pass} -o -"));
+    assert!(after("read").contains("space=private") && after("lower").contains("store_buffer"));
+    output(&folder, "compile a.comp --emit ir -o a.rir");
+    assert_eq!(output(&folder, "compile a.rir -S -o -"), output(&folder, "compile a.comp -S -o -"));
+}

@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 use super::fields::{Fields, Result, named, number, operation, unquoted};
 use super::names::CONTENTS;
 use super::{HEADER, VERSION};
-use crate::abi::{Argument, ArgumentId, BindingLayout, Transfer, VertexDescriptor};
+use crate::abi::{Argument, ArgumentId, BindingLayout, Interface, Transfer, VertexDescriptor};
 use crate::float::FloatMode;
 use crate::{
     Attribute, Barrier, Binding, Builder, Hint, Kernel, KernelArgument, List, Mode, Op, Properties,
     Region, Shader, SourceLine, Stage, Type, Value, Variable, VariableId,
 };
 
-const MAX_NESTING: usize = 1024;
+const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -24,6 +24,10 @@ pub struct ParseError {
 
 /// Reads a shader, and verifies it. It may be loose.
 pub fn parse(text: &str) -> Result<Shader, ParseError> {
+    if text.len() > MAX_BYTES {
+        let message = format!("more than {} MiB of IR is not supported", MAX_BYTES >> 20);
+        return Err(ParseError { line: 1, message });
+    }
     let shader = Shader::new("main", 32);
     let b = Builder::new(Mode::Plain, &shader);
     let mut parser = Parser {
@@ -32,6 +36,7 @@ pub fn parse(text: &str) -> Result<Shader, ParseError> {
         names: FxHashMap::default(),
         open: Vec::new(),
         lines: Vec::new(),
+        is_lowered: false,
         is_finished: false,
     };
     let mut last = 0;
@@ -66,6 +71,7 @@ struct Parser {
     open: Vec<(Region, bool)>,
     /// Of each instruction.
     lines: Vec<usize>,
+    is_lowered: bool,
     is_finished: bool,
 }
 
@@ -93,6 +99,8 @@ impl Parser {
         let interface = &mut shader.interface;
         match (results, words) {
             ([name], ["block"]) => {
+                crate::verify_declarations(shader)?;
+                self.is_lowered = shader.interface != Interface::default();
                 self.b.configure(Mode::Plain, shader);
                 self.names.insert((*name).into(), Region::FUNCTION.0);
                 self.open.push((Region::FUNCTION, false));
@@ -240,6 +248,9 @@ impl Parser {
         if op == Op::unreachable && !self.b.is_reachable() {
             return Ok(());
         }
+        if op.is_lowered() && !self.is_lowered {
+            return Err(format!("only lowered IR has `{}`", op.name()));
+        }
         if self.b.is_reachable() == matches!(op, Op::r#else | Op::end) {
             return Err("an arm ends with one terminator".into());
         }
@@ -272,8 +283,8 @@ impl Parser {
         let hint = fields.take("hint").map_or(Ok(Hint::None), named)?;
         let needs_else = self.open.last().is_some_and(|open| open.1);
         let region = match (op, operands) {
-            _ if self.open.len() > MAX_NESTING => {
-                return Err(format!("regions nest more than {MAX_NESTING} deep"));
+            _ if self.b.nesting() > Builder::MAX_NESTING => {
+                return Err(format!("regions nest more than {} deep", Builder::MAX_NESTING));
             }
             (Op::block, []) => self.b.begin_block(),
             (Op::r#if, &[condition]) => self.b.begin_if(condition, hint),

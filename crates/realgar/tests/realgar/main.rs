@@ -1,6 +1,7 @@
 mod arguments;
 mod arithmetic;
 mod atomics;
+mod bad_input;
 mod code;
 mod fetch;
 mod generations;
@@ -9,8 +10,10 @@ mod harness;
 mod images;
 mod kernels;
 mod launch;
+mod limits;
 mod modules;
 mod passes;
 mod pipelines;
 mod pointers;
 mod threads;
+mod words;
