@@ -9,6 +9,8 @@ use crate::table::printable;
 
 /// Those of the shaders that are not GLSL.
 const MODULE_SUFFIXES: [&str; 4] = ["spv", "spvasm", "rir", "cl"];
+const MAX_SHADER_MIB: u64 = 64;
+const MAX_DATA_MIB: u64 = 2048;
 /// Stands for standard input or output.
 pub const STANDARD: &str = "-";
 
@@ -115,14 +117,33 @@ pub fn has_suffix(path: &Path, suffix: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(suffix))
 }
 
+/// Any file but a shader.
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    let outcome = if path == STANDARD {
-        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
-    } else {
-        std::fs::read(path)
+    read_at_most(path, MAX_DATA_MIB)
+}
+
+pub fn read_shader(path: &Path) -> Result<Vec<u8>, Failure> {
+    read_at_most(path, MAX_SHADER_MIB)
+}
+
+fn read_at_most(path: &Path, mebibytes: u64) -> Result<Vec<u8>, Failure> {
+    let (most, mut bytes) = (mebibytes << 20, Vec::new());
+    let mut read = || {
+        if path == STANDARD {
+            return std::io::stdin().take(most + 1).read_to_end(&mut bytes).map(|size| size as u64);
+        }
+        let file = std::fs::File::open(path)?;
+        match file.metadata()?.len() {
+            size if size > most => Ok(size),
+            _ => file.take(most + 1).read_to_end(&mut bytes).map(|size| size as u64),
+        }
     };
-    outcome.map_err(|error| Failure::new(path, error))
+    match read().map_err(|error| Failure::new(path, error))? <= most {
+        true => Ok(bytes),
+        false => {
+            Err(Failure::new(path, format!("a file of more than {mebibytes} MiB is not supported")))
+        }
+    }
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark.

@@ -95,7 +95,7 @@ pub fn respelled(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Ite
 impl GlslSettings {
     /// Tells a file's kind by its magic number, then by its name, and last by its text.
     pub fn read(&self, path: &Path) -> Result<Source, Failure> {
-        let bytes = files::read(path)?;
+        let bytes = files::read_shader(path)?;
         if files::has_suffix(path, "cl") && !realgar_spirv::is_spirv(&bytes) {
             return self.through_clang(path).map(Source::Module);
         }

@@ -1,3 +1,4 @@
+mod accidents;
 mod commands;
 mod diff;
 mod harness;
