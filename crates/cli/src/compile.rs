@@ -76,6 +76,9 @@ pub struct Arguments {
     /// -MF: where to write the rule instead
     #[arg(long, value_name = "FILE")]
     depfile_path: Option<PathBuf>,
+    /// -MP: also writes an empty rule for each header, so that make copes when one is deleted
+    #[arg(long)]
+    depfile_phony: bool,
     /// -MT: the rule's target [default: the output]
     #[arg(long, value_name = "TEXT")]
     depfile_target: Option<String>,
@@ -128,10 +131,14 @@ impl Arguments {
 
     /// In the current folder. GLSL keeps its stage, so that `a.vert` and `a.frag` differ.
     fn name_for(&self, input: &Path) -> PathBuf {
-        let (name, suffix) = (
-            Path::new(input.file_name().unwrap_or_default()),
-            ["o", "s", "rir", "spv", "dot"][self.emit() as usize],
-        );
+        let name = Path::new(input.file_name().unwrap_or_default());
+        let suffix = match self.emit() {
+            Emit::Object => "o",
+            Emit::Asm => "s",
+            Emit::Ir => "rir",
+            Emit::Spirv => "spv",
+            Emit::Dot => "dot",
+        };
         match realgar::Stage::of_path(name).is_some() && !files::has_suffix(name, "glsl") {
             true => name.with_added_extension(suffix),
             false => name.with_extension(suffix),
@@ -180,7 +187,7 @@ impl Arguments {
                 output
             };
             let target = self.depfile_target.clone().unwrap_or_else(|| depfile::escaped(made));
-            let rule = depfile::rule(&target, input, &includes);
+            let rule = depfile::rule(&target, input, &includes, self.depfile_phony);
             if self.dependencies {
                 return files::write(self.depfile_path.as_ref().unwrap_or(output), rule.as_bytes());
             }
@@ -212,6 +219,9 @@ impl Arguments {
         let shaders: Vec<_> = modules.iter().map(|module| (&module[..], &options)).collect();
         let compiled = compiler.compile_pipeline_observed(&shaders, state, &mut |pass, shader| {
             if self.emit() == Emit::Ir && is_wanted(pass) {
+                if jobs.len() > 1 && shader.stage.is_ray_tracing() {
+                    conflict("--emit ir takes ray-tracing shaders without --link");
+                }
                 let index =
                     if shader.stage == realgar_ir::Stage::Vertex { 0 } else { jobs.len() - 1 };
                 texts[index] = Some(shader.to_string());

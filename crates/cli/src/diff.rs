@@ -33,8 +33,6 @@ const FIELDS: [&str; 18] = [
     "branches",
 ];
 const GOOD: [&str; 2] = ["waves", "vopd"];
-/// How many of [`FIELDS`] have their worst shaders named. The rest only break `instructions` down.
-const MAIN_FIELDS: usize = 11;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -52,7 +50,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     /// Exits with 1 if any shader's FIELD is worse by more than PERCENT, which is 0 if it is left
-    /// out; or if a shader no longer compiles
+    /// out; or if a shader newly fails to compile
     #[arg(long, value_name = "FIELD[=PERCENT]", value_parser = gate)]
     fail_on: Vec<(&'static str, f64)>,
     /// How many shaders to name for each figure
@@ -124,6 +122,12 @@ pub fn main(arguments: &Arguments) -> Outcome {
     if pairs.both.is_empty() && pairs.broken.is_empty() && pairs.mended.is_empty() {
         return Err(Failure::new(&arguments.new, "no shader that compiles is in both files"));
     }
+    for (path, records) in [(&arguments.old, &old), (&arguments.new, &new)] {
+        let is_missing = |field| records.iter().any(|it| it.ok && it.count(field).is_none());
+        if let Some((field, _)) = arguments.fail_on.iter().find(|gate| is_missing(gate.0)) {
+            return Err(Failure::new(path, format!("--fail-on needs `{field}`, which is missing")));
+        }
+    }
     files::print(arguments.text(&pairs))?;
 
     let mut reasons = Vec::new();
@@ -134,7 +138,7 @@ pub fn main(arguments: &Arguments) -> Outcome {
         }));
     }
     let broken = pairs.broken.iter().filter(|_| !arguments.fail_on.is_empty());
-    reasons.extend(broken.map(|pair| format!("{} no longer compiles", pair.name)));
+    reasons.extend(broken.map(|[name, _]| format!("{name} does not compile")));
     let failures: Vec<Failure> =
         reasons.iter().map(|it| Failure::new(&arguments.new, it)).collect();
     Ok(files::report_all(failures.iter().map(Some)))
@@ -182,12 +186,10 @@ impl Arguments {
             };
             hurt(both, field, 0.0).into_iter().take(self.worst).map(row)
         };
-        let rows = FIELDS.into_iter().take(MAIN_FIELDS).flat_map(worst).collect();
+        let rows = FIELDS.into_iter().flat_map(worst).collect();
         text += &self.section("Hurt most", &["figure", "old", "new", "change", "shader"], rows);
-        let error =
-            |pair: &Pair| vec![pair.name.clone(), pair.new.error.clone().unwrap_or_default()];
-        let rows = broken.iter().map(error).collect();
-        text += &self.section("No longer compile", &["shader", "error"], rows);
+        let rows = broken.iter().cloned().map(Vec::from).collect();
+        text += &self.section("Newly failing", &["shader", "error"], rows);
         for (title, names) in [("Compile now", mended), ("Removed", removed), ("Added", added)] {
             text += &self.section(
                 title,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use realgar_script::shader::{Language, Source, SpirvVersion};
 
-use crate::table::printable;
+use realgar::listing::printable;
 
 /// Those of the shaders that are not GLSL.
 const MODULE_SUFFIXES: [&str; 4] = ["spv", "spvasm", "rir", "cl"];
@@ -101,9 +101,17 @@ fn expand_to(
             found.push(path.clone());
             continue;
         }
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let entry = entry.map_err(|error| Failure::new(path, error))?.into_path();
-            found.extend((is_wanted(&entry) && entry.is_file()).then_some(entry));
+        for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            let file = match entry {
+                Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
+                Err(error) if error.loop_ancestor().is_some() => None,
+                // A broken link fails by itself, if it is wanted.
+                Err(error) if error.path().is_some_and(Path::is_symlink) => {
+                    error.path().map(Into::into)
+                }
+                Err(error) => return Err(Failure::new(path, error)),
+            };
+            found.extend(file.filter(|file| is_wanted(file)));
         }
     }
     Ok(found)

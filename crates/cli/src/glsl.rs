@@ -70,7 +70,8 @@ fn feature(text: &str) -> Result<Feature, String> {
 /// Respells the flags that clap cannot take: those of depfiles, which have one dash and two
 /// letters, and `-O`, whose level may be left out.
 pub fn respelled(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    const LONG: [(&str, &str); 5] = [
+    const LONG: [(&str, &str); 6] = [
+        ("-MP", "--depfile-phony"),
         ("-MD", "--depfile"),
         ("-MF", "--depfile-path"),
         ("-MT", "--depfile-target"),

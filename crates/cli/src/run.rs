@@ -1,5 +1,6 @@
 //! `realgar run`.
 
+mod bindings;
 mod buffers;
 mod draw;
 mod profile;
@@ -11,8 +12,8 @@ use realgar::listing::Listing;
 use realgar::{Compiled, Options};
 use realgar_device::draw::MAX_SIDE;
 use realgar_device::hsa::{self, Grid};
-use realgar_device::{BufferRange, Cost, Error, Need, Needed, Program, Resources, STEP_LIMIT};
-use realgar_memory::{Filter, Memory, Sampler};
+use realgar_device::{BufferRange, Cost, Error, Program, Resources, STEP_LIMIT};
+use realgar_memory::Memory;
 use realgar_script::data::Scalar;
 use realgar_script::{Engine, Picture};
 
@@ -21,9 +22,6 @@ use crate::data::{self, Spec};
 use crate::files::{self, Failure};
 use crate::settings::{EngineName, Settings};
 use crate::{Outcome, conflict};
-
-/// The most that one binding is given.
-const MAX_SAMPLERS: u32 = 4096;
 
 pub const SPEC_HELP: &str = "\
 SPEC is buf:IN[:OUT], zero:BYTES[:OUT], png:IN[:OUT], lds:BYTES, bytes:HEX, or a type and a number
@@ -113,6 +111,7 @@ fn bound<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<((u32, u
 pub fn main(arguments: &Arguments) -> Outcome {
     let (path, mut buffers) = (&arguments.input, Buffers::default());
     let source = arguments.settings.glsl.read_shader_with_lines(path)?;
+    arguments.check_stage(&source)?;
     let (programs, compiled) = arguments.programs(&source)?;
     let listing = compiled.as_ref().map(Compiled::listing);
     let stopped = |error| arguments.stopped(error, listing.as_ref());
@@ -137,6 +136,19 @@ pub fn main(arguments: &Arguments) -> Outcome {
 }
 
 impl Arguments {
+    fn check_stage(&self, source: &[u8]) -> Result<(), Failure> {
+        let (entries, wanted) =
+            (realgar::entry_points(source).unwrap_or_default(), &self.settings.entry);
+        let entry = entries.iter().find(|it| wanted.as_ref().is_none_or(|name| *name == it.name));
+        let problem = match (entry.map(|entry| entry.stage), self.draw.is_some()) {
+            (None, _) | (Some("comp" | "kernel"), false) | (Some("frag"), true) => return Ok(()),
+            (Some("frag"), _) => "a fragment shader needs --draw WIDTH,HEIGHT and --png FILE",
+            (Some("comp" | "kernel"), _) => "--draw takes a fragment shader; this needs --groups",
+            _ => "`run` takes compute and fragment shaders: write a script for `test`",
+        };
+        Err(Failure::new(&self.input, problem))
+    }
+
     /// The shaders to run, of which the user's is the last.
     fn shaders<'a>(&self, source: &'a [u8]) -> Vec<(&'a [u8], Options)> {
         let mut options = self.settings.options();
@@ -232,64 +244,6 @@ impl Arguments {
 
     fn groups(&self) -> [u32; 3] {
         self.groups.expect("it is required unless there is a drawing")
-    }
-
-    fn resources(&self, programs: &[Program], buffers: &mut Buffers) -> Result<Resources, Failure> {
-        let (mut resources, filter) = (Resources::default(), Filter::Linear);
-        let sampler = Sampler {
-            mag_filter: filter,
-            min_filter: filter,
-            mip_filter: filter,
-            ..Sampler::default()
-        };
-        for (place, spec) in &self.bind {
-            if let Spec::Picture(input, output) = spec {
-                let image = buffers.image(input, output.as_ref())?;
-                resources.images.entry(*place).or_default().push(image);
-                resources.samplers.entry(*place).or_default().push(sampler);
-            } else {
-                resources
-                    .buffers
-                    .entry(*place)
-                    .or_default()
-                    .push(buffers.buffer(spec, &self.input)?);
-            }
-        }
-        for spec in &self.push {
-            let (bytes, pushed) =
-                (buffers.value(spec, &self.input)?, &mut resources.push_constants);
-            let alignment = if matches!(spec, Spec::Bytes(_)) { 1 } else { bytes.len() };
-            pushed.resize(pushed.len().next_multiple_of(alignment), 0);
-            pushed.extend(bytes);
-        }
-        let shown =
-            self.show.iter().map(|&(place, _)| Needed { place, kind: Need::Buffer, count: 1 });
-        for Needed { place, kind, count } in programs.iter().flat_map(Program::needs).chain(shown) {
-            let (set, binding) = place;
-            let spec = match kind {
-                Need::Buffer if !resources.buffers.contains_key(&place) => "SPEC",
-                Need::Image if !resources.images.contains_key(&place) => "png:FILE",
-                Need::Scene => {
-                    return Err(Failure::new(
-                        &self.input,
-                        "`run` has no acceleration structures: write a script for `test`",
-                    ));
-                }
-                Need::TexelBuffer => {
-                    return Err(Failure::new(&self.input, "a texel buffer cannot be bound"));
-                }
-                Need::Sampler => {
-                    let array = resources.samplers.entry(place).or_default();
-                    array.resize(array.len().max(count.clamp(1, MAX_SAMPLERS) as usize), sampler);
-                    continue;
-                }
-                _ => continue,
-            };
-            let why =
-                format!("nothing is bound at {set}:{binding}; use --bind {set}:{binding}={spec}");
-            return Err(Failure::new(&self.input, why));
-        }
-        Ok(resources)
     }
 
     /// The text of the buffers to show.

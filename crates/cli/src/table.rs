@@ -1,5 +1,7 @@
 //! Text in columns.
 
+use realgar::listing::printable;
+
 /// Numbers go to the right. A control character in a cell is shown as its escape.
 pub fn format(headings: &[&str], rows: &[Vec<String>]) -> String {
     let headings: Vec<String> = headings.iter().map(|&heading| heading.into()).collect();
@@ -48,15 +50,4 @@ fn code_span(text: &str) -> String {
     let longest = text.split(|each| each != '`').map(str::len).max().unwrap_or(0);
     let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     format!("{fence}{gap}{}{gap}{fence}", printable(text))
-}
-
-/// Text from a user's file, which must stay on its line and not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(
-            |each| {
-                if each.is_control() { each.escape_default().to_string() } else { each.to_string() }
-            },
-        )
-        .collect()
 }

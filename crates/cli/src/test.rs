@@ -8,8 +8,8 @@ use realgar_script::{Error, Picture, Runner};
 
 use crate::files::Failure;
 use crate::settings::{EngineName, Settings};
-use crate::table::printable;
 use crate::{Outcome, data, files};
+use realgar::listing::printable;
 
 #[derive(Args)]
 pub struct Arguments {

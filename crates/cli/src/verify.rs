@@ -6,8 +6,8 @@ use clap::Args;
 use realgar_verify::Verdict;
 
 use crate::settings::Settings;
-use crate::table::printable;
 use crate::{Outcome, files};
+use realgar::listing::printable;
 
 #[derive(Args)]
 pub struct Arguments {

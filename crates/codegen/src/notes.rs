@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use realgar_ir::{Function, Op, SourceLine, VariableId};
+use realgar_ir::{Function, Op, SourceLine, Value, VariableId};
 use realgar_isa::{Bundle, Flags, Reg};
 use rustc_hash::FxHashMap;
 
@@ -68,11 +68,14 @@ impl Notes {
         origins: &Origins,
         trace: &[Issue],
     ) -> Self {
-        let source = |id: InstId| match origins.of(id)? {
-            Origin::Value(value) => Some(&f[value]),
+        let value = |id: Option<InstId>| match origins.of(id?)? {
+            Origin::Value(value) => Some(value),
             Origin::Spill => None,
         };
-        let line = |id: Option<InstId>| Some(source(id?)?.line);
+        let line = |id: Option<InstId>| Some(f[value(id)?].line);
+        // A primitive shader turns on its own lanes, which is no doing of its author's.
+        let is_branch =
+            |value: Value| f[value].op == Op::r#if && f[f.operands(value)[0]].op != Op::lanes_below;
         let mut demands = FxHashMap::default();
         walk(program, liveness, |id, demand, _| {
             let most: &mut Demand = demands.entry(id).or_default();
@@ -87,8 +90,7 @@ impl Notes {
             live_sgprs: live[Bank::Scalar] as u32,
             live_vgprs: live[Bank::Vector] as u32 + program.whole_wave_vgprs,
             is_spill: issue.halves[0].and_then(|id| origins.of(id)) == Some(Origin::Spill),
-            is_divergent: issue.writes_exec
-                && issue.halves[0].and_then(source).is_some_and(|it| it.op == Op::r#if),
+            is_divergent: issue.writes_exec && value(issue.halves[0]).is_some_and(is_branch),
         };
         let instructions = trace.iter().zip(&live).zip(lines).map(note).collect();
 

@@ -3,7 +3,6 @@
 use realgar_isa::{Feature, Hazard, Reg};
 use realgar_memory::Memory;
 
-use crate::program::Program;
 use crate::wave::{Status, Wave};
 use crate::{Cost, Error, Result, StageCode, Stop, scratch_offset};
 
@@ -69,10 +68,14 @@ pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
             }
             while waves.iter().any(|wave| wave.status != Status::Ended) {
                 for (wave, number) in waves.iter_mut().zip(0..) {
-                    let turn = take_turn(&mut program, wave, &mut lds, memory);
-                    steps += turn.map_err(|stop| (stop, number, wave.pc))?;
-                    if steps > launch.step_limit {
-                        return Err((Stop::StepLimit(launch.step_limit), number, wave.pc));
+                    let end = steps + TURN;
+                    while wave.status == Status::Running && steps < end {
+                        let pc = wave.pc;
+                        program.step(wave, &mut lds, memory).map_err(|stop| (stop, number, pc))?;
+                        steps += 1;
+                        if steps > launch.step_limit {
+                            return Err((Stop::StepLimit(launch.step_limit), number, pc));
+                        }
                     }
                 }
                 release_barrier(&mut waves);
@@ -89,20 +92,6 @@ pub fn dispatch(launch: &Launch, memory: &mut Memory) -> Result<Cost, Error> {
         cycles += waves.iter().map(|wave| wave.clock.now()).sum::<u64>();
     }
     Ok(Cost { instructions: steps, cycles, profile: program.profile(launch.stage.entry) })
-}
-
-fn take_turn(
-    program: &mut Program,
-    wave: &mut Wave,
-    lds: &mut [u8],
-    memory: &mut Memory,
-) -> Result<u64> {
-    let mut steps = 0;
-    while wave.status == Status::Running && steps < TURN {
-        program.step(wave, lds, memory)?;
-        steps += 1;
-    }
-    Ok(steps)
 }
 
 /// A barrier waits only for the waves that have not ended.

@@ -110,6 +110,12 @@ impl Sources {
         file.renumberings.push(Renumbering { from, number, name });
     }
 
+    /// The file and the line that an editor would show, whatever `#line` has said.
+    pub fn true_line(&self, offset: u32) -> (&str, u32) {
+        let file = self.file_of(offset);
+        (&file.name, file.line_index((offset - file.base) as usize) as u32 + 1)
+    }
+
     pub fn place(&self, offset: u32) -> Place<'_> {
         let file = self.file_of(offset);
         let offset = (offset - file.base) as usize;

@@ -9,15 +9,12 @@ use realgar_ir::{
 use realgar_memory::Memory;
 use smallvec::SmallVec;
 
+use crate::guard::Guard;
 use crate::launch::Launch;
-use crate::mistakes::{Act, Mistake, Narrator, stray_index};
-use crate::races::{Effect, Races};
 use crate::subgroup::{Subgroup, ones};
 use crate::{BufferRange, Error, Freedom, Report, Resources};
 
 const MAX_BYTES: u64 = 1 << 28;
-/// Of shared memory. No GPU has as much.
-const MAX_WATCHED_BYTES: usize = 1 << 20;
 
 pub struct Storage<'a> {
     pub shader: &'a Shader,
@@ -31,23 +28,23 @@ pub struct Storage<'a> {
 /// The memory of a shader's own variables.
 pub struct Locals {
     /// Of each shared, private or constant variable, in its own memory.
-    starts: Vec<u64>,
-    shared: Vec<u8>,
+    pub starts: Vec<u64>,
+    pub shared: Vec<u8>,
     constants: Vec<u8>,
     /// Each invocation's, one after another.
     private: Vec<u8>,
     private_size: usize,
-    pub races: Option<Races>,
+    pub guard: Option<Guard>,
 }
 
 /// One lane's access.
 #[derive(Clone, Copy)]
-struct Place {
-    spaces: Spaces,
-    variable: Option<VariableId>,
-    deref: u64,
-    invocation: usize,
-    is_robust: bool,
+pub struct Place {
+    pub spaces: Spaces,
+    pub variable: Option<VariableId>,
+    pub deref: u64,
+    pub invocation: usize,
+    pub is_robust: bool,
 }
 
 impl Locals {
@@ -84,9 +81,8 @@ impl Locals {
         }
         let (shared, private_size, private) =
             (vec![0; shared as usize], private as usize, vec![0; all_private as usize]);
-        let is_watched = resources.are_guarded && (1..=MAX_WATCHED_BYTES).contains(&shared.len());
-        let races = is_watched.then(|| Races::new(shader, shared.len()));
-        Ok(Self { starts, shared, constants, private, private_size, races })
+        let guard = resources.are_guarded.then(|| Guard::new(shader, shared.len()));
+        Ok(Self { starts, shared, constants, private, private_size, guard })
     }
 
     pub fn fill(&mut self, junk: u64) {
@@ -97,7 +93,7 @@ impl Locals {
 }
 
 impl Storage<'_> {
-    fn buffer(&self, variable: VariableId, deref: u64) -> BufferRange {
+    pub fn buffer(&self, variable: VariableId, deref: u64) -> BufferRange {
         let at = self.shader.variables[variable].binding.expect("a buffer has a binding");
         let bound = self
             .resources
@@ -169,8 +165,7 @@ impl Storage<'_> {
                 is_robust,
             };
             if self.resources.are_guarded && instruction.memory().is_some() {
-                let narrator = Narrator { shader: self.shader, launch };
-                self.guard(subgroup, value, lane, place(0), narrator).map_err(Error::Mistake)?;
+                self.guard(subgroup, value, lane, place(0), launch).map_err(Error::Mistake)?;
             }
             let buffer = variable
                 .filter(|&id| self.shader.variables[id].binding.is_some())
@@ -234,61 +229,9 @@ impl Storage<'_> {
         Ok(())
     }
 
-    /// Looks at one lane's access, before it is made.
-    fn guard(
-        &mut self,
-        subgroup: &Subgroup,
-        access: Value,
-        lane: usize,
-        place: Place,
-        narrator: Narrator,
-    ) -> Result<(), Mistake> {
-        let (shader, function) = (self.shader, &self.shader.body);
-        let act = Act { instruction: access, invocation: place.invocation as u32 };
-        let (op, operands) = (function[access].op, function.operands(access));
-        let stored = if op == Op::store_deref { &operands[1..] } else { &[] };
-        let width = function[stored.first().copied().unwrap_or(access)].ty.bytes();
-        let size = width * stored.len().max(function.results(access).len()) as u32;
-        self.locals.races.iter_mut().for_each(|races| races.synchronize(shader, act));
-        // What a helper lane reads is never seen.
-        if place.is_robust || subgroup.shaded.survivors >> lane & 1 == 0 {
-            return Ok(());
-        }
-        if let Some((index, length)) = stray_index(subgroup, operands[0], lane) {
-            return Err(narrator.out_of_bounds(act, format_args!("index {index} of {length}")));
-        }
-        let Some(at) = self.locate(place, size) else {
-            let id = place.variable.expect("only a variable has bounds");
-            let whole = match shader.variables[id].binding {
-                Some(_) => self.buffer(id, place.deref).size,
-                None => shader.variables[id].size.into(),
-            };
-            let offset = place.deref.wrapping_sub(self.locals.starts[id.as_u32() as usize]) as i32;
-            let detail = format_args!("{size} bytes at offset {offset} of {whole}");
-            return Err(narrator.out_of_bounds(act, detail));
-        };
-        if place.spaces.may_be(Spaces::DEVICE) {
-            let found = self.memory.bytes(at, size as usize);
-            return found.map(drop).map_err(|fault| narrator.out_of_bounds(act, fault));
-        }
-        let bytes = at as usize..at as usize + size as usize;
-        let old = self.locals.shared.get(bytes.clone()).filter(|_| place.spaces == Spaces::SHARED);
-        let (Some(old), Some(races)) = (old, &mut self.locals.races) else { return Ok(()) };
-        let new = stored.iter().map(|&value| subgroup.get(value, lane).to_le_bytes());
-        let new = new.flat_map(|bits| bits.into_iter().take(width as usize));
-        let effect = match op {
-            Op::load_deref => Effect::Read,
-            _ if new.eq(old.iter().copied()) => Effect::Repeat,
-            _ => Effect::Change,
-        };
-        races
-            .access(shader, act, bytes, effect)
-            .map_or(Ok(()), |other| Err(narrator.race(act, other)))
-    }
-
     /// The address of an access to device memory, or else where it is in its own memory. `None` if
     /// it is out of bounds.
-    fn locate(&self, place: Place, size: u32) -> Option<u64> {
+    pub fn locate(&self, place: Place, size: u32) -> Option<u64> {
         let offset = u64::from(place.deref as u32);
         match place.variable.map(|id| (id, &self.shader.variables[id])) {
             None => Some(place.deref),

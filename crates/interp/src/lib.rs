@@ -7,12 +7,11 @@
 mod access;
 mod floats;
 mod graphics;
+mod guard;
 mod images;
 mod integers;
 mod lanes;
 mod launch;
-mod mistakes;
-mod races;
 mod rays;
 mod subgroup;
 mod wave;
@@ -24,9 +23,9 @@ use realgar_ir::{Op, Shader, Slot, Stage, Type};
 use realgar_memory::{Image, Memory, Sampler, TexelBuffer};
 
 use self::access::{Locals, Storage};
+use self::guard::Guard;
+pub use self::guard::Mistake;
 use self::launch::Launch;
-pub use self::mistakes::Mistake;
-use self::races::Races;
 use self::subgroup::{Status, Subgroup};
 pub use self::wave::{Fragment, FragmentWave, Shaded, Slots, Vertex, VertexWave, WaveRunner};
 
@@ -81,6 +80,8 @@ pub enum Error {
 pub struct Freedom {
     /// Runs workgroups, subgroups and the lanes of an access from the last to the first.
     pub reversed: bool,
+    /// Lets each subgroup run far ahead of the next.
+    pub has_long_turns: bool,
     /// The bits of whatever is undefined.
     pub junk: u64,
     /// A seed for moving each result that may be rounded otherwise by its last place.
@@ -122,7 +123,7 @@ pub fn dispatch(
     let planes = (0..groups[2]).flat_map(|z| (0..groups[1]).map(move |y| (y, z)));
     for group in planes.flat_map(|(y, z)| (0..groups[0]).map(move |x| [x, y, z])) {
         storage.locals.fill(freedom.junk);
-        storage.locals.races.iter_mut().for_each(Races::meet);
+        storage.locals.guard.iter_mut().for_each(Guard::meet);
         let id = [0, 1, 2].map(|axis| in_order(group[axis], groups[axis]));
         let launch = Launch::Workgroup { id, count: groups };
         for subgroup in &mut subgroups {
@@ -139,7 +140,7 @@ pub fn dispatch(
                 let waiting =
                     subgroups.iter_mut().filter(|subgroup| subgroup.status == Status::AtBarrier);
                 waiting.for_each(|subgroup| subgroup.status = Status::Running);
-                storage.locals.races.iter_mut().for_each(Races::meet);
+                storage.locals.guard.iter_mut().for_each(Guard::meet);
             }
         }
     }

@@ -12,6 +12,7 @@ use crate::{Error, Freedom, Shaded, lanes};
 
 /// The instructions that a subgroup runs before the next has its turn, so that spin locks end.
 const TURN: u32 = 1000;
+const LONG_TURN: u32 = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -98,7 +99,7 @@ impl<'a> Subgroup<'a> {
     }
 
     pub fn take_turn(&mut self, storage: &mut Storage, launch: Launch) -> Result<(), Error> {
-        for _ in 0..TURN {
+        for _ in 0..if self.freedom.has_long_turns { LONG_TURN } else { TURN } {
             if self.status != Status::Running {
                 break;
             }
@@ -121,7 +122,11 @@ impl<'a> Subgroup<'a> {
             (Op::unreachable, _) => (storage.report.did_undefined, self.active) = (true, 0),
             (_, Attribute::Extent { .. } | Attribute::Target(_)) => self.control(value),
             (_, Attribute::Barrier(barrier)) => {
-                storage.locals.races.iter_mut().for_each(|it| it.barrier(self.number, barrier));
+                storage
+                    .locals
+                    .guard
+                    .iter_mut()
+                    .for_each(|it| it.races.barrier(self.number, barrier));
                 if barrier.execution >= Scope::Workgroup {
                     self.status = Status::AtBarrier;
                 }

@@ -16,6 +16,8 @@ const DEBUG_SOURCE_CONTINUED: u32 = 102;
 pub const DEBUG_LINE: u32 = 103;
 pub const DEBUG_NO_LINE: u32 = 104;
 
+const AMBIGUOUS: &str = "(several lines have this number)";
+
 /// By the name of the file, and then by the number of the line.
 pub type Sources = BTreeMap<String, BTreeMap<u32, String>>;
 
@@ -62,7 +64,13 @@ fn number(name: &str, text: &str, sources: &mut Sources) {
     let (mut file, mut number) = (sources.entry(name.into()).or_default(), 1u32);
     for line in text.lines() {
         let Some((next, other)) = line_directive(line) else {
-            file.insert(number, line.into());
+            // Strings that were joined may each count from 1. Only lines of code matter.
+            let known = file.entry(number).or_default();
+            if is_code(known) && is_code(line) && known != line {
+                *known = AMBIGUOUS.into();
+            } else if !is_code(known) {
+                *known = line.into();
+            }
             number = number.wrapping_add(1);
             continue;
         };
@@ -73,7 +81,24 @@ fn number(name: &str, text: &str, sources: &mut Sources) {
     }
 }
 
+fn is_code(line: &str) -> bool {
+    !line.trim().is_empty() && !["#", "//"].iter().any(|start| line.trim_start().starts_with(start))
+}
+
 fn line_directive(line: &str) -> Option<(u32, Option<&str>)> {
     let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("line")?;
     Some((rest.split_whitespace().next()?.parse().ok()?, rest.split('"').nth(1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_directives_renumber_and_rename_and_a_clash_shows_no_wrong_text() {
+        let (text, mut all) =
+            ("// made\n#line 1\na;\nb;\n# line 9 \"h\"\nc;\n#line 2 \"f\"\nd;", Sources::new());
+        number("f", text, &mut all);
+        assert_eq!([&all["f"][&1], &all["f"][&2], &all["h"][&9]], ["a;", AMBIGUOUS, "c;"]);
+    }
 }

@@ -105,9 +105,9 @@ impl<'a> Trial<'a> {
         if trial.expected == inputs.contents(&inputs.memory) {
             return Err(WROTE_NOTHING.into());
         }
-        match trial
-            .agrees(Freedom { reversed: true, junk: u64::MAX, noise: None }, |_| Tolerance::Exact)
-        {
+        match trial.agrees(Freedom { reversed: true, junk: u64::MAX, ..Freedom::default() }, |_| {
+            Tolerance::Exact
+        }) {
             true => Ok(trial),
             false => Err("the result depends on a race or on an undefined value".into()),
         }
@@ -158,6 +158,7 @@ impl<'a> Trial<'a> {
             (0..self.expected.len()).any(|buffer| tolerance(buffer) != Tolerance::Exact);
         let other = |seed: u64| Freedom {
             reversed: seed % 2 == 1,
+            has_long_turns: seed > SECOND_OPINIONS / 2,
             junk: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (seed % 4 * 20),
             noise: may_round.then_some(seed),
         };

@@ -116,5 +116,8 @@ fn builds(tool: &str, program: &Path) -> Result<()> {
     ensure!(compiles()? && !compiles()?, "{tool} does not build the shader just once");
     fs::File::open(file("a b.h"))?.set_modified(SystemTime::now() + Duration::from_secs(9))?;
     ensure!(compiles()?, "{tool} misses a change to a header");
+    fs::remove_file(file("a b.h"))?;
+    fs::write(file("blur.comp"), "#version 450\nvoid main() {}\n")?;
+    ensure!(compiles()?, "{tool} misses the loss of a header");
     Ok(())
 }

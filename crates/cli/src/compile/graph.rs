@@ -2,15 +2,11 @@
 
 use realgar::listing::{Entry, Listing, Mark, label_name};
 
-use crate::table::printable;
-
-/// Graphviz refuses a string of more than 16 KiB, so a label is joined from one for each line.
-const MAX_LINE_CHARS: usize = 200;
+use realgar::listing::printable;
 
 /// What goes between quotes. Graphviz reads HTML's entities even there.
 fn escaped(text: &str) -> String {
-    let text: String = printable(text).chars().take(MAX_LINE_CHARS).collect();
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
 pub fn dot(name: &str, listing: &Listing) -> String {
@@ -36,10 +32,11 @@ pub fn dot(name: &str, listing: &Listing) -> String {
     lines.join("\n") + "\n}\n"
 }
 
+/// Graphviz refuses a string of more than 16 KiB, so there is one for each line.
 fn label(block: &[Entry], listing: &Listing) -> String {
     let mut lines = Vec::from_iter(block[0].label.map(|number| label_name(number) + ":"));
     for run in block.chunk_by(|a, b| a.places[0] == b.places[0]) {
-        let source = |place| format!("; {place}  {}", listing.source(place).unwrap_or("").trim());
+        let source = |place| format!("; {place}  {}", listing.excerpt(place));
         lines.extend(run[0].places[0].map(source));
         lines.extend(run.iter().map(|entry| format!("  {}", entry.text)));
     }

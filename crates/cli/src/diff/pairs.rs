@@ -1,5 +1,6 @@
 //! Finds the records of two results that are of one shader.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::stats::record::Record;
@@ -14,7 +15,8 @@ pub struct Pair<'a> {
 pub struct Pairs<'a> {
     /// Those that compiled both times.
     pub both: Vec<Pair<'a>>,
-    pub broken: Vec<Pair<'a>>,
+    /// The name and the error of each that fails now, and did not before.
+    pub broken: Vec<[String; 2]>,
     pub mended: Vec<String>,
     pub removed: Vec<String>,
     pub added: Vec<String>,
@@ -27,12 +29,12 @@ fn path(record: &Record) -> String {
     record.file.replace('\\', "/").trim_start_matches("./").into()
 }
 
-/// The length of the folder that all the files are in.
-fn shared_folder(records: &[Record]) -> usize {
+/// The length of each folder that all the files are in, from none to the innermost.
+fn roots(records: &[Record]) -> Vec<usize> {
     let paths: BTreeSet<String> = records.iter().map(path).collect();
-    let Some((first, last)) = paths.first().zip(paths.last()) else { return 0 };
+    let Some((first, last)) = paths.first().zip(paths.last()) else { return vec![0] };
     let ends = first.match_indices('/').map(|(at, _)| at + 1);
-    ends.filter(|&end| last.starts_with(&first[..end])).max().unwrap_or(0)
+    [0].into_iter().chain(ends.filter(|&end| last.starts_with(&first[..end]))).collect()
 }
 
 fn index(records: &[Record], skipped: usize, by_gpu: bool) -> Index<'_> {
@@ -45,17 +47,21 @@ fn index(records: &[Record], skipped: usize, by_gpu: bool) -> Index<'_> {
 }
 
 impl<'a> Pairs<'a> {
-    /// Two trees with no path in common are matched from their own roots; and two results that
-    /// each have one GPU, whichever those are.
+    /// Paths are taken from the outermost pair of roots under which most files match. Two results
+    /// that each have one GPU are compared whichever those are.
     pub fn new(old: &'a [Record], new: &'a [Record]) -> Self {
         let by_gpu = [old, new].iter().any(|all| all.iter().any(|it| it.gpu != all[0].gpu));
-        let [mut before, mut after] = [old, new].map(|all| index(all, 0, by_gpu));
-        if !before.keys().any(|key| after.contains_key(key)) {
-            [before, after] = [old, new].map(|all| index(all, shared_folder(all), by_gpu));
-        }
+        let [befores, afters] = [old, new]
+            .map(|all| Vec::from_iter(roots(all).into_iter().map(|root| index(all, root, by_gpu))));
+        let choices = (0..befores.len()).flat_map(|a| (0..afters.len()).map(move |b| (a, b)));
+        let merit = |&(a, b): &(usize, usize)| {
+            (befores[a].keys().filter(|key| afters[b].contains_key(key)).count(), Reverse(a + b))
+        };
+        let (a, b) = choices.max_by_key(merit).expect("each has a root");
+        let (before, after) = (&befores[a], &afters[b]);
         let (mut pairs, none) = (Self::default(), BTreeMap::new());
         for key @ (file, gpu) in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            let sides = [&before, &after].map(|side| side.get(key).unwrap_or(&none));
+            let sides = [before, after].map(|side| side.get(key).unwrap_or(&none));
             let mut entries: BTreeSet<_> = sides.iter().flat_map(|side| side.keys()).collect();
             if entries.len() > 1 {
                 entries.remove(&None);
@@ -72,14 +78,13 @@ impl<'a> Pairs<'a> {
 
     fn add(&mut self, name: String, records: [Option<&'a Record>; 2]) {
         match records {
-            [Some(old), Some(new)] => match (old.ok, new.ok) {
-                (true, true) => self.both.push(Pair { name, old, new }),
-                (true, false) => self.broken.push(Pair { name, old, new }),
-                (false, true) => self.mended.push(name),
-                (false, false) => {}
-            },
-            [Some(_), None] => self.removed.push(name),
-            [None, _] => self.added.push(name),
+            [Some(old), Some(new)] if old.ok && new.ok => self.both.push(Pair { name, old, new }),
+            [Some(old), Some(new)] if !old.ok => self.mended.extend(new.ok.then_some(name)),
+            [_, Some(new)] if !new.ok => {
+                self.broken.push([name, new.error.clone().unwrap_or_default()])
+            }
+            [_, Some(_)] => self.added.push(name),
+            [_, None] => self.removed.push(name),
         }
     }
 }

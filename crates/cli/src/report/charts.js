@@ -72,13 +72,18 @@ class Plot {
     if (this.goal !== null) {
       use("ink");
       for (let at = 0; at < width; at += 6) pen.fillRect(left + at, y(this.goal), 3, 1);
-      pen.fillText(`${this.goal} VGPRs: one more wave`, left + width, y(this.goal) + 8);
+      const label = `at most ${this.goal} VGPRs, for one more wave`;
+      Object.assign(pen, { strokeStyle: colorOf("card"), lineWidth: 4 });
+      pen.strokeText(label, left + width, y(this.goal) - 7);
+      pen.fillText(label, left + width, y(this.goal) - 7);
     }
     MARKS.forEach((mark, strip) => {
       const middle = floor + 11 + 11 * strip;
       use(mark);
       pen.fillText(mark, left - 6, middle);
-      code.forEach((each, index) => each.mark === mark && pen.fillRect(x(index), middle - 4, step, 8));
+      code.forEach((each, index) => {
+        if (each.mark === mark) pen.fillRect(x(index), middle - 4, step, 8);
+      });
     });
     use("ink");
     pen.fillRect(x(this.cursor + 0.5), top, 1, floor - top);
@@ -96,7 +101,7 @@ function occupancyChart({ resource, used, steps }, maxWaves, height) {
     whole.title = `${waves} waves with up to ${most} ${UNITS[resource]}`;
     return whole;
   };
-  const caption = make("p", "", `Waves, by the most ${UNITS[resource]}. It uses ${used}.`);
+  const caption = make("p", "", `Waves that ${UNITS[resource]} allow. It needs ${used}.`);
   return make("div", "", caption, make("div", "bars", ...steps.map(bar)));
 }
 

@@ -22,8 +22,8 @@ const code = data.code.map(([text, rows, vgprs, sgprs, mark, label, branch], ind
 const choice = { cursor: data.peak, lines: [] };
 const sourcePane = new Pane(byId("source"), sourceRows.length, sourceRow);
 const codePane = new Pane(byId("code"), code.length, codeRow);
-const usedVgprs = data.curves[0].used;
-const plot = new Plot(byId("plot"), code, figures.excess_vgprs ? usedVgprs - figures.excess_vgprs : null);
+const goal = figures.excess_vgprs ? data.curves[0].used - figures.excess_vgprs : null;
+const plot = new Plot(byId("plot"), code, goal);
 
 function choose(cursor, chosen = code[cursor].lines) {
   Object.assign(choice, { cursor, lines: chosen });
@@ -56,6 +56,13 @@ function badge(mark) {
   return make("span", `badge ${mark}`, mark);
 }
 
+// The marks of a line, in the colours of their buttons.
+function dots(marks) {
+  const dot = (mark) =>
+    Object.assign(make("b", mark, marks.has(mark) ? "●" : " "), { title: mark });
+  return make("span", "dots", ...MARKS.map(dot));
+}
+
 // A click that ends a selection of text leaves the rows as they are.
 function onClick(row, action) {
   row.addEventListener("click", (event) => getSelection().isCollapsed && action(event));
@@ -66,8 +73,8 @@ function sourceRow(index) {
   const line = sourceRows[index];
   if (!line.code) return make("div", "row file", line.file);
   const text = make("span", "text", line.text ?? "");
-  const cells = [number(line.number), number(line.code.length || ""), heat(line.vgprs), text];
-  const row = make("div", "row", ...cells, ...[...line.marks].map(badge));
+  const cells = [number(line.number), number(line.code.length || ""), heat(line.vgprs)];
+  const row = make("div", "row", ...cells, dots(line.marks), text);
   row.classList.toggle("idle", !line.code.length);
   row.classList.toggle("chosen", choice.lines.includes(line));
   return onClick(row, () => chooseLine(line));
@@ -86,7 +93,8 @@ function codeRow(index) {
 
 function placeOf(line) {
   if (!line) return "";
-  return data.files.length > 1 ? `${line.file.split(/[/\\]/).at(-1)}:${line.number}` : `line ${line.number}`;
+  const name = line.file.split(/[/\\]/).at(-1);
+  return data.files.length > 1 ? `${name}:${line.number}` : `line ${line.number}`;
 }
 
 function showHeader() {
@@ -97,7 +105,7 @@ function showHeader() {
     `Counted by realgar ${data.version}, not measured on a GPU.`;
   const shown = [
     ["Instructions", figures.instructions],
-    ["VGPRs", figures.vgprs],
+    ["VGPRs allocated", figures.vgprs],
     ["SGPRs", figures.sgprs],
     ["Spilled", figures.spilled_vgprs + figures.spilled_sgprs],
     ["Scratch", `${figures.scratch} B`],
@@ -107,26 +115,28 @@ function showHeader() {
   const tile = ([name, value]) => make("div", "", make("dt", "", name), make("dd", "", value));
   byId("figures").append(...shown.map(tile));
   if (!lines.some((line) => line.text !== null)) {
-    byId("source-note").textContent = "The module has none. Give realgar GLSL, or SPIR-V made with -g.";
+    byId("source-note").textContent = "None. Use GLSL, or SPIR-V made with -g";
+    document.querySelector("main").className = "sourceless";
   }
 }
 
 function showPeak() {
-  byId("peak").textContent = `${code[data.peak].vgprs} VGPRs`;
+  byId("peak").textContent = `${code[data.peak].vgprs} live VGPRs`;
   byId("peak").onclick = () => choose(data.peak);
   for (const { name, row, vgprs, sgprs } of data.holders) {
     const cells = [vgprs || "", sgprs || "", name ?? "(unnamed)", placeOf(lines[row])];
-    const element = make("tr", name === null ? "unnamed" : "", ...cells.map((it) => make("td", "", it)));
+    const element = make("tr", name === null ? "unnamed" : "");
+    element.append(...cells.map((cell) => make("td", "", cell)));
     element.onclick = () => lines[row] && chooseLine(lines[row]);
     byId("holders").append(element);
   }
 }
 
 function showOccupancy() {
-  const advice = data.nextWave ? `To gain a wave, save ${data.nextWave}` : "The SIMD is full";
-  Object.assign(byId("advice"), { textContent: advice, title: advice });
-  const height = 180 / data.curves.length - 50;
-  byId("occupancy").append(...data.curves.map((it) => occupancyChart(it, figures.max_waves, height)));
+  const advice = data.nextWave ? `To gain a wave, save ${data.nextWave}.` : "The SIMD is full.";
+  const height = Math.max(12, 170 / data.curves.length - 52);
+  const charts = data.curves.map((curve) => occupancyChart(curve, figures.max_waves, height));
+  byId("occupancy").append(make("p", "advice", advice), ...charts);
 }
 
 // Each button goes to the next instruction with its mark.

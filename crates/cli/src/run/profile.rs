@@ -7,8 +7,6 @@ use realgar_device::{Cost, Visits};
 
 use crate::table;
 
-const MAX_SOURCE_CHARS: usize = 80;
-
 #[derive(Clone, Copy, Default)]
 struct Tally {
     instructions: u64,
@@ -39,8 +37,13 @@ impl Tally {
             _ => format!("{:.1}%", 100.0 * part as f64 / whole as f64),
         };
         let share = percent(self.instructions, total.instructions);
-        let text = text.trim().replace('\t', " ").chars().take(MAX_SOURCE_CHARS).collect();
-        vec![self.instructions.to_string(), share, percent(self.active, self.possible), place, text]
+        vec![
+            self.instructions.to_string(),
+            share,
+            percent(self.active, self.possible),
+            place,
+            text.into(),
+        ]
     }
 }
 
@@ -55,7 +58,7 @@ pub fn table(cost: &Cost, listing: Option<&Listing>) -> String {
         Tally::of([visits]).row(total, format!("{:#06x}", visits.offset), &text)
     };
     let of_line = |(place, tally): (&Option<Place>, &Tally)| match place.zip(listing) {
-        Some((place, all)) => tally.row(total, place.to_string(), all.source(place).unwrap_or("")),
+        Some((place, all)) => tally.row(total, place.to_string(), &all.excerpt(place)),
         None => tally.row(total, "(no line)".into(), ""),
     };
     let (mut rows, [place, text]): (Vec<_>, _) = match lines.keys().any(Option::is_some) {

@@ -104,8 +104,9 @@ pub fn to_csv(records: &[Record]) -> Vec<u8> {
 /// Reads CSV if the file's name says so, and else JSON.
 pub fn read(path: &Path) -> Result<Vec<Record>, Failure> {
     let text = files::read_text(path)?;
+    let wanted = "`realgar stats --format json`, or a .csv file from `--format csv`";
     let bad = |error: &dyn ToString| {
-        Failure::new(path, format!("this is no result of `realgar stats`: {}", error.to_string()))
+        Failure::new(path, format!("expected the output of {wanted}: {}", error.to_string()))
     };
     let records: Vec<Record> = if files::has_suffix(path, "csv") {
         from_csv(&text).map_err(|error| bad(&error))?

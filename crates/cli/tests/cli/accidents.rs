@@ -27,7 +27,7 @@ fn a_closed_pipe_is_no_failure_and_a_full_device_is_one() {
     let folder = folder_with(&[("a.comp", &hungry(5))]);
     let closed = || Stdio::from(std::io::pipe().unwrap().1);
     let full = || Stdio::from(File::create("/dev/full").unwrap());
-    for arguments in ["stats a.comp", "report a.comp -o -", "completions bash", "verify a.comp"] {
+    for arguments in ["stats a.comp", "report a.comp -o -", "completions bash", "gpus"] {
         let status = |output: Stdio| {
             let mut command = Command::new(PROGRAM);
             command.args(arguments.split(' ')).current_dir(&folder).stdout(output);

@@ -75,6 +75,8 @@ fn two_checkouts_are_matched_from_their_roots_but_strangers_are_an_error() {
     let old = results(&[("before/x/a", 8, 16), ("before/b", 8, 16)]);
     let new = results(&[("work\\after\\x\\a", 16, 16), ("work\\after\\b", 8, 16)]);
     assert!(diff(&old, &new, "").1.starts_with("1 of 2 shaders changed."));
+    let (one, deeper) = ([("o/hq/a", 8, 16)], [("n/hq/a", 16, 16), ("n/a", 8, 16)]);
+    assert!(diff(&results(&one), &results(&deeper), "").1.starts_with("1 of 1 shaders changed."));
     for other in [results(&[("c", 8, 16)]), String::new()] {
         assert_eq!(diff(&old, &other, "").0, 1);
     }
@@ -103,4 +105,12 @@ fn a_name_stays_text_in_markdown() {
         text.ends_with("| `vgprs` | 8 | 16 | +100.00% | `` <b>\\|`x`\\n[a](b) `` |\n"),
         "{text}"
     );
+}
+
+#[test]
+fn the_gate_fails_on_a_new_shader_that_does_not_compile_or_a_missing_figure() {
+    let [old, new] = [&[("a", 8, 16)][..], &[("a", 8, 16), ("b", 0, 0)]].map(results);
+    assert_eq!([diff(&old, &new, "").0, diff(&old, &new, "--fail-on vgprs").0], [0, 1]);
+    assert_eq!(diff(&new, &new, "--fail-on vgprs").0, 0);
+    assert!(diff(&old, &old, "--fail-on lds").2.contains("`lds`, which is missing"));
 }

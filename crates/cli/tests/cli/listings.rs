@@ -49,15 +49,15 @@ fn lines_are_shown_above_their_code_and_change_none_of_it() {
 }
 
 #[test]
-fn spirv_carries_its_source_through_includes_renumbering_and_continued_lines() {
+fn spirv_carries_its_source_and_the_true_lines_of_its_files() {
     let main = compute("#include \"f.h\"\n#define TWO \\\n2\n#line 70", "data[i] = f(data[i]);");
     let header = "#line 20 \"made.h\"\nuint f(uint x) {\n  return bitfieldReverse(x);\n}";
     let folder = folder_with(&[("a.comp", &main), ("f.h", header)]);
     output(&folder, "compile -w a.comp --emit spirv -g -o a.spv");
     std::fs::remove_file(folder.path().join("f.h")).unwrap();
     let shown = output(&folder, "compile a.spv -S -g -o -");
-    assert_eq!(source_of(&shown, "v_bfrev"), "; made.h:21  return bitfieldReverse(x);");
-    assert_eq!(source_of(&shown, "buffer_store"), "; a.comp:71  data[i] = f(data[i]);");
+    assert_eq!(source_of(&shown, "v_bfrev"), "; f.h:3  return bitfieldReverse(x);");
+    assert_eq!(source_of(&shown, "buffer_store"), "; a.comp:9  data[i] = f(data[i]);");
 }
 
 #[test]
@@ -130,4 +130,12 @@ fn the_ir_after_each_pass_is_text_and_the_default_compiles_to_the_same_code() {
     assert!(after("read").contains("space=private") && after("lower").contains("store_buffer"));
     output(&folder, "compile a.comp --emit ir -o a.rir");
     assert_eq!(output(&folder, "compile a.rir -S -o -"), output(&folder, "compile a.comp -S -o -"));
+}
+
+#[test]
+fn a_vertex_shader_does_not_diverge_by_turning_on_its_lanes() {
+    let source =
+        "#version 450\nlayout(location = 0) out vec4 v; void main() { gl_Position = v = vec4(1); }";
+    let listing = output(&folder_with(&[("a.vert", source)]), "compile a.vert -S --live -o -");
+    assert!(listing.contains("exec") && !listing.contains("divergent"), "{listing}");
 }

@@ -15,7 +15,7 @@ fn run(declarations: &str, body: &str, flags: &str) -> String {
 }
 
 fn race(body: &str) -> String {
-    run("shared uint tile[64], flag;", body, "")
+    run("shared uint tile[64], flag; shared uvec2 pairs[64];", body, "")
 }
 
 #[test]
@@ -27,6 +27,7 @@ fn an_access_past_a_buffer_names_its_line_and_its_invocation() {
         out of bounds: 4 bytes at offset 256 of 256"
     );
     assert_eq!([run("", body, "--robust"), run("", body, "--unchecked")], ["", ""]);
+    assert!(run("", "data[i + 0x40000000u] = 1;", "").ends_with("index 1073741824"));
     assert!(run("", "data[i] = data[i - 1];", "").contains("(0, 0, 0) reads the buffer"));
 }
 
@@ -61,6 +62,9 @@ fn a_race_names_both_accesses() {
 fn every_kind_of_race_is_found() {
     for body in [
         "flag = i;",
+        "if (i == 0) flag = 1; atomicAdd(flag, 1);",
+        "flag = 5; if (i == 63) flag = 7;",
+        "tile[i] = i; memoryBarrierShared(); data[i] = tile[i ^ 1];",
         "tile[i] = 1; barrier(); data[i] = tile[63 - i]; tile[i] = 2;",
         "tile[i] = i; subgroupBarrier(); data[i] = tile[63 - i];",
         "tile[i] = i; memoryBarrierShared(); data[i] = tile[63 - i];",
@@ -75,6 +79,7 @@ fn every_kind_of_race_is_found() {
 fn what_is_ordered_is_no_race() {
     for body in [
         "tile[i] = i; data[i] = tile[i];",
+        "pairs[i] = uvec2(i); barrier(); pairs[i].y = pairs[63 - i].xx.y + 99;",
         "tile[i] = i; barrier(); data[i] = tile[63 - i];",
         "tile[i] = i; subgroupBarrier(); data[i] = tile[i ^ 1];",
         "atomicAdd(flag, 1); barrier(); data[i] = flag;",
@@ -84,4 +89,17 @@ fn what_is_ordered_is_no_race() {
     ] {
         assert_eq!(race(body), "", "{body}");
     }
+}
+
+#[test]
+fn the_step_limit_names_a_line_and_the_wrong_stage_gets_advice() {
+    assert!(run("", "data[i] = i;", "--unchecked --max-steps 3").starts_with("a.comp:6:1:"));
+    let folder = folder_with(&[("a.frag", "#version 450\nvoid main() {}")]);
+    assert!(realgar(folder.path(), "run a.frag --groups 1").2.contains("needs --draw"));
+}
+
+#[test]
+fn verify_does_not_blame_the_compiler_for_a_race_that_needs_a_wave_to_run_ahead() {
+    let folder = folder_with(&[("a.comp", &crate::harness::hungry(5))]);
+    assert!(!realgar(folder.path(), "verify a.comp").1.starts_with("FAIL"));
 }

@@ -75,7 +75,7 @@ fn a_bad_drawing_is_refused_and_leaves_no_file() {
         ("--draw 2,99999 --png out.png", 2, "16384"),
         ("--draw 2,2", 2, "--png"),
         ("--groups 1 --png out.png", 2, "--png"),
-        ("--groups 1 --bind 0:0=png:in.png", 1, "stage"),
+        ("--groups 1 --bind 0:0=png:in.png", 1, "needs --draw"),
     ] {
         let outcome = realgar(folder.path(), &format!("run viewer.rir {arguments}"));
         assert!(outcome.0 == status && outcome.1.contains(words), "{arguments}: {outcome:?}");

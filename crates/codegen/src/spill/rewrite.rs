@@ -144,13 +144,18 @@ impl Rewriter<'_> {
         result
     }
 
+    /// With its slot.
+    fn victim(&self, arg: Arg) -> Option<&(Victim, u32)> {
+        self.victims.get(&arg.temp()?)
+    }
+
     /// A register that holds `arg`, which may be a victim or a constant.
     fn load(&mut self, arg: Arg) -> Arg {
-        let bits = match arg.temp().map(|temp| self.victims.get(&temp)) {
-            Some(None) => return arg,
-            Some(Some(&(Victim { constant: None, .. }, slot))) => return self.load_slot(slot),
-            Some(Some((victim, _))) => victim.constant,
-            None => arg.constant(),
+        let bits = match (arg, self.victim(arg)) {
+            (Arg::Temp(_), None) => return arg,
+            (_, Some(&(Victim { constant: None, .. }, slot))) => return self.load_slot(slot),
+            (_, Some((victim, _))) => victim.constant,
+            (_, None) => arg.constant(),
         };
         let (result, opcode) = (
             Arg::Temp(self.program.new_temp(self.bank)),
@@ -196,11 +201,7 @@ impl Rewriter<'_> {
             let defined: Vec<Temp> =
                 run.iter().flat_map(|inst| self.program.temps(inst.definitions())).collect();
             for at in run.iter().flat_map(Inst::operands) {
-                let Some((victim, _)) =
-                    self.program.args[at].temp().and_then(|temp| self.victims.get(&temp))
-                else {
-                    continue;
-                };
+                let Some((victim, _)) = self.victim(self.program.args[at]) else { continue };
                 let is_still_there =
                     position < victim.from && (victim.home == id || !is_in_loop) && !victim.is_phi;
                 if !is_still_there && !defined.contains(&victim.temp) {
@@ -241,44 +242,26 @@ impl Rewriter<'_> {
         let mut phis = std::mem::take(&mut self.program.blocks[id].phis);
         let spilled: Vec<Phi> =
             phis.extract_if(.., |phi| self.victims.contains_key(&phi.result)).collect();
-        for (edge, from) in
-            self.program.blocks[id].predecessors[self.bank as usize].clone().into_iter().enumerate()
-        {
-            // The phis take their values at once, so what is both read and written is set aside.
-            let mut staged = FxHashMap::default();
-            let reads = phis
-                .iter()
-                .chain(&spilled)
-                .filter(|phi| phi.incoming.get(edge) != Some(&Arg::Temp(phi.result)));
-            for arg in reads
-                .filter(|phi| phi.result.bank() == self.bank)
-                .map(|phi| phi.incoming[edge])
-                .collect::<Vec<_>>()
-            {
-                let victim = arg.temp().and_then(|temp| self.victims.get(&temp));
-                let is_written = victim.is_some_and(|(it, _)| it.is_phi && it.home == id);
-                if is_written && !staged.contains_key(&arg) {
-                    let (value, slot) = (self.load(arg), self.shared_slots + staged.len() as u32);
-                    self.access(slot, value, true);
-                    staged.insert(arg, slot);
-                    self.slots = self.slots.max(slot + 1);
+        let bank = self.bank;
+        let predecessors = self.program.blocks[id].predecessors[bank as usize].clone();
+        for (edge, from) in predecessors.into_iter().enumerate() {
+            let own = phis.iter().chain(&spilled).filter(|phi| phi.result.bank() == bank);
+            let changing = own.filter(|phi| phi.incoming[edge] != Arg::Temp(phi.result));
+            let staged = self.set_aside(id, changing.map(|phi| phi.incoming[edge]));
+            let fetch = |this: &mut Self, arg| match staged.get(&arg) {
+                Some(&slot) => this.load_slot(slot),
+                None => this.load(arg),
+            };
+            for phi in &spilled {
+                if ![Arg::Undefined, Arg::Temp(phi.result)].contains(&phi.incoming[edge]) {
+                    let value = fetch(self, phi.incoming[edge]);
+                    self.access(self.victims[&phi.result].1, value, true);
                 }
             }
-            let fetch = |this: &mut Self, arg| {
-                staged.get(&arg).map(|&slot| this.load_slot(slot)).unwrap_or_else(|| this.load(arg))
-            };
-            for phi in spilled.iter().filter(|phi| {
-                ![Arg::Undefined, Arg::Temp(phi.result)].contains(&phi.incoming[edge])
-            }) {
-                let value = fetch(self, phi.incoming[edge]);
-                self.access(self.victims[&phi.result].1, value, true);
-            }
-            let bank = self.bank;
-            for phi in phis
-                .iter_mut()
-                .filter(|phi| phi.result.bank() == bank && phi.incoming[edge].temp().is_some())
-            {
-                phi.incoming[edge] = fetch(self, phi.incoming[edge]);
+            for phi in phis.iter_mut().filter(|phi| phi.result.bank() == bank) {
+                if phi.incoming[edge].temp().is_some() {
+                    phi.incoming[edge] = fetch(self, phi.incoming[edge]);
+                }
             }
             // None of this touches SCC, so it can go directly before a branch.
             let code = &mut self.program.blocks[from as usize].code;
@@ -288,5 +271,21 @@ impl Rewriter<'_> {
             keep_scc(code);
         }
         self.program.blocks[id].phis = phis;
+    }
+
+    /// Phis take their values at once, so a slot that they both read and write is copied to another
+    /// first. Gives those others.
+    fn set_aside(&mut self, block: usize, reads: impl Iterator<Item = Arg>) -> FxHashMap<Arg, u32> {
+        let mut staged = FxHashMap::default();
+        for arg in reads {
+            let is_written = self.victim(arg).is_some_and(|(it, _)| it.is_phi && it.home == block);
+            if is_written && !staged.contains_key(&arg) {
+                let (value, slot) = (self.load(arg), self.shared_slots + staged.len() as u32);
+                self.access(slot, value, true);
+                staged.insert(arg, slot);
+                self.slots = self.slots.max(slot + 1);
+            }
+        }
+        staged
     }
 }

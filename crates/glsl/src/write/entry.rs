@@ -65,6 +65,7 @@ impl Writer<'_> {
         for file in self.context.sources.distinct_files() {
             let id = self.module.shared(Op::String, None, &string(&file.name));
             let text = file.as_written().replace('\0', " ");
+            let text: String = text.split_inclusive('\n').flat_map(without_renumbering).collect();
             let (mut op, mut head, mut rest) = (Op::Source, &[name, version, id][..], &text[..]);
             while !rest.is_empty() {
                 let (piece, after) = rest.split_at(rest.floor_char_boundary(PIECE));
@@ -144,4 +145,10 @@ impl Writer<'_> {
             self.module.decorate(id, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
         }
     }
+}
+
+/// Lines are given as they are in the file, so a debugger must not obey a `#line`.
+fn without_renumbering(line: &str) -> [&str; 2] {
+    let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
+    [if directive.is_some_and(|it| it.starts_with("line")) { "// " } else { "" }, line]
 }

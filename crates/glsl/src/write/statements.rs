@@ -93,8 +93,8 @@ impl Writer<'_> {
         if !self.options.lines {
             return;
         }
-        let place = self.context.sources.place(span.start);
-        let line = [self.module.shared(Op::String, None, &string(place.file)), place.line, 0];
+        let (file, number) = self.context.sources.true_line(span.start);
+        let line = [self.module.shared(Op::String, None, &string(file)), number, 0];
         if self.flow.line.replace(line) != Some(line) {
             self.effect(Op::Line, &line);
         }

@@ -2,16 +2,14 @@
 
 use realgar_isa::Feature;
 
-use super::{Holder, Listing, Mark, Place, label_name};
+use super::{Holder, Listing, Mark, Place, label_name, printable};
 
 /// The column of an instruction's comment.
 const COMMENT_COLUMN: usize = 60;
-/// Generated source can be all on one line, which is shown again for each run of its code.
-const MAX_SOURCE_CHARS: usize = 200;
 
 /// Text from a user's file, which must stay within its comment.
 fn comment(text: &str) -> String {
-    format!("; {}", text.replace(char::is_control, " ")).trim_end().into()
+    format!("; {}", printable(text)).trim_end().into()
 }
 
 impl Listing<'_> {
@@ -59,8 +57,7 @@ impl Listing<'_> {
     }
 
     fn source_line(&self, place: Place) -> String {
-        let text = self.source(place).unwrap_or_default().trim();
-        comment(&format!("{place}  {}", text.chars().take(MAX_SOURCE_CHARS).collect::<String>()))
+        comment(&format!("{place}  {}", self.excerpt(place)))
     }
 
     /// The padding after the code, and the constants after that.

@@ -16,6 +16,9 @@ use realgar_isa::{Bundle, Flags, Opcode, WaitCounts, decode};
 pub use self::occupancy::Curve;
 use crate::Compiled;
 
+/// Generated source can be all on one line, which is shown again for each run of its code.
+const MAX_EXCERPT_CHARS: usize = 120;
+
 pub struct Listing<'a> {
     compiled: &'a Compiled,
     pub code: Vec<Entry<'a>>,
@@ -116,6 +119,19 @@ impl Compiled {
     }
 }
 
+/// Text from a user's file, which must stay on its line, in its order, and not steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for each in text.chars() {
+        match each.is_control() || matches!(each, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        {
+            true => shown.extend(each.escape_default()),
+            false => shown.push(each),
+        }
+    }
+    shown
+}
+
 pub fn label_name(number: usize) -> String {
     format!(".L{number}")
 }
@@ -128,6 +144,15 @@ impl<'a> Listing<'a> {
 
     pub fn source(&self, place: Place) -> Option<&'a str> {
         Some(self.sources().get(place.file)?.get(&place.line)?)
+    }
+
+    /// A line's text without its indentation, cut short if it is long.
+    pub fn excerpt(&self, place: Place) -> String {
+        let text = self.source(place).unwrap_or_default().trim().replace('\t', " ");
+        match text.char_indices().nth(MAX_EXCERPT_CHARS) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text,
+        }
     }
 
     /// Where the instruction at `offset` came from.
@@ -147,7 +172,7 @@ impl<'a> Listing<'a> {
         for held in &compiled.binary.notes.held {
             let name = held.variable.and_then(|id| compiled.shader.variables[id].name.as_deref());
             let place = compiled.place(held.line);
-            let holder = all.entry(name.ok_or(place)).or_default();
+            let holder = all.entry(name.zip(held.variable).ok_or(place)).or_default();
             (holder.name, holder.place) = (name, holder.place.or(place));
             *(if held.is_vector { &mut holder.vgprs } else { &mut holder.sgprs }) += 1;
         }

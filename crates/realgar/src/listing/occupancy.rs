@@ -1,4 +1,4 @@
-//! How occupancy would change with each resource, if the others stayed as they are.
+//! The waves that each resource would allow by itself. A SIMD holds the least of those.
 
 use realgar_isa::Usage;
 
@@ -25,15 +25,16 @@ impl Listing<'_> {
             Curve { resource, used, steps }
         };
         let (limits, Usage { sgprs, vgprs, lds, .. }) = (target.limits(), usage);
+        let none = Usage { workgroup_size: usage.workgroup_size, ..Usage::default() };
         let mut all = vec![
-            curve(Limit::Vgprs, vgprs, 1, limits.vgprs, &|vgprs| Usage { vgprs, ..usage }),
-            curve(Limit::Sgprs, sgprs, 1, limits.sgprs, &|sgprs| Usage { sgprs, ..usage }),
+            curve(Limit::Vgprs, vgprs, 1, limits.vgprs, &|vgprs| Usage { vgprs, ..none }),
+            curve(Limit::Sgprs, sgprs, 1, limits.sgprs, &|sgprs| Usage { sgprs, ..none }),
             curve(Limit::Lds, lds, limits.lds_step, limits.lds_per_workgroup, &|lds| Usage {
                 lds,
-                ..usage
+                ..none
             }),
         ];
-        all.retain(|it| it.resource == Limit::Vgprs || (it.used > 0 && it.steps.len() > 1));
+        all.retain(|it| it.used > 0 && it.steps.len() > 1);
         all
     }
 }

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use realgar_ir::{Attribute, Op, Shader, Value, VariableId};
+use realgar_ir::{Attribute, Op, Shader, Spaces, Value, VariableId};
 
 use crate::launch::Launch;
-use crate::subgroup::Subgroup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
@@ -103,23 +102,9 @@ impl Narrator<'_> {
         match (&variable.name, variable.binding) {
             (Some(name), _) => format!("`{name}`"),
             (None, Some(at)) => format!("the buffer at {}:{}", at.set, at.binding),
-            (None, None) => "a variable".into(),
+            _ if variable.space == Spaces::PUSH => "the push constants".into(),
+            _ if variable.space == Spaces::SHARED => "a shared block".into(),
+            _ => "an array".into(),
         }
     }
-}
-
-/// An index on the way to `deref` that is outside its array, and that array's length.
-pub fn stray_index(subgroup: &Subgroup, mut deref: Value, lane: usize) -> Option<(i64, u32)> {
-    let function = &subgroup.shader.body;
-    while matches!(function[deref].op, Op::deref_member | Op::deref_index) {
-        let operands = function.operands(deref);
-        if let Attribute::Array { length: length @ 1.., .. } = function[deref].attribute {
-            let index = function[operands[1]].ty.signed(subgroup.get(operands[1], lane));
-            if !(0..length.into()).contains(&index) {
-                return Some((index, length));
-            }
-        }
-        deref = operands[0];
-    }
-    None
 }

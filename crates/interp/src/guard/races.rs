@@ -1,13 +1,16 @@
 //! Finds races on shared memory, whichever way the invocations happen to take turns.
 //!
-//! Each subgroup has a vector clock. It ticks at any barrier that the subgroup meets, which orders
-//! its own lanes; a workgroup's barrier brings all clocks level; and a release, an atomic write, an
-//! atomic read and an acquire carry a clock from one subgroup to another. Which address those
-//! atomics had is not tracked, so a race can be missed there, but none is made up.
+//! Each subgroup has a vector clock. A subgroup's barrier orders its own lanes; a workgroup's
+//! brings all clocks level; and a release, an atomic write, an atomic read and an acquire carry a
+//! clock from one invocation to another. Which address those atomics had is not tracked, nor which
+//! lane of a subgroup did them, so a race can be missed there, but none is made up.
 
-use realgar_ir::{Access, Barrier, Op, Properties, Shader, Spaces};
+use realgar_ir::{Access, Barrier, Op, Properties, Scope, Shader, Spaces};
 
-use crate::mistakes::Act;
+use super::mistakes::Act;
+
+/// Of shared memory. No GPU has as much.
+const MAX_WATCHED_BYTES: usize = 1 << 17;
 
 /// For each subgroup, the time before which all that it did is known to have happened.
 type Clock = Vec<u64>;
@@ -16,19 +19,18 @@ type Clock = Vec<u64>;
 struct Stamp {
     act: Act,
     time: u64,
-    is_atomic: bool,
 }
 
-/// What has been done to one unit of memory.
-#[derive(Clone, Copy, Default)]
-struct History {
-    write: Option<Stamp>,
-    /// The last, the last by another invocation, and the last by another subgroup.
-    reads: [Option<Stamp>; 3],
-}
+/// Accesses of one kind: the last, the last by another invocation, and by another subgroup.
+type Recent = [Option<Stamp>; 3];
+
+/// What has been done to one unit of memory, by whether it wrote and whether it was atomic.
+type History = [[Recent; 2]; 2];
 
 #[derive(Clone)]
 struct Clocks {
+    /// Ticks at each barrier.
+    time: u64,
     now: Clock,
     /// What its last release has made ready for an atomic to pass on.
     released: Clock,
@@ -73,11 +75,12 @@ impl Races {
         });
         let unit = accesses.filter_map(width).fold(4, u32::min) as usize;
         let start = vec![0; shader.invocations().div_ceil(shader.subgroup_size) as usize];
-        let clocks = Clocks { now: start.clone(), released: start.clone(), offered: start.clone() };
+        let clocks =
+            Clocks { time: 0, now: start.clone(), released: start.clone(), offered: start.clone() };
         Self {
             subgroup_size: shader.subgroup_size,
             unit,
-            histories: vec![History::default(); shared_size.div_ceil(unit)],
+            histories: vec![History::default(); shared_size.min(MAX_WATCHED_BYTES).div_ceil(unit)],
             subgroups: vec![clocks; start.len()],
             published: start,
         }
@@ -85,19 +88,23 @@ impl Races {
 
     /// All that has been done happens before all that will be.
     pub fn meet(&mut self) {
-        let own = self.subgroups.iter().enumerate().map(|(number, it)| it.now[number] + 1);
-        let level: Clock = own.collect();
+        self.subgroups.iter_mut().for_each(|clocks| clocks.time += 1);
+        let level: Clock = self.subgroups.iter().map(|clocks| clocks.time).collect();
         self.subgroups.iter_mut().for_each(|clocks| clocks.now.clone_from(&level));
     }
 
     pub fn barrier(&mut self, subgroup: u32, barrier: Barrier) {
-        let clocks = &mut self.subgroups[subgroup as usize];
-        clocks.now[subgroup as usize] += 1;
+        let (own, clocks) = (subgroup as usize, &mut self.subgroups[subgroup as usize]);
+        clocks.time += 1;
+        if barrier.execution >= Scope::Subgroup {
+            clocks.now[own] = clocks.time;
+        }
         if barrier.acquire {
             join(&mut clocks.now, &clocks.offered);
         }
         if barrier.release {
             clocks.released.clone_from(&clocks.now);
+            clocks.released[own] = clocks.time;
         }
     }
 
@@ -121,25 +128,29 @@ impl Races {
         effect: Effect,
     ) -> Option<Act> {
         let subgroup = |act: Act| (act.invocation / self.subgroup_size) as usize;
-        let now = &self.subgroups[subgroup(act)].now;
-        let stamp = Stamp { act, time: now[subgroup(act)], is_atomic: is_atomic(shader, act) };
-        let clashes = |earlier: &Stamp| {
-            earlier.act.invocation != act.invocation
-                && earlier.time >= now[subgroup(earlier.act)]
-                && !(earlier.is_atomic && stamp.is_atomic)
+        let Clocks { time, ref now, .. } = self.subgroups[subgroup(act)];
+        let (writes, is_atomic) = (effect != Effect::Read, is_atomic(shader, act));
+        let conflicts = |other_writes: bool, other_is_atomic: bool| {
+            let differs = if other_writes { effect != Effect::Repeat } else { writes };
+            differs && !(other_is_atomic && is_atomic)
         };
-        for history in &mut self.histories[bytes.start / self.unit..bytes.end.div_ceil(self.unit)] {
-            let write = history.write.filter(|_| effect != Effect::Repeat);
-            let reads = history.reads.into_iter().flatten().filter(|_| effect != Effect::Read);
-            if let Some(earlier) = write.into_iter().chain(reads).find(clashes) {
+        let is_unordered = |earlier: &&Stamp| {
+            earlier.act.invocation != act.invocation && earlier.time >= now[subgroup(earlier.act)]
+        };
+        for history in
+            self.histories.get_mut(bytes.start / self.unit..bytes.end.div_ceil(self.unit))?
+        {
+            let kinds = [(true, false), (true, true), (false, false), (false, true)].into_iter();
+            let rivals = kinds.filter(|&(writes, is_atomic)| conflicts(writes, is_atomic));
+            let rivals = rivals.flat_map(|kind| &history[usize::from(kind.0)][usize::from(kind.1)]);
+            if let Some(earlier) = rivals.flatten().find(is_unordered) {
                 return Some(earlier.act);
             }
-            if effect != Effect::Read {
-                history.write = Some(stamp);
-            } else if let Some(last) = history.reads[0].replace(stamp)
+            let recent = &mut history[usize::from(writes)][usize::from(is_atomic)];
+            if let Some(last) = recent[0].replace(Stamp { act, time })
                 && last.act.invocation != act.invocation
             {
-                history.reads[1 + usize::from(subgroup(last.act) != subgroup(act))] = Some(last);
+                recent[1 + usize::from(subgroup(last.act) != subgroup(act))] = Some(last);
             }
         }
         None
