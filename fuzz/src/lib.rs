@@ -1,6 +1,7 @@
 //! What the fuzz targets share.
 
 pub mod choice;
+pub mod made_up;
 pub mod modules;
 pub mod survey;
 pub mod tokens;

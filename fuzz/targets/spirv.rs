@@ -3,11 +3,12 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use realgar_fuzz::{choice, compile, modules, survey};
+use realgar_fuzz::{choice, compile, made_up, modules, survey};
 
 fuzz_target!(|input: &[u8]| survey::run(input, target));
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    modules::mutate(data, size, max_size, seed)
+    made_up::sometimes(made_up::spirv, &mut data[..max_size], seed)
+        .unwrap_or_else(|| modules::mutate(data, size, max_size, seed))
 });
 
 fn target(module: &[u8]) {

@@ -92,7 +92,7 @@ pub fn lower(
         fragment::preload(&lowering, b);
     }
     source.copy(b, restructure, &mut lowering);
-    if shader.stage == Stage::RayLaunch {
+    if shader.stage == Stage::RayLaunch && b.is_reachable() {
         rays::launch(&lowering, b);
     }
     refuse_if(lowering.stores_in_region, || "leaving a shader before its outputs".into())?;

@@ -7,7 +7,8 @@ mod rays;
 pub use self::declarations::verify_declarations;
 use crate::abi::RegisterFile;
 use crate::{
-    AtomicOp, Attribute, Function, Op, Properties, Region, Shader, Slot, Spaces, Type, Value,
+    Access, AtomicOp, Attribute, Function, Op, Properties, Region, Shader, Slot, Spaces, Type,
+    Value,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -195,8 +196,9 @@ impl Verifier<'_> {
                 function[function.deref_root(operands[0])].op == Op::deref_resource,
                 "the array is not in a buffer",
             ),
-            (Op::store_deref, _) => require(
-                !function.spaces(operands[0]).may_be(Spaces::READ_ONLY),
+            (Op::store_deref, Attribute::Memory(memory)) => require(
+                !function.spaces(operands[0]).may_be(Spaces::READ_ONLY)
+                    && !memory.access.contains(Access::UNCHANGING),
                 "the memory is read-only",
             ),
             (op, Attribute::Atomic(atomic, _)) => {

@@ -27,6 +27,27 @@ fn arithmetic_on_the_wrong_types_is_refused_though_it_could_be_folded() {
 }
 
 #[test]
+fn a_dot_product_has_operands_of_one_width() {
+    let code = [op(Op::UDot, [UINT, FREE, ONE, TRUE, 0])];
+    assert_invalid(module(&[], &code), "different widths");
+}
+
+#[test]
+fn what_is_odd_but_not_wrong_compiles() {
+    let launch = "realgar-ir 1\nshader \"main\" stage=ray_launch subgroup=32
+        %f = block\nunreachable\nend";
+    let varying = b"#version 450\n#extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer R { float value; };
+        layout(location = 0) flat in R place;
+        layout(location = 0) out float color;
+        void main() { color = place.value; }";
+    let varying = realgar::Glsl::new("a.frag").to_spirv(varying).unwrap().bytes;
+    let compile = |input| Compiler::new().compile(input, &Options::default()).unwrap().assembly();
+    assert!(compile(&varying).contains("global_load_b32"));
+    assert!(!compile(launch.as_bytes()).contains("s_setpc"));
+}
+
+#[test]
 fn a_constant_cannot_have_an_effect() {
     let barrier = op(Op::SpecConstantOp, [ONE, ONE, Op::ControlBarrier as u32, ONE]);
     assert_invalid(module(&[barrier], &[]), "opcode 224 in a constant");
@@ -99,6 +120,7 @@ fn instructions_of_ir_must_make_sense() {
     for (body, why) in [
         ("%y:32 = load_shared 0:32 align=4", "only lowered IR has `load_shared`"),
         ("%y:32 = deref_atomic_swap %own %x %x op=iadd align=4", "does not fit"),
+        ("store_deref %own %x align=4 access=unchanging", "read-only"),
         ("%y:32 = reduce %x op=iadd cluster=128", "cannot be combined"),
         (&format!("{arm}\nstore_deref %inner %x align=4"), "not in scope"),
     ] {

@@ -284,6 +284,9 @@ impl Translator<'_> {
             }
             Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => {
                 let y = second(Some(x.len()))?;
+                if self.b.type_of(x[0]) != self.b.type_of(y[0]) {
+                    return Err(invalid("the operands have different widths"));
+                }
                 let signed = [
                     !matches!(op, Op::UDot | Op::UDotAccSat),
                     matches!(op, Op::SDot | Op::SDotAccSat),

@@ -124,6 +124,9 @@ impl Walk<'_> {
             Kind::Scalar { number } => {
                 self.vector((types[ty].scalar, number), 1, (offset, 0), qualifiers)
             }
+            Kind::Pointer { .. } => {
+                self.vector((types[ty].scalar, Number::Uint), 1, (offset, 0), qualifiers)
+            }
             _ => Err(invalid("an input or an output holds something other than numbers")),
         }
     }
