@@ -10,7 +10,8 @@ const START: &str = "realgar-ir 1
     shader \"main\" subgroup={32|64} {workgroup=64,1,1|workgroup=3,5,7|stage=vertex|stage=fragment\
         |stage=ray_generation|stage=any_hit|stage=intersection|stage=ray_launch|stage=traversal}
     {||||kernel|kernel sized_at_launch=1}
-    {|||||input location={0|layer|clip_distance|point_coord|primitive_id} components=1 width={16|32|64}}
+    {|||||input location={0|layer|clip_distance|point_coord|primitive_id} \
+        components=1 width={16|32|64}}
     {|||||output location={0|9|position|layer|depth|second_color} components=1 width={16|32|32}}
     variable @0 space={storage|uniform} size=64 align=4 binding=0,0,{0|1|4}
     variable @1 space={private|shared|push} size={0|4|64} align={1|16}

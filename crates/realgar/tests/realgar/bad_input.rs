@@ -84,10 +84,12 @@ fn recursion_is_an_error() {
 }
 
 #[test]
-fn a_variable_cannot_ask_for_any_alignment() {
+fn a_variable_cannot_ask_for_any_alignment_even_through_a_group() {
     let private = StorageClass::Private as u32;
     let globals = [
-        op(Op::Decorate, [FREE + 1, Decoration::Alignment as u32, 1 << 31]),
+        op(Op::Decorate, [FREE + 2, Decoration::Alignment as u32, 1 << 31]),
+        op(Op::DecorationGroup, [FREE + 2]),
+        op(Op::GroupDecorate, [FREE + 2, FREE + 1]),
         op(Op::TypePointer, [FREE, private, UINT]),
         op(Op::Variable, [FREE, FREE + 1, private]),
     ];

@@ -100,10 +100,13 @@ impl Translator<'_> {
                 Entry::Import(extended::Set::named(&instruction.string(1))?),
             ),
             String => self.set(instruction.word(0)?, Entry::Text(instruction.position as u32)),
-            ExtInst | ExtInstWithForwardRefsKHR if matches!(self.entry(instruction.word(2)?), Entry::Import(set) if set.computes()) => {
-                Err(invalid("the instruction is outside every function"))
-            }
-            Undef | ExtInst | ExtInstWithForwardRefsKHR => self.dispatch(instruction),
+            ExtInst | ExtInstWithForwardRefsKHR => match self.entry(instruction.word(2)?) {
+                Entry::Import(set) if set.computes() => {
+                    Err(invalid("the instruction is outside every function"))
+                }
+                _ => self.dispatch(instruction),
+            },
+            Undef => self.dispatch(instruction),
             Line | NoLine => Ok(()),
             _ => Err(unsupported("the instruction")),
         }

@@ -22,7 +22,7 @@ use crate::syntax::ast::{
 /// The most [`crate::program::Struct::weight`].
 const MAX_WEIGHT: u64 = 1 << 18;
 const MAX_MEMBERS: usize = 16383;
-/// The most [`crate::program::Types::depth`]. With a matrix inside, the SPIR-V reader still takes it.
+/// The most [`crate::program::Types::depth`]. The SPIR-V reader takes that, and a matrix.
 const MAX_DEPTH: u32 = 60;
 
 impl Checker<'_, '_> {

@@ -36,3 +36,23 @@ impl Dominators {
         a
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leaps_find_what_a_walk_by_parents_does() {
+        // Long chains, with a branch from far back now and then.
+        let parent = |block: usize| if block.is_multiple_of(23) { block / 3 } else { block - 1 };
+        let mut tree = Dominators::new(0);
+        (1..200).for_each(|block| tree.push(parent(block)));
+        for (a, b) in (0..200).flat_map(|a| (0..200).map(move |b| (a, b))) {
+            let mut pair = [a, b];
+            while pair[0] != pair[1] {
+                pair = [pair[0].min(pair[1]), parent(pair[0].max(pair[1]))];
+            }
+            assert_eq!(tree.common(a, b), pair[0], "{a} and {b}");
+        }
+    }
+}
