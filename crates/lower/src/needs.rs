@@ -79,6 +79,9 @@ impl Needs {
                 }
                 (Op::demote, _) => needs.discards = true,
                 (Op::call, _) => needs.calls = true,
+                (Op::deref_address, _) if function.spaces(operands[0]) == Spaces::PUSH => {
+                    needs.indexes_push = true
+                }
                 (Op::load_deref, _) if function.spaces(operands[0]) == Spaces::PUSH => {
                     let Some(start) = constant_offset(function, operands[0])
                         .filter(|&start| start < MAX_PUSH_CONSTANTS)

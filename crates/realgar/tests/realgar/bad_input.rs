@@ -42,8 +42,11 @@ fn what_is_odd_but_not_wrong_compiles() {
         layout(location = 0) out float color;
         void main() { color = place.value; }";
     let varying = realgar::Glsl::new("a.frag").to_spirv(varying).unwrap().bytes;
+    let pushed = shader("%at:64 = deref_address %shared\nstore_deref %own %at align=4");
+    let pushed = pushed.replace("space=shared", "space=push");
     let compile = |input| Compiler::new().compile(input, &Options::default()).unwrap().assembly();
     assert!(compile(&varying).contains("global_load_b32"));
+    assert!(compile(pushed.as_bytes()).contains("buffer_store_b64"));
     assert!(!compile(launch.as_bytes()).contains("s_setpc"));
 }
 
