@@ -3,9 +3,8 @@
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use realgar_script::shader::{Language, Source, SpirvVersion};
-
 use realgar::listing::printable;
+use realgar_script::shader::{Language, Source, SpirvVersion};
 
 /// Those of the shaders that are not GLSL.
 const MODULE_SUFFIXES: [&str; 4] = ["spv", "spvasm", "rir", "cl"];
@@ -42,15 +41,18 @@ impl Failure {
 
     /// At a line of source, which is shown if it is known.
     pub fn at(file: &str, line: u32, text: Option<&str>, message: impl ToString) -> Self {
-        let (place, message) = (format!("{file}:{line}:1"), message.to_string());
-        let headline = format!("{}: error: {}", printable(&place), printable(&message));
+        let bare = Self::new(Path::new(&format!("{file}:{line}:1")), message);
         let quoted = text.map(|text| format!("{line:5} | {}", printable(text.trim())));
-        Self { place, message, diagnostics: [headline].into_iter().chain(quoted).collect() }
+        Self { diagnostics: [bare.headline()].into_iter().chain(quoted).collect(), ..bare }
+    }
+
+    fn headline(&self) -> String {
+        format!("{}: error: {}", printable(&self.place), printable(&self.message))
     }
 
     pub fn report(&self) {
         let text = match self.diagnostics.is_empty() {
-            true => format!("{}: error: {}", printable(&self.place), printable(&self.message)),
+            true => self.headline(),
             false => self.diagnostics.join("\n"),
         };
         tell(&text);
