@@ -26,6 +26,7 @@ pub fn options(gpu: u8, flags: u8) -> Options {
     options.wave_size = has(0).then_some(64);
     options.robust = has(1);
     options.optimize = !(has(2) && has(3));
+    options.debug = has(4);
     options
 }
 
