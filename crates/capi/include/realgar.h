@@ -217,6 +217,8 @@ typedef enum {
     REALGAR_GLSL_FLAG_DENY_WARNINGS = 16,
     // The SPIR-V is for any driver, rather than for realgar.
     REALGAR_GLSL_FLAG_PORTABLE = 32,
+    // `#include` may read no file: for text that is not trusted.
+    REALGAR_GLSL_FLAG_NO_FILES = 64,
 } RealgarGlslFlag;
 
 // A part of the state that is worked out from the shaders, until it is cleared or added to.

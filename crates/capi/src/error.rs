@@ -17,7 +17,7 @@ pub struct Error {
 
 /// Whose fault an error is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
+#[repr(u32)]
 pub enum ErrorKind {
     /// There is no error.
     None,

@@ -31,7 +31,7 @@ impl AsMut<Checked<Settings>> for Glsl {
 }
 
 /// A bit that changes how GLSL is read.
-#[repr(C)]
+#[repr(u32)]
 pub enum GlslFlag {
     /// Vulkan's GLSL may have uniforms outside blocks, and atomic counters.
     Relaxed = 1,
@@ -45,9 +45,11 @@ pub enum GlslFlag {
     DenyWarnings = 16,
     /// The SPIR-V is for any driver, rather than for realgar.
     Portable = 32,
+    /// `#include` may read no file: for text that is not trusted.
+    NoFiles = 64,
 }
 
-const KNOWN_FLAGS: u32 = 2 * GlslFlag::Portable as u32 - 1;
+const KNOWN_FLAGS: u32 = 2 * GlslFlag::NoFiles as u32 - 1;
 
 /// What has been made of a GLSL file.
 pub struct Translation {
@@ -68,6 +70,7 @@ fn translate(settings: &Settings, source: &[u8]) -> Result<Translation, Error> {
     }
     glsl.defines.clone_from(&settings.defines);
     glsl.include_folders = settings.include_folders.iter().map(Into::into).collect();
+    glsl.reads_files = !has(GlslFlag::NoFiles);
     glsl.relaxed = has(GlslFlag::Relaxed);
     glsl.auto_bindings = has(GlslFlag::AutoBindings);
     glsl.auto_locations = has(GlslFlag::AutoLocations);

@@ -18,7 +18,7 @@ impl AsMut<Checked<realgar::Options>> for Options {
 }
 
 /// How the code is launched and reaches its resources.
-#[repr(C)]
+#[repr(u32)]
 pub enum Abi {
     /// HSA for an OpenCL kernel, and otherwise Vulkan.
     Automatic,

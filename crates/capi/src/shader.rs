@@ -88,7 +88,7 @@ pub extern "C" fn realgar_shader_entry(shader: Option<&Shader>) -> *const c_char
 }
 
 /// Instructions, padding and constant data, with no relocations. Load them together, at a multiple
-/// of 256 bytes, and start at the first. `size` gets the number of bytes.
+/// of 256 bytes (4,096 for ray tracing), and start at the first. `size` gets the number of bytes.
 #[unsafe(no_mangle)]
 pub extern "C" fn realgar_shader_code(
     shader: Option<&Shader>,

@@ -20,7 +20,7 @@ impl AsMut<Checked<PipelineState>> for State {
 }
 
 /// A part of the state that is worked out from the shaders, until it is cleared or added to.
-#[repr(C)]
+#[repr(u32)]
 pub enum List {
     Descriptors,
     VertexBuffers,
@@ -28,7 +28,7 @@ pub enum List {
 }
 
 /// How a colour target is blended.
-#[repr(C)]
+#[repr(u32)]
 pub enum Blend {
     Off,
     /// With one source. The code also serves with blending off.

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use realgar::{Compiler, PipelineState};
+use realgar::{Compiled, Compiler, PipelineState};
+use realgar_ir::Shader;
 
 use crate::files::{self, Failure, STANDARD};
 use crate::glsl::Source;
@@ -212,34 +213,30 @@ impl Arguments {
                 None => Ok(modules),
             };
         }
-        let (mut options, mut texts) = (self.settings.options(), vec![None; jobs.len()]);
+        let (mut options, mut kept) = (self.settings.options(), vec![None; jobs.len()]);
         options.debug |= self.live || self.emit() == Emit::Dot;
         let after = self.after.as_deref();
         let is_wanted = |pass| after.map_or(!LOWERED.contains(&pass), |after| after == pass);
         let shaders: Vec<_> = modules.iter().map(|module| (&module[..], &options)).collect();
-        let compiled = compiler.compile_pipeline_observed(&shaders, state, &mut |pass, shader| {
+        let keep = &mut |index: usize, pass, shader: &Shader| {
             if self.emit() == Emit::Ir && is_wanted(pass) {
-                if jobs.len() > 1 && shader.stage.is_ray_tracing() {
-                    conflict("--emit ir takes ray-tracing shaders without --link");
-                }
-                let index =
-                    if shader.stage == realgar_ir::Stage::Vertex { 0 } else { jobs.len() - 1 };
-                texts[index] = Some(shader.to_string());
+                kept[index] = Some(shader.clone());
             }
-        });
+        };
+        let compiled = compiler.compile_pipeline_observed(&shaders, state, keep);
         let compiled = compiled.map_err(|error| {
             let culprit = error.shader().map(|index| jobs[index].0).or(self.state.as_ref());
             Failure::of_compile(culprit.unwrap_or(jobs[0].0), &error)
         })?;
-        let content = |((compiled, text), job): ((&realgar::Compiled, Option<String>), &Job)| {
+        let content = |((compiled, ir), job): ((&Compiled, Option<Shader>), &Job)| {
             let absent = || Failure::new(job.0, "the pass did not run on this shader");
             Ok(match self.emit() {
                 Emit::Asm => compiled.listing().assembly(self.live).into(),
                 Emit::Dot => graph::dot(compiled.entry(), &compiled.listing()).into(),
-                Emit::Ir => text.ok_or_else(absent)?.into(),
+                Emit::Ir => ir.ok_or_else(absent)?.to_string().into(),
                 _ => compiled.object(),
             })
         };
-        compiled.iter().zip(texts).zip(jobs).map(content).collect()
+        compiled.iter().zip(kept).zip(jobs).map(content).collect()
     }
 }

@@ -113,8 +113,8 @@ pub fn main(arguments: &Arguments) -> Outcome {
     let source = arguments.settings.glsl.read_shader_with_lines(path)?;
     arguments.check_stage(&source)?;
     let (programs, compiled) = arguments.programs(&source)?;
-    let listing = compiled.as_ref().map(Compiled::listing);
-    let stopped = |error| arguments.stopped(error, listing.as_ref());
+    let listing = || compiled.as_ref().map(Compiled::listing);
+    let stopped = |error| arguments.stopped(error, listing().as_ref());
     let (mut shown, cost) = match &arguments.kernel {
         Some(name) => {
             (String::new(), arguments.run_kernel(&programs[0], name, &mut buffers, stopped)?)
@@ -130,7 +130,7 @@ pub fn main(arguments: &Arguments) -> Outcome {
     };
     buffers.save()?;
     if arguments.profile {
-        shown += &profile::table(&cost, listing.as_ref());
+        shown += &profile::table(&cost, listing().as_ref());
     }
     files::print(shown).map(|()| true)
 }

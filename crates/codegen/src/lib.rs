@@ -61,11 +61,11 @@ pub struct Binary {
 }
 
 /// Registers that allocation may need beyond the demand, to bring the groups of one instruction
-/// together.
-const SLACK: Demand = Demand([8, 8]);
+/// together. The longest is an image's address of 12 dwords, and its result makes room for one.
+const SLACK: Demand = Demand([8, 11]);
 /// The VGPRs that it seldom goes past. To be wrong about that costs only a wave.
 const USUAL_SLACK: i32 = 3;
-const STRESSED: Demand = Demand([40, 36]);
+const STRESSED: Demand = Demand([40, 39]);
 
 pub fn generate(shader: &Shader, target: Target, options: Options) -> Result<Binary, Error> {
     check_float_modes(shader.float_modes)?;

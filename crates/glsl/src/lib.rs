@@ -102,11 +102,6 @@ pub fn link(inputs: &[Input], options: &Options) -> Outcome<Linked> {
     })
 }
 
-/// The names of the extensions that some version of the language has.
-pub fn extensions() -> impl Iterator<Item = &'static str> {
-    language::Extension::all().map(language::Extension::name)
-}
-
 /// What every step has at hand.
 struct Context<'a> {
     options: &'a Options,

@@ -82,13 +82,11 @@ bitflags! {
         const EXACT = 1 << 0;
         /// A float operation that must respect signed zeros, infinities and NaNs.
         const SPECIAL_VALUES = 1 << 1;
-        /// An addition, subtraction, multiplication or left shift whose unsigned result fits.
-        const NO_UNSIGNED_WRAP = 1 << 2;
         /// A `deref_resource` whose index may differ between lanes.
-        const NON_UNIFORM = 1 << 3;
+        const NON_UNIFORM = 1 << 2;
         /// A `store_output` whose value other shaders must be able to match; or a float operation
         /// that may feed one, and is exact until promotion has found out whether it does.
-        const INVARIANT = 1 << 4;
+        const INVARIANT = 1 << 3;
     }
 }
 

@@ -59,7 +59,7 @@ pub use function::{Flags, Function, Instruction, Region, SourceLine, Value, Valu
 pub use image::{Dimension, ImageAccess, ImageLayout, ImageOperands};
 pub use io::{FragmentModes, Interpolation, IoDeclaration, IoSlot, Location, Number};
 pub use kernel::{ArgumentKind, Kernel, KernelArgument};
-pub use op::{Evaluation, Op, OpInfo, Properties, Slot};
+pub use op::{Addressing, Evaluation, Op, OpInfo, Properties, Slot};
 pub use shader::{Binding, Shader, Stage, Variable, VariableId};
 pub use types::Type;
 pub use verify::{VerifyError, verify, verify_declarations, verify_loose};

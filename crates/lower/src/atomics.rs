@@ -1,20 +1,20 @@
 //! Atomics. A compare-and-swap loop stands in for one that the hardware lacks.
 
-use realgar_ir::{AtomicOp, Attribute, Builder, Flags, Hint, Type, Value};
+use realgar_ir::{AtomicOp, Attribute, Builder, Flags, Hint, Op, Stage, Type, Value};
+use realgar_isa::Opcode;
 
-use realgar_isa::{Opcode, Target};
-
+use crate::Lowering;
 use crate::memory::{Place, SHARED};
 
 pub fn lower(
     b: &mut Builder,
-    target: Target,
+    lowering: &Lowering,
     place: &Place,
     op: AtomicOp,
     data: &[Value],
 ) -> Value {
     use AtomicOp::*;
-    let ty = b.type_of(data[0]);
+    let (ty, target) = (b.type_of(data[0]), lowering.target);
     let atomic = |b: &mut Builder, op, data: &[Value]| {
         b.emit(
             place.operations[1 + data.len()],
@@ -34,12 +34,13 @@ pub fn lower(
     if !is_missing {
         return atomic(b, op, data);
     }
-    by_swapping(b, op, data, |b, pair| atomic(b, CompareSwap, &pair))
+    by_swapping(b, lowering.shader.stage, op, data, |b, pair| atomic(b, CompareSwap, &pair))
 }
 
 /// A float atomic, from `swap`: a compare-and-swap of what is expected for what is new.
 pub fn by_swapping(
     b: &mut Builder,
+    stage: Stage,
     op: AtomicOp,
     data: &[Value],
     swap: impl FnOnce(&mut Builder, [Value; 2]) -> Value,
@@ -60,7 +61,12 @@ pub fn by_swapping(
         }
     };
     let found = swap(b, [expected, new]);
-    let is_done = b.ieq(found, expected);
+    let mut is_done = b.ieq(found, expected);
+    if stage == Stage::Fragment {
+        // A helper's swap never happens.
+        let helps = b.emit(Op::is_helper, Type::B1, &[], Attribute::None);
+        is_done = b.ior(is_done, helps);
+    }
     b.if_then(is_done, |b| b.exit(region, &[found]));
     b.continue_loop(region, &[found]);
     b.end().at(0)

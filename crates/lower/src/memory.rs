@@ -51,7 +51,8 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value) {
     let (&deref, data) = source.operands(value).split_first().expect("it has a deref");
     let (chain, data) =
         (Chain::of(c, deref), data.iter().map(|&each| c.get(each)).collect::<List>());
-    if source.spaces(deref) == Spaces::PUSH && load_pushed(lowering, c, value, &chain).is_some() {
+    let loads_pushed = source[value].op == Op::load_deref && source.spaces(deref) == Spaces::PUSH;
+    if loads_pushed && load_pushed(lowering, c, value, &chain).is_some() {
         return;
     }
     let operand = source.operands(chain.root).first().map(|&each| c.get(each));
@@ -227,7 +228,7 @@ fn perform(
                     &mut place.address,
                     &mut place.memory,
                 );
-                smallvec![atomics::lower(b, lowering.target, place, op, data)]
+                smallvec![atomics::lower(b, lowering, place, op, data)]
             }
             _ if data.is_empty() => load(b, place, ty, range.len()),
             _ => store(b, place, &data[range]),

@@ -33,7 +33,6 @@ pub const FP16_OVERFLOW: Field = rsrc(1, 26, 1);
 pub const WGP_MODE: Field = rsrc(1, 29, 1);
 /// Whether loads and samples return in the order of issue.
 pub const MEMORY_ORDERED: Field = rsrc(1, 30, 1);
-pub const FORWARD_PROGRESS: Field = rsrc(1, 31, 1);
 
 pub const SCRATCH_ENABLE: Field = rsrc(2, 0, 1);
 pub const USER_SGPRS: Field = rsrc(2, 1, 5);

@@ -28,6 +28,8 @@ pub struct Glsl {
     pub defines: Vec<(String, String)>,
     /// Where `#include` looks, after the including file's own folder.
     pub include_folders: Vec<PathBuf>,
+    /// Whether `#include` may read files, as by default. Clear it for text that is not trusted.
+    pub reads_files: bool,
     /// Whether Vulkan's GLSL may have uniforms outside blocks, and atomic counters.
     pub relaxed: bool,
     /// Whether resources with no `binding` get one.
@@ -74,6 +76,7 @@ impl Glsl {
             environment: Environment { dialect: Dialect::Vulkan, spirv_version: LATEST_SPIRV },
             defines: Vec::new(),
             include_folders: Vec::new(),
+            reads_files: true,
             relaxed: false,
             auto_bindings: false,
             auto_locations: false,
@@ -110,7 +113,7 @@ impl Glsl {
             spirv_version: if is_free { LATEST_SPIRV } else { spirv_version },
             defines: self.defines.clone(),
             include_folders: self.include_folders.clone(),
-            reads_files: true,
+            reads_files: self.reads_files,
             relaxed: self.relaxed,
             auto_bindings: self.auto_bindings,
             auto_locations: self.auto_locations,

@@ -31,6 +31,8 @@
 //! Compiles share nothing that changes. Give each thread a [`Compiler`]; every type is `Send` and
 //! `Sync`. The same input and options always give the same output.
 //!
+//! What is hidden from these pages is for realgar's own program, and may change in any version.
+//!
 //! The code has been run on realgar's own emulator, and not on an AMD GPU.
 
 #![warn(missing_docs)]

@@ -1,13 +1,16 @@
 //! The whole pipeline.
 
 use realgar_ir::abi::Interface;
-use realgar_ir::{Builder, Mode, Shader, Stage, text};
+use realgar_ir::{Access, Builder, Mode, Shader, Spaces, Stage, Variable, text};
 use realgar_isa::Target;
 use realgar_opt::copy::Restructure;
 use realgar_opt::{self as opt, Indexed};
 use realgar_spirv as spirv;
 
 use crate::{Compiled, Error, ErrorKind, Options, PipelineState, Specialization, resolve};
+
+/// Is told of each pass that has run: the shader's place in the pipeline, and the pass's name.
+type Observer<'a> = &'a mut dyn FnMut(usize, &'static str, &Shader);
 
 /// Compiles shaders. It keeps its buffers from one to the next, so use one for each thread.
 #[derive(Debug, Default)]
@@ -21,12 +24,13 @@ pub struct Compiler {
 pub struct EntryPoint {
     /// For [`Options::entry`].
     pub name: String,
-    /// As glslang abbreviates it, such as `comp`.
+    /// As glslang abbreviates it, such as `comp` or `rgen`; or `kernel`, for OpenCL's; or
+    /// `runtime`, for the IR of a [`RayRuntime`].
     pub stage: &'static str,
 }
 
 /// The shaders that realgar adds to a ray-tracing pipeline. They depend only on the GPU and the
-/// wave size.
+/// wave size. They and the pipeline's own must all come from one version of realgar.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RayRuntime {
@@ -38,7 +42,7 @@ pub struct RayRuntime {
 
 /// The shaders that an input has.
 pub fn entry_points(input: &[u8]) -> Result<Vec<EntryPoint>, Error> {
-    let found = match parse_text(input)? {
+    let found = match parse_text(input, 32)? {
         Some(Shader { name, kernel: Some(_), .. }) => vec![(name, "kernel")],
         Some(Shader { name, stage, .. }) => vec![(name, short_name(stage))],
         None => spirv::entry_points(input).map_err(Error::from_spirv)?,
@@ -67,12 +71,31 @@ fn subgroup_size(options: &Options) -> Result<u32, Error> {
     Target::new(options.gpu.0, lanes).map(Target::lanes).map_err(Error::unsupported)
 }
 
-fn parse_text(input: &[u8]) -> Result<Option<Shader>, Error> {
+fn parse_text(input: &[u8], subgroup_size: u32) -> Result<Option<Shader>, Error> {
     let decoded = (!spirv::is_spirv(input)).then(|| encoding_rs::UTF_8.decode(input).0);
     decoded
         .filter(|source| text::is_ir(source))
-        .map(|source| text::parse(&source).map_err(Error::from_text))
+        .map(|source| text::parse_for(&source, subgroup_size).map_err(Error::from_text))
         .transpose()
+}
+
+/// IR has been written for some of the options, and cannot take others.
+fn check_text(shader: &Shader, options: &Options) -> Result<(), Error> {
+    let is_unchecked = |variable: &Variable| {
+        variable.space.intersects(Spaces::STORAGE | Spaces::UNIFORM)
+            && variable.binding.is_some()
+            && !variable.access.contains(Access::ROBUST)
+    };
+    let problem: String = if shader.interface != Interface::default() && !options.takes_lowered {
+        "compiling IR that has been lowered is not supported".into()
+    } else if let Some(other) = options.wave_size.filter(|&size| size != shader.subgroup_size) {
+        format!("this IR is for waves of {} lanes, not {other}", shader.subgroup_size)
+    } else if options.robust && shader.variables.values().any(is_unchecked) {
+        "this IR was written without robust access, which cannot be added".into()
+    } else {
+        return Ok(());
+    };
+    Err(Error::unsupported(problem))
 }
 
 fn target(shader: &Shader, options: &Options) -> Result<Target, Error> {
@@ -102,12 +125,13 @@ fn check_stages(shaders: &[Shader], options: &[&Options]) -> Result<(), Error> {
 /// Runs `passes`, and if the options ask for it verifies the IR each time that it is observed.
 fn checking(
     options: &Options,
-    observe: opt::Observer,
+    index: usize,
+    observe: Observer,
     passes: impl FnOnce(opt::Observer) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut checked = Ok(());
     passes(&mut |pass, shader| {
-        observe(pass, shader);
+        observe(index, pass, shader);
         if options.self_check && checked.is_ok() {
             checked = realgar_ir::verify(shader)
                 .map_err(|error| Error::new(ErrorKind::Internal, format!("after {pass}: {error}")));
@@ -135,7 +159,7 @@ impl Compiler {
         options: &Options,
         observe: opt::Observer,
     ) -> Result<Compiled, Error> {
-        let state = PipelineState::default();
+        let (state, observe) = (PipelineState::default(), &mut |_, pass, it: &_| observe(pass, it));
         Ok(self.compile_pipeline_observed(&[(input, options)], &state, observe)?.remove(0))
     }
 
@@ -162,7 +186,7 @@ impl Compiler {
         shaders: &[(&[u8], &Options)],
         state: &PipelineState,
     ) -> Result<Vec<Compiled>, Error> {
-        self.compile_pipeline_observed(shaders, state, &mut |_, _| {})
+        self.compile_pipeline_observed(shaders, state, &mut |_, _, _| {})
     }
 
     /// Like [`Self::compile_pipeline`], but shows `observe` the IR after each pass.
@@ -171,13 +195,13 @@ impl Compiler {
         &mut self,
         inputs: &[(&[u8], &Options)],
         state: &PipelineState,
-        observe: opt::Observer,
+        observe: Observer,
     ) -> Result<Vec<Compiled>, Error> {
         let mut shaders = Vec::new();
         for (index, &(input, options)) in inputs.iter().enumerate() {
             let shader = self.read(input, options, Mode::Simplify);
             shaders.push(shader.map_err(|error| error.in_shader(index))?);
-            observe("read", &shaders[index]);
+            observe(index, "read", &shaders[index]);
         }
         let options: Vec<&Options> = inputs.iter().map(|input| input.1).collect();
         let mut all = self.compile_shaders(shaders, &options, state, observe)?;
@@ -196,7 +220,7 @@ impl Compiler {
         b.finish(&mut launch.body);
         let (shaders, state) =
             (vec![launch, realgar_rays::traversal(b, lanes)], PipelineState::default());
-        let mut both = self.compile_shaders(shaders, &[options; 2], &state, &mut |_, _| {})?;
+        let mut both = self.compile_shaders(shaders, &[options; 2], &state, &mut |_, _, _| {})?;
         Ok(RayRuntime { launch: both.remove(0), traversal: both.remove(0) })
     }
 
@@ -206,13 +230,13 @@ impl Compiler {
         mut shaders: Vec<Shader>,
         options: &[&Options],
         state: &PipelineState,
-        observe: opt::Observer,
+        observe: Observer,
     ) -> Result<Vec<Compiled>, Error> {
         check_stages(&shaders, options)?;
         let b = &mut self.builder;
         b.keeps_names = options.iter().any(|each| each.debug);
-        for (shader, &options) in shaders.iter_mut().zip(options) {
-            checking(options, observe, |observe| {
+        for (index, (shader, &options)) in shaders.iter_mut().zip(options).enumerate() {
+            checking(options, index, observe, |observe| {
                 if options.optimize {
                     opt::optimize(shader, b, observe);
                 } else {
@@ -230,17 +254,20 @@ impl Compiler {
             && options.iter().all(|each| each.optimize)
         {
             opt::stages::link(vertex, fragment, b);
-            checking(options[0], observe, |observe| {
-                [vertex, fragment].into_iter().for_each(|shader| observe("link", shader));
-                Ok(())
-            })?;
+            for (index, shader) in shaders.iter().enumerate() {
+                checking(options[index], index, observe, |observe| {
+                    observe("link", shader);
+                    Ok(())
+                })?;
+            }
         }
         let mut state =
             resolve::state(state, &shaders, options[0], target(&shaders[0], options[0])?)?;
         let finish = |(index, shader): (usize, Shader)| {
             let options = options[index];
             state.robust = options.robust;
-            self.finish(shader, options, &state, observe).map_err(|error| error.in_shader(index))
+            self.finish(shader, options, &state, index, observe)
+                .map_err(|error| error.in_shader(index))
         };
         shaders.into_iter().enumerate().map(finish).collect()
     }
@@ -251,11 +278,12 @@ impl Compiler {
         mut shader: Shader,
         options: &Options,
         state: &realgar_lower::State,
-        observe: opt::Observer,
+        index: usize,
+        observe: Observer,
     ) -> Result<Compiled, Error> {
         let (b, optimize, target) =
             (&mut self.builder, options.optimize, target(&shader, options)?);
-        checking(options, observe, |observe| {
+        checking(options, index, observe, |observe| {
             if shader.interface == Interface::default() {
                 let restructure = Restructure { unroll: optimize, flatten: optimize };
                 realgar_lower::lower(&mut shader, b, target, state, restructure)
@@ -280,14 +308,9 @@ impl Compiler {
     /// The IR of an input as it is read. In the plain mode, that is what the reference runs.
     #[doc(hidden)]
     pub fn read(&mut self, input: &[u8], options: &Options, mode: Mode) -> Result<Shader, Error> {
-        if let Some(mut shader) = parse_text(input)? {
-            if shader.interface != Interface::default() && !options.takes_lowered {
-                return Err(Error::unsupported(
-                    "compiling IR that has been lowered is not supported",
-                ));
-            }
-            shader.subgroup_size = options.wave_size.unwrap_or(shader.subgroup_size);
-            return Ok(shader);
+        let subgroup_size = subgroup_size(options)?;
+        if let Some(shader) = parse_text(input, subgroup_size)? {
+            return check_text(&shader, options).map(|()| shader);
         }
         let convert = |given: Specialization| match given {
             Specialization::Bits(bits) => spirv::Specialization::Bits(bits),
@@ -299,7 +322,7 @@ impl Compiler {
         let settings = spirv::Options {
             entry: options.entry.as_deref(),
             specializations,
-            subgroup_size: subgroup_size(options)?,
+            subgroup_size,
             robust: options.robust,
             exact: options.exact,
             mode,

@@ -70,7 +70,7 @@ impl DescriptorBinding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(u32)]
 #[allow(missing_docs)]
 pub enum DescriptorKind {
     Sampler,

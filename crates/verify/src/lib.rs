@@ -35,7 +35,9 @@ pub enum Verdict {
 /// what they write: bit for bit with the inexact rules off, and within a tolerance with them on.
 pub fn verify(input: &[u8], options: &Options, seed: u64) -> Verdict {
     let (mut compiler, mut options) = (Compiler::new(), options.clone());
-    (options.robust, options.self_check) = (true, true);
+    // IR says for itself which of its accesses are robust.
+    options.robust |= realgar_spirv::is_spirv(input);
+    options.self_check = true;
     let mut prepare = || {
         let reference = compiler.read(input, &options, Mode::Plain)?;
         let [inexact, exact] = [false, true].map(|exact| {

@@ -12,7 +12,7 @@ const CORNERS: [[f32; 4]; 3] =
     [[-1.0, -1.0, 0.0, 0.0], [3.0, -1.0, 2.0, 0.0], [-1.0, 3.0, 0.0, 2.0]];
 
 const VERTEX_SHADER: &str = r#"realgar-ir 1
-shader "main" stage=vertex subgroup=32
+shader "main" stage=vertex
 input location=0 components=4 width=32 number=float
 output location=0 components=2 width=32 number=float
 output location=position components=4 width=32 number=float

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 /// Shows the texture, with the second coordinate in alpha.
 const VIEWER: &str = r#"realgar-ir 1
-shader "main" stage=fragment subgroup=32
+shader "main" stage=fragment
 input location=0 components=2 width=32 number=float interpolation=perspective
 output location=0 components=4 width=32 number=float
 variable @0 space=image size=0 align=1 binding=0,0,1 kind=sampled_image

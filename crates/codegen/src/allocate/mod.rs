@@ -6,15 +6,15 @@
 //! with copies to match.
 
 mod affinity;
+mod allocator;
 mod copies;
 mod file;
-mod instruction;
 
 use realgar_isa::{Instruction, Opcode, Operand, Reg, Target};
 
 use self::affinity::Affinities;
+use self::allocator::Allocator;
 use self::file::{File, RegSet};
-use self::instruction::Allocator;
 use crate::mir::{Arg, Bank, BlockId, Demand, Liveness, Program, Role, Temp};
 
 #[derive(Clone, Debug, Default)]

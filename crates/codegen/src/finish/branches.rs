@@ -39,7 +39,8 @@ fn opposite(branch: Opcode) -> Opcode {
         s_cbranch_scc0 => s_cbranch_scc1,
         s_cbranch_scc1 => s_cbranch_scc0,
         s_cbranch_execz => s_cbranch_execnz,
-        _ => s_cbranch_execz,
+        s_cbranch_execnz => s_cbranch_execz,
+        _ => unreachable!("selection branches only on SCC and EXEC"),
     }
 }
 
@@ -80,7 +81,7 @@ fn bare_guard(blocks: &mut [Block], id: usize, saves: bool, target: Target) -> O
     if !is_empty(body) || body.next != Some(id + 2) || !restores {
         return None;
     }
-    let for_masks = |opcode: Opcode| Opcode::ALL[opcode as usize + usize::from(target.is_wave64())];
+    let for_masks = |opcode: Opcode| opcode.for_masks(target);
     let others = match last.opcode {
         opcode if opcode.format() == Format::Vopc => {
             Instruction { opcode: opcode.inverse()?, ..last }

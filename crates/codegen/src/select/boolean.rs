@@ -8,7 +8,6 @@ use realgar_isa::{Feature, Hazard};
 
 use super::Selector;
 use super::emit::{EXEC, ONES, Pair, Source, UNDEFINED, ZERO, sources};
-use crate::mir::Arg;
 
 pub struct Compare {
     pub opcode: Opcode,
@@ -115,7 +114,7 @@ impl Selector<'_> {
         }
         match op {
             Op::inot => return !self.set_scc(operands[0]),
-            Op::vote_any | Op::vote_all if condition > self.block_start => {
+            Op::vote_any | Op::vote_all if condition > self.last_lane_change => {
                 return self.vote_to_scc(condition);
             }
             Op::iand | Op::ior if self.is_whole(condition, 4) => self.e.mask(
@@ -150,7 +149,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn uniform_mask(&mut self, condition: Value, choices: [Pair; 2]) -> Pair {
-        self.choose_scalar(self.e.for_masks(s_cselect_b32), condition, choices)
+        self.choose_scalar(s_cselect_b32.for_masks(self.e.target), condition, choices)
     }
 
     pub(super) fn boolean(&mut self, value: Value) -> Pair {
@@ -204,13 +203,15 @@ impl Selector<'_> {
     /// `new` in the active lanes, and `old` in the others.
     pub(super) fn merge_lanes(&mut self, old: Pair, new: Pair) -> Pair {
         let e = &mut self.e;
-        match (old[0], new[0]) {
-            (Arg::Undefined, _) => new,
-            (a, b) if a == b || b == Arg::Undefined => old,
-            (Arg::Constant(0), _) => e.mask(s_and_b32, sources![new, EXEC]),
-            (Arg::Constant(_), _) => e.mask(s_or_not1_b32, sources![new, EXEC]),
-            (_, Arg::Constant(0)) => e.mask(s_and_not1_b32, sources![old, EXEC]),
-            (_, Arg::Constant(_)) => e.mask(s_or_b32, sources![old, EXEC]),
+        let dwords = e.mask_dwords();
+        let are_equal = |a: Pair, b: Pair| a[..dwords] == b[..dwords];
+        match () {
+            _ if are_equal(old, UNDEFINED) => new,
+            _ if are_equal(old, new) || are_equal(new, UNDEFINED) => old,
+            _ if are_equal(old, ZERO) => e.mask(s_and_b32, sources![new, EXEC]),
+            _ if are_equal(old, ONES) => e.mask(s_or_not1_b32, sources![new, EXEC]),
+            _ if are_equal(new, ZERO) => e.mask(s_and_not1_b32, sources![old, EXEC]),
+            _ if are_equal(new, ONES) => e.mask(s_or_b32, sources![old, EXEC]),
             _ => {
                 let (kept, added) = (
                     e.mask(s_and_not1_b32, sources![old, EXEC]),

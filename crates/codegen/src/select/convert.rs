@@ -1,7 +1,7 @@
 //! Conversions, and moving bytes and halves about.
 
 use realgar_ir::{Op, Type, Value};
-use realgar_isa::Opcode::{self, *};
+use realgar_isa::Opcode::*;
 use smallvec::SmallVec;
 
 use super::Selector;
@@ -10,16 +10,6 @@ use crate::mir::Arg;
 
 /// The selector of `v_perm_b32` that gives a byte of zeros.
 const ZERO_BYTE: u32 = 0x0c;
-
-/// The load that extends the sign, for each that extends with zeros.
-fn signed_load(opcode: Opcode) -> Opcode {
-    match opcode {
-        ds_load_u8 => ds_load_i8,
-        ds_load_u16 => ds_load_i16,
-        // The table has these directly after their twins.
-        _ => Opcode::ALL[opcode as usize + 1],
-    }
-}
 
 impl Selector<'_> {
     pub(super) fn convert(&mut self, value: Value) -> Pair {
@@ -125,7 +115,7 @@ impl Selector<'_> {
             _ if ty == Type::B32 => arg,
             (_, false, _) if self.f[value].memory().is_some() => arg,
             (Some(&(_, at)), true, _) if self.liveness.is_used_once(value) => {
-                self.e.code[at].opcode = signed_load(self.e.code[at].opcode);
+                self.e.code[at].opcode = self.e.code[at].opcode.signed_twin();
                 arg
             }
             (_, false, is_vector) => self.e.dword(
@@ -169,12 +159,8 @@ impl Selector<'_> {
 
     fn pack(&mut self, value: Value) -> Arg {
         let [low, high] = self.operands(value);
-        if let (Some([x]), Some([y])) =
-            (self.f.matches(low, Op::f2f16_rtz), self.f.matches(high, Op::f2f16_rtz))
+        if let Some(both) = self.truncated_pair([low, high]).or_else(|| self.packed([low, high], 0))
         {
-            return self.e.dword(v_cvt_pk_rtz_f16_f32, sources![self.signed(x), self.signed(y)]);
-        }
-        if let Some(both) = self.packed([low, high], 0) {
             return both;
         }
         if self.f[value].ty == Type::B32 && !self.is_vector(low) && !self.is_vector(high) {

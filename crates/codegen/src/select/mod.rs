@@ -62,6 +62,8 @@ struct Selector<'a> {
     arguments: Vec<SmallVec<[Arg; 2]>>,
     /// The first instruction of the straight-line code being selected.
     block_start: Value,
+    /// The same lanes have been active since this.
+    last_lane_change: Value,
     /// The narrow loads of this block, each with its place in the emitter's code.
     narrow_loads: Vec<(Value, usize)>,
     /// The pairs of halves that this block has in one dword.
@@ -120,6 +122,7 @@ pub fn select(
         values: vec![UNDEFINED; f.len()],
         arguments,
         block_start: realgar_ir::Region::FUNCTION.0,
+        last_lane_change: realgar_ir::Region::FUNCTION.0,
         narrow_loads: Vec::new(),
         packed: Default::default(),
         high_halves: Default::default(),

@@ -76,11 +76,18 @@ impl Selector<'_> {
         both
     }
 
+    /// Two floats that are both cut short to halves take one instruction.
+    pub(super) fn truncated_pair(&mut self, halves: [Value; 2]) -> Option<Arg> {
+        let [Some([x]), Some([y])] = halves.map(|half| self.f.matches(half, Op::f2f16_rtz)) else {
+            return None;
+        };
+        Some(self.e.dword(v_cvt_pk_rtz_f16_f32, sources![self.signed(x), self.signed(y)]))
+    }
+
     /// Two halves in one dword, by whatever means.
     pub(super) fn two_halves(&mut self, low: Value, high: Value) -> Arg {
-        if let [Some([x]), Some([y])] = [low, high].map(|half| self.f.matches(half, Op::f2f16_rtz))
-        {
-            return self.e.dword(v_cvt_pk_rtz_f16_f32, sources![self.signed(x), self.signed(y)]);
+        if let Some(both) = self.truncated_pair([low, high]) {
+            return both;
         }
         match self.packed_operand([low, high], 0) {
             (both, [false, true]) => both,

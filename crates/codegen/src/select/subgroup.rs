@@ -195,6 +195,12 @@ impl Selector<'_> {
                 self.e.mask(s_lshl_b32, sources![1, lane])
             }
             _ if !first[0].is_vector() => first,
+            // The result counts as uniform, so no lane may get junk from an inactive one.
+            Op::shuffle | Op::shuffle_xor | Op::quad_broadcast
+                if !self.divergence.is_divergent(operands[0]) =>
+            {
+                first
+            }
             Op::read_first_lane => dword(self.e.copy(Bank::Scalar, first[0])),
             _ => dword(self.exchange(
                 op,

@@ -54,6 +54,8 @@ struct Checker<'a, 'b> {
     /// Every assignment's place and value, and what precise functions return.
     assignments: Vec<(NodeId, NodeId)>,
     precise_results: Vec<NodeId>,
+    /// Whether a lookup has been given the first level, for want of a derivative group.
+    has_assumed_no_derivatives: bool,
 }
 
 /// Adds one file to a shader.
@@ -73,6 +75,7 @@ pub fn check(
         earlier_globals: shader.globals.len(),
         earlier_functions: shader.functions.len(),
         calls: Vec::new(),
+        has_assumed_no_derivatives: false,
         assignments: Vec::new(),
         precise_results: Vec::new(),
         context,

@@ -18,7 +18,10 @@ pub fn fold(op: Op, operands: &[Number], result: Numeric) -> Option<Scalars> {
         FSub => each.real(|i| a.real(i) - b.real(i)),
         FMul | VectorTimesScalar | MatrixTimesScalar => each.real(|i| a.real(i) * b.real(i)),
         FDiv => each.real(|i| a.real(i) / b.real(i)),
-        FMod => each.real(|i| a.real(i) - b.real(i) * (a.real(i) / b.real(i)).floor()),
+        FMod => each.real(|i| {
+            let rounded = |real| result.scalar.to_real(result.scalar.from_real(real));
+            a.real(i) - rounded(b.real(i) * rounded(a.real(i) / b.real(i)).floor())
+        }),
         Dot => each.real(|_| a.dot(b)),
         VectorTimesMatrix => each.real(|i| sum(b.shape.rows, &|k| a.real(k) * b.at(i, k))),
         MatrixTimesVector | MatrixTimesMatrix => {

@@ -12,7 +12,6 @@ fn unary(op: Op) -> Option<fn(f64) -> f64> {
         Trunc => f64::trunc,
         Floor => f64::floor,
         Ceil => f64::ceil,
-        Fract => |x| x - x.floor(),
         FAbs => f64::abs,
         FSign => |x| if x == 0.0 { 0.0 } else { x.signum() },
         Radians => f64::to_radians,
@@ -44,6 +43,10 @@ pub fn fold(op: Op, operands: &[Number], result: Numeric) -> Option<Scalars> {
     let [a, b, c] = std::array::from_fn(|index| operands[index.min(operands.len() - 1)]);
     let each = Each(result);
     match op {
+        Fract => each.real(|i| {
+            let below_one = result.scalar.to_real(result.scalar.from_real(1.0) - 1);
+            (a.real(i) - a.real(i).floor()).clamp(0.0, below_one)
+        }),
         Atan2 => each.real(|i| libm::atan2(a.real(i), b.real(i))),
         Pow => each.real(|i| libm::pow(a.real(i), b.real(i))),
         // A `float` too small to be normal is flushed, as it is at run time.

@@ -1,4 +1,4 @@
-//! Works out constant expressions. Each step is rounded to its type, as it would be at run time.
+//! Works out constant expressions. The result of each operation is rounded to its type.
 
 mod instructions;
 mod library;

@@ -105,9 +105,16 @@ impl Scalar {
     #[expect(clippy::wrong_self_convention, reason = "`self` is the type, and not the value")]
     pub(crate) fn from_real(self, real: f64) -> u64 {
         match self {
-            Self::F16 => f16::from_f64(real).to_bits().into(),
+            Self::F16 => f16::from_f32(round_to_odd(real)).to_bits().into(),
             Self::F32 => (real as f32).to_bits().into(),
             _ => real.to_bits(),
         }
     }
+}
+
+/// Narrows so that a second rounding, to fewer bits still, gives what one rounding would.
+fn round_to_odd(real: f64) -> f32 {
+    let nearest = real as f32;
+    let truncated = nearest.to_bits() - u32::from(f64::from(nearest).abs() > real.abs());
+    f32::from_bits(truncated | u32::from(f64::from(nearest) != real))
 }

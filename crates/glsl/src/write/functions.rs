@@ -10,8 +10,11 @@ use super::module::{Id, Section, Words};
 use super::places::Place;
 use super::statements::Flow;
 use super::types::Stored;
+use super::variables::Target;
 use super::{Home, Writer};
-use crate::program::{Contents, Flags, FunctionId, NodeId, Operation, Type, Variable, VariableId};
+use crate::program::{
+    Contents, Flags, FunctionId, NodeId, Operation, Qualifiers, Type, Variable, VariableId,
+};
 
 /// More could come only of a shader that is made to multiply them.
 const MAX_INSTANCES: usize = 1 << 16;
@@ -158,6 +161,9 @@ impl Writer<'_> {
                 self.module.need(Capability::VariablePointersStorageBuffer);
             }
             self.mark_references(parameter, variable.ty);
+            let flags_kept = flags & (Flags::ANY_COHERENT | Flags::VOLATILE);
+            let demands = Qualifiers { flags: flags_kept, ..Qualifiers::default() };
+            self.decorate_qualifiers(Target::Whole(parameter), &demands, None);
             return Home::Memory(Place::new(parameter, class, stored, flags));
         }
         if matches!(variable.ty, Type::Reference(_)) {

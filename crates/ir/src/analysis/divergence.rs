@@ -8,16 +8,26 @@ use crate::{Attribute, Function, Op, Properties, Region, Shader, Spaces, Value};
 
 #[derive(Debug)]
 pub struct Divergence {
-    /// For a region's first instruction: whether the region is divergent.
+    /// For a region's first instruction: whether the region is divergent. For a jump: whether only
+    /// some of its target's lanes take it.
     divergent: Vec<bool>,
 }
 
 impl Divergence {
     /// The IR must be closed.
     pub fn new(shader: &Shader) -> Self {
-        let mut analysis = Self { divergent: vec![false; shader.body.len()] };
-        while analysis.sweep(&shader.body, shader.subgroup_size) {}
-        analysis
+        let function = &shader.body;
+        let mut walk = Walk {
+            function,
+            divergent: vec![false; function.len()],
+            open: Vec::new(),
+            loops: 0,
+            last_edges: vec![0; function.len()],
+            edges: Vec::new(),
+            work: Vec::new(),
+        };
+        function.values().for_each(|value| walk.visit(value, shader.subgroup_size));
+        Self { divergent: walk.divergent }
     }
 
     #[inline]
@@ -28,64 +38,114 @@ impl Divergence {
     pub fn parts_lanes(&self, region: Region) -> bool {
         self.is_divergent(region.0)
     }
+}
 
-    /// Sets a flag, and tells whether that is news.
-    fn raise(&mut self, value: Value, divergent: bool) -> bool {
-        divergent && !std::mem::replace(&mut self.divergent[value.index()], true)
-    }
+/// Goes through the function once. A later jump can still make a loop's values or an open region
+/// divergent, so what depends on those is remembered.
+struct Walk<'a> {
+    function: &'a Function,
+    divergent: Vec<bool>,
+    open: Vec<Region>,
+    /// How many of those are loops.
+    loops: u32,
+    /// The dependants of each value, as a linked list. A link is an index plus one.
+    last_edges: Vec<u32>,
+    edges: Vec<(Value, u32)>,
+    work: Vec<Value>,
+}
 
-    /// Gives whether it learnt something that an earlier instruction depends on.
-    fn sweep(&mut self, function: &Function, subgroup_size: u32) -> bool {
-        let (mut open, mut again) = (Vec::<Region>::new(), false);
-        for value in function.values() {
-            let instruction = &function[value];
-            let operands = function.operands(value);
-            let divergent = match (instruction.op, instruction.attribute) {
-                (Op::block | Op::r#if | Op::r#loop, _) => {
-                    open.push(Region(value));
-                    if instruction.op == Op::r#loop {
-                        self.pass_on(operands, function.results(value), false);
-                    }
-                    instruction.op == Op::r#if && self.is_divergent(operands[0])
-                }
-                (Op::end, _) => open.pop().is_none(),
-                (Op::exit | Op::r#continue, Attribute::Target(region)) => {
-                    let mut crossed = open.iter().rev().take_while(|&&inner| inner != region);
-                    let is_partial = crossed.any(|&inner| self.parts_lanes(inner));
-                    again |= self.raise(region.0, is_partial);
-                    let is_back = instruction.op == Op::r#continue;
-                    again |=
-                        self.pass_on(operands, function.destinations(value), is_back && is_partial)
-                            && is_back;
-                    false
-                }
-                (Op::result, Attribute::Part { owner, .. }) => {
-                    self.parts_lanes(function.target(owner))
-                }
-                (Op::component, Attribute::Part { owner, .. }) => self.is_divergent(owner),
-                (_, Attribute::System(system, _)) => system.is_divergent(),
-                (Op::reduce, Attribute::Reduction { cluster, .. })
-                    if u32::from(cluster) >= subgroup_size =>
-                {
-                    false
-                }
-                (Op::reduce, _) => true,
-                (Op::load_deref, _) if function.spaces(operands[0]).may_be(Spaces::PRIVATE) => true,
-                (Op::shuffle, _) => operands.iter().all(|&operand| self.is_divergent(operand)),
-                (op, _) if op.has(Properties::UNIFORM) => false,
-                (op, _) => {
-                    op.has(Properties::DIVERGENT)
-                        || operands.iter().any(|&operand| self.is_divergent(operand))
-                }
-            };
-            self.raise(value, divergent);
+impl Walk<'_> {
+    fn visit(&mut self, value: Value, subgroup_size: u32) {
+        let function = self.function;
+        let (instruction, operands) = (&function[value], function.operands(value));
+        match (instruction.op, instruction.attribute) {
+            (Op::block | Op::r#if, _) => {
+                self.open.push(Region(value));
+                self.follow_all(operands, value);
+            }
+            (Op::r#loop, _) => {
+                self.open.push(Region(value));
+                let parameters = function.results(value);
+                operands.iter().zip(parameters).for_each(|(&from, to)| self.follow(from, to));
+                self.loops += 1;
+            }
+            (Op::end, Attribute::Target(region)) => {
+                self.open.pop();
+                self.loops -= u32::from(function[region.0].op == Op::r#loop);
+            }
+            (Op::exit | Op::r#continue, Attribute::Target(region)) => self.jump(value, region),
+            (Op::result, Attribute::Part { owner, .. }) => {
+                self.follow(function.target(owner).0, value)
+            }
+            (Op::component, Attribute::Part { owner, .. }) => self.follow(owner, value),
+            (_, Attribute::System(system, _)) => self.raise_if(system.is_divergent(), value),
+            (Op::reduce, Attribute::Reduction { cluster, .. }) => {
+                self.raise_if(u32::from(cluster) < subgroup_size, value)
+            }
+            (Op::load_deref, _) if function.spaces(operands[0]).may_be(Spaces::PRIVATE) => {
+                self.raise_if(true, value)
+            }
+            (op, _) if op.has(Properties::UNIFORM) => {}
+            (op, _) if op.has(Properties::DIVERGENT) => self.raise_if(true, value),
+            _ => self.follow_all(operands, value),
         }
-        again
     }
 
-    fn pass_on(&mut self, from: &[Value], to: crate::Values, regardless: bool) -> bool {
-        from.iter().zip(to).fold(false, |news, (&from, to)| {
-            self.raise(to, regardless || self.is_divergent(from)) | news
-        })
+    fn jump(&mut self, jump: Value, target: Region) {
+        let mut depth = self.open.len() - 1;
+        while self.open[depth] != target && !self.divergent[jump.index()] {
+            self.follow_later(self.open[depth].0, jump);
+            depth -= 1;
+        }
+        self.follow_later(jump, target.0);
+        let function = self.function;
+        for (&from, to) in function.operands(jump).iter().zip(function.destinations(jump)) {
+            self.follow(from, to);
+            if function[jump].op == Op::r#continue {
+                self.follow(jump, to);
+            }
+        }
+    }
+
+    fn follow_all(&mut self, operands: &[Value], to: Value) {
+        operands.iter().for_each(|&from| self.follow(from, to));
+    }
+
+    /// Makes `to` divergent if `from` is, or if a loop's next trip makes it so.
+    #[inline]
+    fn follow(&mut self, from: Value, to: Value) {
+        match self.loops {
+            0 => self.raise_if(self.divergent[from.index()], to),
+            _ => self.follow_later(from, to),
+        }
+    }
+
+    /// Makes `to` divergent if `from` ever is.
+    fn follow_later(&mut self, from: Value, to: Value) {
+        if self.divergent[from.index()] {
+            self.raise_if(true, to);
+        } else if !self.divergent[to.index()] {
+            self.edges.push((to, self.last_edges[from.index()]));
+            self.last_edges[from.index()] = self.edges.len() as u32;
+        }
+    }
+
+    #[inline]
+    fn raise_if(&mut self, condition: bool, value: Value) {
+        let mut next = Some(value).filter(|_| condition);
+        while let Some(value) = next {
+            // A shuffle of one value, or from one lane, gives all lanes the same.
+            let sources = self.function.matches::<2>(value, Op::shuffle);
+            let holds = sources.is_none_or(|both| both.iter().all(|it| self.divergent[it.index()]));
+            if holds && !std::mem::replace(&mut self.divergent[value.index()], true) {
+                let mut link = self.last_edges[value.index()];
+                while let Some(index) = link.checked_sub(1) {
+                    let dependant;
+                    (dependant, link) = self.edges[index as usize];
+                    self.work.push(dependant);
+                }
+            }
+            next = self.work.pop();
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Which values matter to the shader's effects.
 //!
 //! A parameter or a result that feeds only itself is dead, and so is a region with no effect, no
-//! live result and no jump out of it. A loop is taken to end.
+//! live result and no jump out of it. A loop is taken to end, unless it waits for what another
+//! invocation writes.
 
 use super::Jumps;
 use crate::{Access, Attribute, Function, Op, Properties, Region, Value};
@@ -19,6 +20,7 @@ impl Liveness {
             let instruction = &function[value];
             instruction.op.has(Properties::WRITES)
                 || instruction.access().is_some_and(|access| access.contains(Access::VOLATILE))
+                || instruction.memory().is_some_and(|it| it.access.contains(Access::COHERENT))
         })
     }
 

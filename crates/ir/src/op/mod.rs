@@ -87,7 +87,38 @@ pub struct OpInfo {
 
 type Fold = fn(&Evaluation, &[u64]) -> Option<u64>;
 
+/// How an access to memory is addressed, once it is lowered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Addressing {
+    Buffer,
+    Global,
+    Scratch,
+    Shared,
+}
+
+impl Addressing {
+    /// How many operands give the address. The last is an offset of 32 bits.
+    pub fn operands(self) -> usize {
+        match self {
+            Self::Buffer => 5,
+            Self::Global => 2,
+            Self::Shared | Self::Scratch => 1,
+        }
+    }
+}
+
 impl Op {
+    pub fn addressing(self) -> Option<Addressing> {
+        use Op::*;
+        Some(match self {
+            load_buffer | store_buffer | buffer_atomic | buffer_atomic_swap => Addressing::Buffer,
+            load_global | store_global | global_atomic | global_atomic_swap => Addressing::Global,
+            load_shared | store_shared | shared_atomic | shared_atomic_swap => Addressing::Shared,
+            load_scratch | store_scratch => Addressing::Scratch,
+            _ => return None,
+        })
+    }
+
     pub fn name(self) -> &'static str {
         self.info().name.trim_start_matches("r#")
     }

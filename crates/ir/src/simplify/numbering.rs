@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Access, Attribute, Builder, Flags, Op, Properties, Type, Value};
+use crate::{Access, Attribute, Builder, Op, Properties, Type, Value};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -24,7 +24,7 @@ pub(super) struct Numbering {
     /// No load of an argument before this is reused.
     last_argument_store: Option<Value>,
     /// Nor is anything before this that depends on which lanes are active.
-    last_call: Option<Value>,
+    last_lane_change: Option<Value>,
 }
 
 impl Numbering {
@@ -32,7 +32,7 @@ impl Numbering {
         self.table.clear();
         self.is_open.clear();
         self.open_arms.clear();
-        (self.last_argument_store, self.last_call) = (None, None);
+        (self.last_argument_store, self.last_lane_change) = (None, None);
     }
 
     pub(super) fn enter_arm(&mut self) {
@@ -67,8 +67,8 @@ impl Builder {
             let value = self.append_many(op, ty, count, operands, attribute);
             if matches!(op, Op::store_scalar_arg | Op::store_vector_arg) {
                 self.simplifier.numbering.last_argument_store = Some(value);
-            } else if op == Op::call {
-                self.simplifier.numbering.last_call = Some(value);
+            } else if matches!(op, Op::call | Op::demote) {
+                self.simplifier.numbering.last_lane_change = Some(value);
             }
             return value;
         }
@@ -96,7 +96,7 @@ impl Builder {
                 // Lanes may have left since, if any region has opened.
                 _ if op.has(Properties::CONVERGENT) => {
                     entry.arm as usize + 1 == numbering.is_open.len()
-                        && Some(entry.value) > numbering.last_call
+                        && Some(entry.value) > numbering.last_lane_change
                 }
                 _ => true,
             };
@@ -104,10 +104,8 @@ impl Builder {
             *entry = fresh;
             return self.append_many(op, ty, count, operands, attribute);
         }
-        // The one instruction now meets the demands of both, and makes only their common promises.
-        let flags = &mut function.instructions[entry.value.index()].flags;
-        let promises = Flags::NO_UNSIGNED_WRAP;
-        *flags = ((*flags | self.flags) - promises) | (*flags & self.flags & promises);
+        // The one instruction now meets the demands of both.
+        function.instructions[entry.value.index()].flags |= self.flags;
         entry.value
     }
 }

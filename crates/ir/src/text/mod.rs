@@ -21,7 +21,7 @@ mod names;
 mod parse;
 mod print;
 
-pub use parse::{ParseError, parse};
+pub use parse::{ParseError, parse, parse_for};
 
 const HEADER: &str = "realgar-ir";
 const VERSION: u32 = 1;

@@ -24,11 +24,16 @@ pub struct ParseError {
 
 /// Reads a shader, and verifies it. It may be loose.
 pub fn parse(text: &str) -> Result<Shader, ParseError> {
+    parse_for(text, 32)
+}
+
+/// Likewise. A text that names no size of subgroup gets `subgroup_size`.
+pub fn parse_for(text: &str, subgroup_size: u32) -> Result<Shader, ParseError> {
     if text.len() > MAX_BYTES {
         let message = format!("more than {} MiB of IR is not supported", MAX_BYTES >> 20);
         return Err(ParseError { line: 1, message });
     }
-    let shader = Shader::new("main", 32);
+    let shader = Shader::new("main", subgroup_size);
     let b = Builder::new(Mode::Plain, &shader);
     let mut parser = Parser {
         shader,
@@ -110,7 +115,8 @@ impl Parser {
                 shader.stage = fields.named_or("stage", Stage::Compute)?;
                 shader.fragment_modes = fields.flags("modes")?;
                 shader.workgroup_size = fields.numbers("workgroup")?.unwrap_or([1; 3]);
-                shader.subgroup_size = fields.number("subgroup")?;
+                shader.subgroup_size =
+                    fields.take("subgroup").map_or(Ok(shader.subgroup_size), number)?;
                 let invocations =
                     shader.workgroup_size.iter().try_fold(1u32, |all, &side| all.checked_mul(side));
                 if invocations.is_none_or(|count| count == 0)

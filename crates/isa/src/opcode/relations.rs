@@ -1,21 +1,19 @@
 //! Opcodes that can stand in for one another.
 
 use super::{Flags, Format, Opcode, Predicate};
-use crate::Family;
+use crate::{Family, Target};
 
-/// Defines a function from each opcode to its partner, and one that leads back.
+/// Defines a function from each opcode to its partner, and perhaps one that leads back.
 macro_rules! pairs {
-    ($(#[$doc:meta])* $vis:vis $forth:ident, $(#[$back_doc:meta])* $back_vis:vis $back:ident:
-     $($from:ident $to:ident,)*) => {
+    ($forth:ident, $back:ident: $($from:ident $to:ident,)*) => {
+        pairs!($forth: $($from $to,)*);
+        pairs!($back: $($to $from,)*);
+    };
+    ($(#[$doc:meta])* $vis:vis $forth:ident: $($from:ident $to:ident,)*) => {
         impl Opcode {
             $(#[$doc])*
             $vis const fn $forth(self) -> Option<Self> {
                 match self { $(Self::$from => Some(Self::$to),)* _ => None }
-            }
-
-            $(#[$back_doc])*
-            $back_vis const fn $back(self) -> Option<Self> {
-                match self { $(Self::$to => Some(Self::$from),)* _ => None }
             }
         }
     };
@@ -33,9 +31,7 @@ pairs! {
 
 pairs! {
     /// For an opcode that has no `opsel` for its 16 bits of data: its twin for the high half.
-    pub high_half_twin,
-    /// The reverse of [`Self::high_half_twin`].
-    pub low_half_twin:
+    pub high_half_twin:
     v_fma_mixlo_f16 v_fma_mixhi_f16,
     v_mad_mixlo_f16 v_mad_mixhi_f16,
     ds_store_b8 ds_store_b8_d16_hi,
@@ -69,9 +65,7 @@ pairs! {
 
 pairs! {
     /// The multiply-add that accumulates in its destination, and so has a 32-bit encoding.
-    pub accumulating_twin,
-    /// The reverse of [`Self::accumulating_twin`].
-    pub three_address_twin:
+    pub accumulating_twin:
     v_fma_f16 v_fmac_f16,
     v_fma_f32 v_fmac_f32,
     v_mad_f16 v_mac_f16,
@@ -174,6 +168,39 @@ impl Opcode {
         let others =
             Self::ALL[first as usize..].iter().take_while(|other| other.format() == format);
         others.copied().find(|&other| number(other) == number(self))
+    }
+
+    /// The twin of a 32-bit scalar opcode that works on a lane mask.
+    #[inline]
+    pub fn for_masks(self, target: Target) -> Self {
+        // The table has each 64-bit form directly after its 32-bit one.
+        let twin = Self::ALL[self as usize + usize::from(target.is_wave64())];
+        debug_assert!(twin == self || twin.info().name == self.info().name.replace("b32", "b64"));
+        twin
+    }
+
+    /// The load that extends the sign, for one that extends with zeros.
+    pub fn signed_twin(self) -> Self {
+        let twin = match self {
+            Self::ds_load_u8 => Self::ds_load_i8,
+            Self::ds_load_u16 => Self::ds_load_i16,
+            // The table has these directly after their twins.
+            _ => Self::ALL[self as usize + 1],
+        };
+        debug_assert_eq!(twin.info().name, self.info().name.replace("_u", "_i"));
+        twin
+    }
+
+    /// For an access to one formatted component: that to `count` of them, perhaps of 16 bits.
+    pub fn with_components(self, count: usize, is_packed: bool) -> Self {
+        // The table has runs of four loads and four stores, and then the same with 16 bits.
+        let twin = Self::ALL[self as usize + count - 1 + 8 * usize::from(is_packed)];
+        let width = if is_packed { "d16_format" } else { "format" };
+        debug_assert_eq!(
+            twin.info().name,
+            self.info().name.replace("format_x", &format!("{width}_{}", &"xyzw"[..count]))
+        );
+        twin
     }
 
     /// The `v_cmpx` that writes this comparison's result to EXEC.

@@ -24,7 +24,7 @@ macro_rules! gpus {
 }
 
 gpus! {
-    gfx803  0x2a GCN3         [polaris10 polaris11 polaris12 fiji] "Radeon RX 460 to 590, R9 Fury";
+    gfx803  0x2a GCN3         [polaris10 polaris11 polaris12] "Radeon RX 460 to 590";
     gfx900  0x2c VEGA         [vega10]    "Radeon RX Vega 56, Vega 64";
     gfx906  0x2f VEGA_7NM     [vega20]    "Radeon VII; Instinct MI50, MI60";
     gfx90c  0x32 VEGA         [renoir cezanne] "Ryzen 4000 and 5000 graphics";
@@ -65,7 +65,7 @@ const GCN3: Gpu = Gpu {
         vgprs: 256,
         user_sgprs: 16,
         graphics_user_sgprs: 16,
-        // Polaris. Fiji has room for 10.
+        // Polaris. Fiji runs the same code, and has room for 10.
         waves_per_simd: 8,
         wave64_vgprs_per_simd: 256,
         wave64_vgpr_step: 4,
@@ -74,7 +74,6 @@ const GCN3: Gpu = Gpu {
         lds_size: 64 * KIB,
         lds_per_workgroup: 64 * KIB,
         lds_step: 512,
-        lds_field_step: 512,
         scratch_step: KIB,
         workgroup_size: 1024,
         constant_bus: 1,

@@ -59,8 +59,6 @@ pub struct Limits {
     pub lds_size: u32,
     pub lds_per_workgroup: u32,
     pub lds_step: u32,
-    /// The unit of the LDS size in a compute program's resource word.
-    pub lds_field_step: u32,
     /// The step in which a wave's scratch memory is allocated.
     pub scratch_step: u32,
     pub workgroup_size: u32,

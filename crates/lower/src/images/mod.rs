@@ -61,6 +61,21 @@ pub fn lower(lowering: &Lowering, c: &mut Copier, value: Value, mut access: Imag
         if is_gather && access.number != Number::Float && target.has(Hazard::INTEGER_GATHER) {
             return gather::of_integers(b, target, count, operands, access);
         }
+        use AtomicOp::*;
+        if let Some(atomic @ (FAdd | FMin | FMax | FCompareSwap)) = access.atomic {
+            let data: List = operands.drain(access.layout(lowered).data).collect();
+            let swapping = Attribute::Image(ImageAccess { atomic: Some(CompareSwap), ..access });
+            return smallvec![atomics::by_swapping(
+                b,
+                lowering.shader.stage,
+                atomic,
+                &data,
+                |b, pair| {
+                    operands.extend(pair);
+                    b.emit(Op::texture_atomic_swap, ty, &operands, swapping)
+                }
+            )];
+        }
         emit(b, lowered, (ty, count), operands, access)
     };
     let results = if varying.is_empty() {
@@ -84,18 +99,9 @@ fn emit(
     b: &mut Builder,
     op: Op,
     (ty, count): (Type, usize),
-    mut operands: Operands,
+    operands: Operands,
     access: ImageAccess,
 ) -> List {
-    use AtomicOp::*;
-    if let Some(atomic @ (FAdd | FMin | FMax | FCompareSwap)) = access.atomic {
-        let data: List = operands.drain(access.layout(op).data).collect();
-        let swapping = Attribute::Image(ImageAccess { atomic: Some(CompareSwap), ..access });
-        return smallvec![atomics::by_swapping(b, atomic, &data, |b, pair| {
-            operands.extend(pair);
-            b.emit(Op::texture_atomic_swap, ty, &operands, swapping)
-        })];
-    }
     if ty == Type::Void {
         b.emit(op, ty, &operands, Attribute::Image(access));
         return List::new();

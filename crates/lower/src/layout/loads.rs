@@ -118,6 +118,8 @@ impl Layout<'_> {
             self.widen(b, short)
         });
         let offset = row.offset + within;
+        // Alias analysis takes such a binding to have one descriptor, however it is indexed.
+        let index = if row.count == 1 { b.u32(0) } else { index };
         match b.constant(index).filter(|&index| index < row.count.into()) {
             Some(index) => {
                 // Saying where images can start keeps merged loads from being cut inside one.

@@ -284,18 +284,16 @@ impl<'a> Layout<'a> {
 
     /// What may be assumed of an access to a buffer, given what the whole shader writes.
     pub fn refine(&self, variable: Option<VariableId>, mut access: Access) -> Access {
-        let Some(row) = variable.map(|id| self.interface.bindings[self.rows[&id].0]) else {
-            return access - Access::RESTRICT;
-        };
+        let row = variable.map(|id| self.interface.bindings[self.rows[&id].0]);
         // Several variables may share a binding, and what one of them promises is not of the
         // others.
-        if self.needs.written.contains(&(row.set, row.binding)) {
+        if row.is_some_and(|row| self.needs.written.contains(&(row.set, row.binding))) {
             access.remove(Access::UNCHANGING);
         } else if access & (Access::RESTRICT | Access::COHERENT) == Access::RESTRICT
             && !self.needs.writes_global
         {
             access.insert(Access::UNCHANGING);
         }
-        if row.count == 1 { access } else { access - Access::RESTRICT }
+        if row.is_some_and(|row| row.count == 1) { access } else { access - Access::RESTRICT }
     }
 }

@@ -70,7 +70,8 @@ fn last_uses(f: &Function) -> Vec<Value> {
 impl Plan {
     fn new(f: &Function, interface: &Interface) -> Result<Self, Error> {
         let (last, mut frame_size) = (last_uses(f), interface.stack_size);
-        let (mut calls, mut is_repeatable, mut slots) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let (mut calls, mut is_repeatable, mut slots) =
+            (Vec::<Call>::new(), Vec::new(), BTreeMap::new());
         let (mut regions, mut visible) = (Vec::new(), Vec::<Value>::new());
         let (mut joined, mut wants_join) = (0, false);
         for value in f.values() {
@@ -94,7 +95,9 @@ impl Plan {
             }
             wants_join |= instruction.op == Op::end
                 && calls.len() >= joined + CALLS_BETWEEN_JOINS
-                && !regions.is_empty();
+                && !regions.is_empty()
+                // Lanes that have parted for no call must meet again, so they take no turn.
+                && calls.last().is_some_and(|call| call.at > f.target(value).0);
             let is_join = wants_join && f[value.plus(1)].op != Op::result;
             if instruction.op == Op::call || is_join {
                 refuse_if(calls.len() == CALL_MASK as usize, || {

@@ -1,6 +1,6 @@
 //! Decides whether an `if` is better as both of its arms and some selects.
 
-use realgar_ir::{Access, Hint, Op, Properties, Region, Type, Value};
+use realgar_ir::{Access, Function, Hint, Op, Properties, Region, Type, Value};
 
 use super::Source;
 
@@ -44,6 +44,7 @@ fn cost(source: &Source, region: Region, value: Value) -> Option<u32> {
         op if op.has(Properties::APPROXIMATE) => 2,
         // It takes on the condition.
         Op::demote => 1,
+        _ if reads_chosen_descriptor(function, value) => return None,
         op if op.is_pure() => 1,
         _ => {
             return instruction
@@ -53,4 +54,13 @@ fn cost(source: &Source, region: Region, value: Value) -> Option<u32> {
         }
     };
     Some(if instruction.ty == Type::B64 { 2 * each } else { each })
+}
+
+/// The index may be in range only where the arm is taken.
+fn reads_chosen_descriptor(function: &Function, value: Value) -> bool {
+    let is_chosen = |&deref: &Value| {
+        let index = function.matches(function.deref_root(deref), Op::deref_resource);
+        index.is_some_and(|[index]| function.constant(index).is_none())
+    };
+    function[value].ty != Type::Deref && function.operands(value).iter().any(is_chosen)
 }

@@ -27,7 +27,8 @@ pub(super) struct Parameters {
 }
 
 impl Parameters {
-    pub fn new(source: &Source, region: Region) -> Self {
+    /// Unless `is_at_start`, some trips have been unrolled already.
+    pub fn new(source: &Source, region: Region, is_at_start: bool) -> Self {
         let function = source.function;
         let initial = function.operands(region.0);
         let given = |index: usize| {
@@ -63,7 +64,7 @@ impl Parameters {
                 function.constant(initial[index]).filter(flips).map(|truth| (value, truth != 0)),
             );
         }
-        if !flags.is_empty() {
+        if is_at_start && !flags.is_empty() {
             all.add_selects(source, region, &flags);
         }
         all

@@ -400,6 +400,7 @@ impl<'a> Walker<'a> {
         };
         self.unrolled |= !trips.is_empty();
         self.scopes.push(Scope { destination: Some(end), extent: region.0..end, region: None });
+        let is_at_start = trips.is_empty();
         for known in trips {
             self.set_live(region.0, &values);
             let outer = self.known.len();
@@ -414,7 +415,7 @@ impl<'a> Walker<'a> {
 
         // Only a trip that skips its tests can bring an unrolled loop here.
         self.open_blocks(region.0..end, 1);
-        let parameters = Parameters::new(self.source, region);
+        let parameters = Parameters::new(self.source, region, is_at_start);
         self.c.enter(region.0);
         let made = parameters.begin(&mut self.c, &values, function.hint(region));
         self.scopes.push(Scope {

@@ -42,7 +42,7 @@ impl Known {
 /// For each trip, the conditions that are known in it, with their truth. The last trip leaves.
 pub(super) type Trips = Vec<SmallVec<[(Value, bool); 1]>>;
 
-/// What is tested in every trip of a loop.
+/// The tests that can end a trip, though a trip may skip them of a loop.
 #[derive(Default)]
 struct Tests {
     /// Each condition, with the truth that leaves the loop.

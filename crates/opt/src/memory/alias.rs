@@ -1,6 +1,6 @@
 //! Alias analysis: whether two accesses can touch the same byte.
 
-use realgar_ir::{Access, Facts, Function, MemoryAccess, Op, Spaces, Type, Value};
+use realgar_ir::{Access, Addressing, Facts, Function, MemoryAccess, Spaces, Type, Value};
 
 /// What an access with an explicit address touches.
 #[derive(Clone, Copy)]
@@ -18,14 +18,11 @@ pub struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub fn of(function: &'a Function, value: Value) -> Option<Self> {
-        use Op::*;
         let (instruction, operands) = (&function[value], function.operands(value));
-        let (space, count) = match instruction.op {
-            load_buffer | store_buffer | buffer_atomic | buffer_atomic_swap => (Spaces::DEVICE, 5),
-            load_global | store_global | global_atomic | global_atomic_swap => (Spaces::DEVICE, 2),
-            load_shared | store_shared | shared_atomic | shared_atomic_swap => (Spaces::SHARED, 1),
-            load_scratch | store_scratch => (Spaces::PRIVATE, 1),
-            _ => return None,
+        let (space, count) = match instruction.op.addressing()? {
+            kind @ (Addressing::Buffer | Addressing::Global) => (Spaces::DEVICE, kind.operands()),
+            kind @ Addressing::Shared => (Spaces::SHARED, kind.operands()),
+            kind @ Addressing::Scratch => (Spaces::PRIVATE, kind.operands()),
         };
         let (address, data) = operands.split_at(count);
         let (ty, count) = match instruction.ty {
@@ -69,16 +66,25 @@ impl<'a> Reference<'a> {
             && self.has_base_of(other)
     }
 
+    /// The address, less its offset.
+    fn object(&self) -> &[Value] {
+        &self.address[..self.address.len() - 1]
+    }
+
+    /// Whether the two could alias at some offsets.
+    pub fn may_share_memory(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.memory.access, other.memory.access);
+        // Lowering keeps the promise of `RESTRICT` only where the variable has one descriptor.
+        self.space == other.space
+            && !(own | theirs).contains(Access::UNCHANGING)
+            && (!(own & theirs).contains(Access::RESTRICT) || self.object() == other.object())
+    }
+
     pub fn may_alias(&self, other: &Self) -> bool {
-        let either = self.memory.access | other.memory.access;
-        if self.space != other.space || either.contains(Access::UNCHANGING) {
-            return false;
-        }
-        let base = |reference: &Self| &reference.address[..reference.address.len() - 1];
-        if base(self) != base(other) {
-            // Lowering keeps the promise only where the variable has one descriptor.
-            return !(self.memory.access & other.memory.access).contains(Access::RESTRICT);
-        }
+        self.may_share_memory(other) && (self.object() != other.object() || self.may_overlap(other))
+    }
+
+    fn may_overlap(&self, other: &Self) -> bool {
         let is_same_offset = self.address == other.address;
         let starts_within = |inner: &Self, outer: &Self| {
             let extent = u64::from(outer.size) + if is_same_offset { 0 } else { outer.offset.max };

@@ -58,7 +58,8 @@ struct Scalar<'a> {
 struct Batch<'a> {
     is_store: bool,
     scalars: Vec<Scalar<'a>>,
-    /// The writes since the first load, which a further one would have to cross.
+    /// The writes that come after the first load, or may sink past it. A further load would have
+    /// to cross them.
     crossed: SmallVec<[Reference<'a>; 2]>,
 }
 
@@ -88,6 +89,11 @@ impl Plan {
                     planner.flush(|_| true)
                 }
                 (Op::demote, _) | (_, Attribute::Barrier(_)) => planner.fence(),
+                (_, Attribute::Image(image))
+                    if !image.access.intersects(Access::RESTRICT | Access::UNCHANGING) =>
+                {
+                    planner.fence()
+                }
                 (_, Attribute::Memory(_) | Attribute::Atomic(..))
                     if source.liveness.is_live(value) =>
                 {
@@ -189,7 +195,7 @@ impl<'a> Planner<'a> {
                 && batch.scalars[0].reference.is_same_as(reference)
             {
                 batch.scalars.clear();
-            } else if !batch.is_store && batch.scalars[0].reference.space == reference.space {
+            } else if !batch.is_store && batch.scalars[0].reference.may_share_memory(reference) {
                 batch.crossed.push(*reference);
             }
         }
@@ -212,11 +218,14 @@ impl<'a> Planner<'a> {
         self.flush(|batch| batch.scalars.len() >= MAX_BATCH);
         match self.batches.iter_mut().rfind(|batch| batch.takes(&scalar.reference, is_store)) {
             Some(batch) => batch.scalars.push(scalar),
-            None => self.batches.push(Batch {
-                is_store,
-                scalars: vec![scalar],
-                crossed: SmallVec::new(),
-            }),
+            None => {
+                let sinking = self.batches.iter().filter(|batch| batch.is_store && !is_store);
+                let crossed = sinking
+                    .filter(|batch| batch.scalars[0].reference.may_share_memory(&scalar.reference))
+                    .flat_map(|batch| batch.scalars.iter().map(|store| store.reference))
+                    .collect();
+                self.batches.push(Batch { is_store, scalars: vec![scalar], crossed })
+            }
         }
         if self.batches.len() > WINDOW {
             self.batches.remove(0).finish(&mut self.plan);

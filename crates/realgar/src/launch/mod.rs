@@ -55,7 +55,7 @@ pub struct Launch {
 
 impl Compiled {
     /// Instructions, padding and constant data, with no relocations. Load them together, at a
-    /// multiple of 256 bytes, and start at the first.
+    /// multiple of 256 bytes (4,096 for ray tracing), and start at the first.
     pub fn code(&self) -> Vec<u8> {
         let text = self.binary.words.iter().flat_map(|word| word.to_le_bytes());
         text.chain(self.shader.interface.constant_data.iter().copied()).collect()

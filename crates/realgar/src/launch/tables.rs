@@ -5,7 +5,7 @@
 /// What starts a shader's waves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(u32)]
 pub enum Kind {
     /// A dispatch.
     Compute,
@@ -45,7 +45,7 @@ pub struct Argument {
 /// A kind of register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(u32)]
 pub enum RegisterFile {
     /// One value for the wave.
     Sgpr,
@@ -53,11 +53,11 @@ pub enum RegisterFile {
     Vgpr,
 }
 
-/// What an argument holds. A short address is the low half of one whose high half is the launch's
-/// `address_high`.
+/// What an argument holds. The hardware writes those that are not user data. A short address is
+/// the low half of one whose high half is the launch's `address_high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(u32)]
 pub enum Content {
     /// Any value.
     Padding,
@@ -100,7 +100,7 @@ pub enum Content {
     Stack,
     /// What a call passes.
     CallOperands,
-    /// Where the wave's scratch memory starts. The hardware writes this and those below.
+    /// Where the wave's scratch memory starts.
     ScratchOffset,
     /// The workgroup's id along axis `index`.
     WorkgroupId,
@@ -182,7 +182,7 @@ pub struct Transfer {
 /// An input or an output: one that the shader numbers, or a built-in one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(u32)]
 #[allow(missing_docs)]
 pub enum Location {
     Numbered,
@@ -201,31 +201,32 @@ pub enum Location {
     SampleMask,
 }
 
-/// How a parameter is prepared; or, from `R32` on, an export's `SPI_SHADER_COL_FORMAT`.
+/// How an export is packed, by its `SPI_SHADER_COL_FORMAT`; or, from 16, how a parameter is
+/// prepared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(u32)]
 #[allow(missing_docs)]
 pub enum Packing {
-    Flat,
-    PerVertex,
-    Blended,
-    Blended16,
-    R32,
-    Gr32,
-    Ar32,
-    Abgr32,
-    Float16,
-    Unorm16,
-    Snorm16,
-    Uint16,
-    Sint16,
+    R32 = 1,
+    Gr32 = 2,
+    Ar32 = 3,
+    Float16 = 4,
+    Unorm16 = 5,
+    Snorm16 = 6,
+    Uint16 = 7,
+    Sint16 = 8,
+    Abgr32 = 9,
+    Flat = 16,
+    PerVertex = 17,
+    Blended = 18,
+    Blended16 = 19,
 }
 
 /// What a fragment shader declares or does, which bears on how the driver sets up its tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[repr(C)]
+#[repr(u32)]
 #[allow(missing_docs)]
 pub enum Mode {
     EarlyTests,

@@ -2,7 +2,9 @@
 
 use realgar::{Abi, Compiler};
 
-use crate::harness::{assembly, check, check_function, count, options, shader};
+use crate::harness::{
+    assembly, check, check_function, check_input, count, glsl, on_gpu, options, shader,
+};
 
 /// The code for a body that works out `%y`.
 fn code_of(body: &str) -> String {
@@ -261,4 +263,40 @@ fn in_wave64_a_lane_mask_is_not_reused_without_a_wait() {
         count(&compiled.unwrap().assembly(), "s_waitcnt_depctr")
     };
     assert_eq!((waits(32), waits(64)), (0, 1));
+}
+
+#[test]
+fn a_result_that_replaces_a_partly_undefined_operand_overwrites_nothing_else() {
+    let code = "layout(local_size_x = 2) in;
+        layout(binding = 0) buffer B { uint64_t q[2]; uint d[]; };
+        void main() {
+            uint i = gl_LocalInvocationIndex, a = d[i], b = d[i + 2], c = d[i + 4];
+            uvec2 u; u.x = a;
+            uint64_t old = atomicExchange(q[i], pack64(u));
+            d[i] = b + uint(old); d[i + 2] = c; d[i + 4] = uint(old >> 32); q[i] = 0;
+        }";
+    let data = [1, 2, 3, 4, 10, 20, 30, 40, 50, 60];
+    check_input(&glsl(code), &data, &[0, 0, 0, 0, 31, 43, 50, 60, 2, 4]);
+}
+
+#[test]
+fn the_longest_address_of_an_image_fits_when_registers_have_run_out() {
+    let loads: String = (0..260).map(|k| format!("float v{k} = d[i + {}];", 2 * k)).collect();
+    let uses: String = (0..260).map(|k| format!("z = z * r + v{k};")).collect();
+    let code = format!(
+        "#extension GL_ARB_sparse_texture_clamp : require
+        layout(local_size_x = 64) in;
+        layout(binding = 0) coherent buffer B {{ float d[]; }};
+        layout(binding = 1) uniform sampler3D t;
+        void main() {{
+            uint i = gl_LocalInvocationIndex * 2048; {loads}
+            vec3 at = vec3(v0, v5, v9), slope = vec3(v20, v30, v40);
+            float r = textureGradOffsetClampARB(t, at, slope, slope, ivec3(1), v7).x, z = r; {uses}
+            d[i] = z;
+        }}"
+    );
+    for gpu in ["gfx803", "gfx900", "gfx1010"] {
+        let compiled = Compiler::new().compile(&glsl(&code), &on_gpu(gpu)).unwrap();
+        assert!(compiled.statistics().spilled_vgprs > 0);
+    }
 }

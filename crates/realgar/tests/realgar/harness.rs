@@ -12,7 +12,7 @@ pub const INVOCATIONS: u32 = 64;
 pub fn shader(body: &str) -> String {
     format!(
         "realgar-ir 1
-        shader \"main\" workgroup={INVOCATIONS},1,1 subgroup=32
+        shader \"main\" workgroup={INVOCATIONS},1,1
         variable @0 space=storage size=0 align=4 binding=0,0,1
         variable @1 space=storage size=0 align=4 binding=0,1,2
         variable @2 space=shared size=256 align=16
@@ -48,6 +48,35 @@ pub fn on_gpu(name: &str) -> Options {
     let mut options = options(gpu.wave_sizes().next().unwrap(), Abi::Vulkan);
     options.gpu = gpu;
     options
+}
+
+/// The SPIR-V of a compute shader, which has every extension that the tests use.
+#[track_caller]
+pub fn glsl(code: &str) -> Vec<u8> {
+    let extensions = "EXT_shader_explicit_arithmetic_types EXT_shader_atomic_int64 \
+        EXT_shader_atomic_float INTEL_shader_atomic_float_minmax EXT_buffer_reference_uvec2 \
+        EXT_buffer_reference EXT_nonuniform_qualifier KHR_memory_scope_semantics \
+        KHR_shader_subgroup_ballot KHR_shader_subgroup_shuffle_relative";
+    let extensions: String =
+        extensions.split(' ').map(|name| format!("#extension GL_{name} : require\n")).collect();
+    let text = format!("#version 460\n{extensions}{code}");
+    let outcome = realgar::Glsl::new("a.comp").to_spirv(text.as_bytes());
+    outcome.unwrap_or_else(|error| panic!("{}", error.diagnostics()[0])).bytes
+}
+
+/// `body` sees the first buffer as `uint d[]`.
+#[track_caller]
+pub fn check_glsl(globals: &str, body: &str, data: &[u32], expected: &[u32]) {
+    let code = format!(
+        "layout(binding = 0) buffer D {{ uint d[]; }};\n{globals} void main() {{ {body} }}"
+    );
+    check_input(&glsl(&code), data, expected);
+}
+
+/// The IR that code is made from.
+#[track_caller]
+pub fn final_ir(code: &str) -> String {
+    after_pass("memory", &glsl(code))
 }
 
 pub fn compiled(input: &[u8], options: &Options) -> Program {
@@ -119,13 +148,17 @@ pub fn check_function(body: &str, expected: impl Fn(u32) -> u32) {
 
 /// The IR after the last run of a pass.
 pub fn after(pass: &str, text: &str) -> String {
+    after_pass(pass, text.as_bytes())
+}
+
+fn after_pass(pass: &str, input: &[u8]) -> String {
     let mut found = String::new();
     let observe = &mut |name, shader: &realgar_ir::Shader| {
         if name == pass {
             found = shader.to_string()
         }
     };
-    Compiler::new().compile_observed(text.as_bytes(), &options(32, Abi::Vulkan), observe).unwrap();
+    Compiler::new().compile_observed(input, &options(32, Abi::Vulkan), observe).unwrap();
     found
 }
 

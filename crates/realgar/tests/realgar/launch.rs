@@ -5,8 +5,8 @@ use realgar::{Abi, ColorTarget, Compiler, DescriptorKind, Glsl, PipelineState};
 use realgar_device::Program;
 use realgar_object::Image;
 
+use crate::graphics::pipelines::for_each_gpu;
 use crate::harness::{dispatch, on_each_gpu, options};
-use crate::pipelines::for_each_gpu;
 
 fn compute(code: &str) -> Vec<u8> {
     let source = format!("#version 450\nlayout(local_size_x = 4) in; {code}");

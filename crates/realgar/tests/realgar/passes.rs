@@ -2,7 +2,7 @@
 
 use realgar_ir::{Builder, Mode, Op, Shader, Type};
 
-use crate::harness::{after, check, check_function, count, left, shader};
+use crate::harness::{after, check, check_function, check_glsl, count, left, shader};
 
 fn stored(body: &str) -> String {
     format!("{body}\nstore_deref %own %y align=4")
@@ -298,4 +298,15 @@ fn a_robust_access_before_a_buffer_does_not_take_its_neighbour_with_it() {
     check(&format!("{places}\n{loads}"), &[9; 64], &expected);
     expected[0] = 7;
     check(&format!("{places}\n{stores}"), &[9; 64], &expected);
+}
+
+#[test]
+fn the_first_iteration_is_over_once_some_trips_have_been_unrolled() {
+    let body = "bool first = true; uint a = 100, b = 200, last = d[0];
+        for (uint i = 0;; i++, first = false) {
+            uint v = first ? a : b; d[i] = v; a += v; b++;
+            if (i < last) continue;
+            if (i >= 1) break;
+        }";
+    check_glsl("", body, &[4, 0, 0, 0, 0], &[100, 201, 202, 203, 204]);
 }

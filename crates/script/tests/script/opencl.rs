@@ -5,7 +5,7 @@ use realgar_script::opencl::ProgramTest;
 
 /// Copies four dwords. Its arguments are the address and the size of each of two buffers.
 const COPY: &str = "realgar-ir 1
-    shader \"copy\" workgroup=1,1,1 subgroup=32
+    shader \"copy\" workgroup=1,1,1
     variable @0 space=storage size=0 align=4 binding=0,0,1
     variable @1 space=storage size=0 align=4 binding=0,1,1
     %f = block

@@ -101,3 +101,8 @@ fn a_missing_group_is_named() {
     );
     assert_stops(TABLES, ("call1 31", "call3"), "the shader group `call3` is missing");
 }
+
+#[test]
+fn lanes_meet_again_after_a_branch_that_makes_no_call() {
+    check(include_str!("../rays/reconvergence.amber"));
+}

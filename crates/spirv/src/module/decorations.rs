@@ -95,8 +95,9 @@ impl Decorations {
         Ok(())
     }
 
-    pub fn any(&self, decoration: Decoration) -> bool {
-        Decorated(&self.rows).has(decoration)
+    /// Those of all ids together.
+    pub fn all(&self) -> Decorated<'_> {
+        Decorated(&self.rows)
     }
 
     #[inline]

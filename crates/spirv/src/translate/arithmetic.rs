@@ -1,6 +1,6 @@
 //! The arithmetic, comparisons and conversions of core SPIR-V.
 
-use realgar_ir::{self as ir, Builder, Flags, Op as Ir, Type, Value};
+use realgar_ir::{self as ir, Builder, Op as Ir, Type, Value};
 use smallvec::{SmallVec, smallvec};
 use spirv::{Decoration, FPRoundingMode, Op};
 
@@ -154,7 +154,7 @@ impl Translator<'_> {
         {
             return self.define(id, ty, &scalars);
         }
-        let scalars = match self.rounded(instruction.op, id)?.or(recipe(instruction.op)) {
+        let scalars = match self.rounded(instruction.op, id, ty)?.or(recipe(instruction.op)) {
             Some(recipe) => self.componentwise(recipe, ty, instruction.rest(2))?,
             None => self.across_components(instruction, ty)?,
         };
@@ -165,20 +165,18 @@ impl Translator<'_> {
         let mut types = self.type_of(operand).into_iter().chain([result]);
         if let Some(ty) = types.find(|&ty| self.types.is_float(ty)) {
             self.set_float_flags(id, self.types[ty].scalar);
-        } else if self.module.decorations.of(id).has(Decoration::NoUnsignedWrap) {
-            self.b.flags = Flags::NO_UNSIGNED_WRAP;
         }
     }
 
     /// A conversion that names its own rounding.
-    fn rounded(&self, op: Op, id: u32) -> Result<Option<Recipe>> {
+    fn rounded(&self, op: Op, id: u32, to: TypeId) -> Result<Option<Recipe>> {
         let mode = self.module.decorations.of(id).get(Decoration::FPRoundingMode);
         match (op, mode.and_then(FPRoundingMode::from_u32)) {
             (_, None) => Ok(None),
             (Op::FConvert, Some(FPRoundingMode::RTE)) => {
                 Ok(Some(Recipe::Convert(|b, to, a| floats::narrow(b, to, a, Ir::f2f16_rte))))
             }
-            (Op::FConvert, Some(FPRoundingMode::RTZ)) => {
+            (Op::FConvert, Some(FPRoundingMode::RTZ)) if self.types[to].scalar == Type::B16 => {
                 Ok(Some(Recipe::Convert(|b, to, a| floats::narrow(b, to, a, Ir::f2f16_rtz))))
             }
             (_, Some(mode)) => Err(unsupported(format_args!("the rounding mode {mode:?} here"))),

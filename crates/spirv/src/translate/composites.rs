@@ -6,7 +6,8 @@ use realgar_ir as ir;
 use smallvec::smallvec;
 use spirv::{Decoration, Op};
 
-use super::types::TypeId;
+use super::pointers::Pointer;
+use super::types::{TypeId, demands};
 use super::{Entry, Translator};
 use crate::library::Scalars;
 use crate::module::Instruction;
@@ -94,15 +95,16 @@ impl Translator<'_> {
 
     /// Makes `id` another name of `original`.
     pub(super) fn copy(&mut self, id: u32, original: u32) -> Result {
-        // An image that is said to differ between lanes stays so under its new name.
+        // An image that is said to differ between lanes stays so under its new name, and a
+        // parameter may be more coherent than its argument.
+        let decorations = &self.module.decorations;
+        let demanded = demands(decorations.of(id));
         if let Entry::Pointer(ty, index) = self.entry(original)
-            && self.module.decorations.of(original).has(Decoration::NonUniform)
+            && (decorations.of(original).has(Decoration::NonUniform) || !demanded.is_empty())
         {
-            return self.define_pointer(
-                id,
-                ty,
-                self.marked(original, self.pointers[index as usize]),
-            );
+            let pointer = self.marked(original, self.pointers[index as usize]);
+            let access = pointer.access | demanded;
+            return self.define_pointer(id, ty, Pointer { access, ..pointer });
         }
         self.set(id, self.entry(original))
     }

@@ -35,7 +35,7 @@ pub fn apply_operands<'a>(pointer: &mut Pointer, words: &'a [u32]) -> &'a [u32] 
     for (operands, access) in [
         (Operands::VOLATILE, Access::VOLATILE | Access::COHERENT),
         (Operands::NONTEMPORAL, Access::NON_TEMPORAL),
-        (reaches_others, Access::COHERENT),
+        (reaches_others | Operands::NON_PRIVATE_POINTER, Access::COHERENT),
     ] {
         pointer.access |= if mask.intersects(operands) { access } else { Access::empty() };
     }
@@ -108,26 +108,40 @@ impl Translator<'_> {
         Ok(runs)
     }
 
+    /// That one name is only read through does not show that the memory never changes. Where
+    /// another name may reach it, lowering decides, which knows all that the shader writes.
+    fn trusted(&self, pointer: Pointer, access: Access) -> Access {
+        let is_alone = access.contains(Access::RESTRICT);
+        let traces = self.shader.stage.is_ray_tracing();
+        match pointer.root {
+            _ if !access.contains(Access::UNCHANGING) => access,
+            _ if access.intersects(Access::VOLATILE | Access::COHERENT) => {
+                access - Access::UNCHANGING
+            }
+            Root::Resource { variable, .. }
+                if self.shader.variables[variable].space == Spaces::STORAGE =>
+            {
+                let at = self.shader.variables[variable].binding.map(|at| (at.set, at.binding));
+                match traces || !is_alone || at.is_some_and(|at| self.buffers_at[&at] > 1) {
+                    true => access - Access::UNCHANGING,
+                    false => access,
+                }
+            }
+            // No binding reaches it unless both are aliased, but another address may.
+            Root::Address(..) if traces || !(is_alone || self.module.is_kernel()) => {
+                (access - Access::UNCHANGING) | Access::RESTRICT
+            }
+            _ => access,
+        }
+    }
+
     /// The deref of a scalar inside what `pointer` points to, and how to reach it.
     pub(super) fn place(&mut self, pointer: Pointer, leaf: Leaf) -> (Value, MemoryAccess) {
         let mut alignment = pointer.alignment.plus(leaf.offset);
         if alignment.bytes() < leaf.ty.bytes() && !pointer.may_be_unaligned {
             alignment = Alignment::of(leaf.ty.bytes());
         }
-        let mut access = leaf.access;
-        // What one shader of a ray-tracing pipeline only reads, the next may write.
-        let is_shared_with_callees = || {
-            self.shader.stage.is_ray_tracing()
-                && match pointer.root {
-                    Root::Resource { variable, .. } => {
-                        self.shader.variables[variable].space == Spaces::STORAGE
-                    }
-                    root => matches!(root, Root::Address(..)),
-                }
-        };
-        if access.intersects(Access::VOLATILE | Access::COHERENT) || is_shared_with_callees() {
-            access.remove(Access::UNCHANGING);
-        }
+        let mut access = self.trusted(pointer, leaf.access);
         let place = self.deref(Pointer { offset: pointer.offset + leaf.offset, ..pointer });
         let is_pushed = matches!(pointer.root, Root::Variable(id)
             if self.shader.variables[id].space == Spaces::PUSH);

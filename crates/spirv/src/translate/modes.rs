@@ -142,7 +142,7 @@ impl Translator<'_> {
             return Ok(());
         } else if self.shader.stage.is_graphics() {
             // Which operations an invariant output depends on is found once variables are values.
-            if self.module.decorations.any(Decoration::Invariant) {
+            if self.module.decorations.all().has(Decoration::Invariant) {
                 self.float_flags.everywhere = Flags::INVARIANT;
             }
             return Ok(());

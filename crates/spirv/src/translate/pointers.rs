@@ -134,10 +134,10 @@ impl Translator<'_> {
             StorageClass::Generic if self.module.is_kernel() => Spaces::GENERIC,
             other => return Err(unsupported(format_args!("a variable pointer to {other:?}"))),
         };
-        let access = if class == StorageClass::UniformConstant {
-            Access::UNCHANGING
-        } else {
-            Access::empty()
+        let access = match class {
+            StorageClass::UniformConstant => Access::UNCHANGING,
+            StorageClass::StorageBuffer => self.strictest_access,
+            _ => Access::empty(),
         };
         Ok(Pointer::new(Root::Address(self.scalar(id)?, spaces), ty, 1, access))
     }

@@ -99,17 +99,19 @@ impl std::ops::Index<TypeId> for Types {
 
 /// What decorations promise or demand of accesses.
 pub fn access_of(decorated: Decorated) -> Access {
-    let pairs = [
-        (Decoration::NonWritable, Access::UNCHANGING),
-        (Decoration::Coherent, Access::COHERENT),
-        (Decoration::Volatile, Access::VOLATILE | Access::COHERENT),
-        (Decoration::Restrict, Access::RESTRICT),
-    ];
-    pairs
-        .into_iter()
-        .filter(|&(decoration, _)| decorated.has(decoration))
-        .map(|pair| pair.1)
-        .collect()
+    let mut access = demands(decorated);
+    access.set(Access::UNCHANGING, decorated.has(Decoration::NonWritable));
+    access.set(Access::RESTRICT, decorated.has(Decoration::Restrict));
+    access
+}
+
+/// Only what they demand.
+pub fn demands(decorated: Decorated) -> Access {
+    match [Decoration::Volatile, Decoration::Coherent].map(|each| decorated.has(each)) {
+        [true, _] => Access::VOLATILE | Access::COHERENT,
+        [_, true] => Access::COHERENT,
+        _ => Access::empty(),
+    }
 }
 
 pub fn fits(number: u64) -> Result<u32> {

@@ -13,7 +13,7 @@ fn the_engines_agree_on_random_programs() {
 fn verdict(body: &str) -> Verdict {
     let text = format!(
         "realgar-ir 1
-        shader \"main\" workgroup=64,1,1 subgroup=32
+        shader \"main\" workgroup=64,1,1
         variable @0 space=storage size=0 align=4 binding=0,0,1
         variable @1 space=private size=16 align=4
         %f = block

@@ -76,7 +76,7 @@ impl Control<'_, '_> {
         if self.helpers.needed_until.take_if(|last| *last < value).is_some() {
             let live = self.graph.mask(LIVE);
             self.s.e.set_exec(s_mov_b32, sources![live]);
-            self.exec = Some(live);
+            (self.exec, self.s.last_lane_change) = (Some(live), value);
         }
         if is_region && !self.has_helpers() && self.reaches[&Region(value)].demotes {
             let live = self.saved_exec();

@@ -151,7 +151,7 @@ impl<'a, 's> Control<'a, 's> {
     }
 
     fn begin_straight_line(&mut self, value: Value) {
-        self.s.block_start = value;
+        (self.s.block_start, self.s.last_lane_change) = (value, value);
         self.s.narrow_loads.clear();
         self.s.packed.clear();
         self.s.quad_reads.clear();

@@ -4,7 +4,7 @@ mod operands;
 mod stand_ins;
 
 use realgar_isa::Opcode::{self, *};
-use realgar_isa::{Control, Feature, Flags, Format, Modifiers, Reg, Target};
+use realgar_isa::{Control, Feature, Flags, Modifiers, Reg, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -302,18 +302,16 @@ impl Emitter {
         self.alu_with(opcode, sources, Modifiers::plain(opcode).with(control))[0]
     }
 
-    /// The twin of a 32-bit scalar opcode that works on a lane mask.
-    pub fn for_masks(&self, opcode: Opcode) -> Opcode {
-        debug_assert!(matches!(opcode.format(), Format::Sop1 | Format::Sop2));
-        // The table has each 64-bit form directly after its 32-bit one.
-        Opcode::ALL[opcode as usize + usize::from(self.target.is_wave64())]
-    }
-
     pub fn mask(&mut self, opcode: Opcode, sources: &[Source]) -> Pair {
-        self.alu(self.for_masks(opcode), sources)
+        self.alu(opcode.for_masks(self.target), sources)
     }
 
     pub fn set_exec(&mut self, opcode: Opcode, sources: &[Source]) {
-        self.alu_into(self.for_masks(opcode), [EXEC, UNDEFINED], sources, Modifiers::default());
+        self.alu_into(
+            opcode.for_masks(self.target),
+            [EXEC, UNDEFINED],
+            sources,
+            Modifiers::default(),
+        );
     }
 }

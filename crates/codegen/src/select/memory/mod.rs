@@ -5,7 +5,7 @@ mod image;
 mod opcodes;
 mod record;
 
-use realgar_ir::{Access, AtomicOp, Attribute, MemoryAccess, Op, Type, Value};
+use realgar_ir::{Access, Addressing, AtomicOp, Attribute, MemoryAccess, Op, Type, Value};
 use realgar_isa::Opcode::{self, *};
 use realgar_isa::{Control, Feature, Format, Hazard, Modifiers, Target};
 use smallvec::SmallVec;
@@ -15,17 +15,9 @@ use super::Selector;
 use super::emit::{Args, Pair, sources};
 use crate::mir::{Arg, Bank, Memory, Order};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Buffer,
-    Global,
-    Scratch,
-    Shared,
-}
-
 /// The operands and the modifiers that say where an access goes.
 struct Address {
-    kind: Kind,
+    kind: Addressing,
     vector: Args,
     /// A descriptor or a base.
     scalar: Args,
@@ -64,17 +56,8 @@ fn make_atomic(target: Target, control: &mut Control, returns: bool) {
 
 impl Selector<'_> {
     pub(super) fn access(&mut self, value: Value, memory: MemoryAccess) {
-        let (kind, count) = match self.f[value].op {
-            Op::load_buffer | Op::store_buffer | Op::buffer_atomic | Op::buffer_atomic_swap => {
-                (Kind::Buffer, 5)
-            }
-            Op::load_global | Op::store_global | Op::global_atomic | Op::global_atomic_swap => {
-                (Kind::Global, 2)
-            }
-            Op::load_scratch | Op::store_scratch => (Kind::Scratch, 1),
-            _ => (Kind::Shared, 1),
-        };
-        let (place, data) = self.f.operands(value).split_at(count);
+        let kind = self.f[value].op.addressing().expect("it is lowered");
+        let (place, data) = self.f.operands(value).split_at(kind.operands());
         // The scalar unit ignores the two lowest bits of an address.
         let is_scalar = memory.access.contains(Access::UNCHANGING)
             && memory.alignment.bytes() >= 4
@@ -87,7 +70,7 @@ impl Selector<'_> {
             _ if !data.is_empty() => self.store(kind, place, data, memory),
             _ if is_scalar
                 && self.f[value].ty == Type::B32
-                && matches!(kind, Kind::Buffer | Kind::Global) =>
+                && matches!(kind, Addressing::Buffer | Addressing::Global) =>
             {
                 self.scalar_load(value, kind, place, memory)
             }
@@ -139,7 +122,13 @@ impl Selector<'_> {
         self.e.group(Bank::Scalar, &dwords.collect::<Args>())
     }
 
-    fn scalar_load(&mut self, value: Value, kind: Kind, place: &[Value], memory: MemoryAccess) {
+    fn scalar_load(
+        &mut self,
+        value: Value,
+        kind: Addressing,
+        place: &[Value],
+        memory: MemoryAccess,
+    ) {
         let (&offset, base) = place.split_last().expect("an address has an offset");
         let mut results = self.f.results(value);
         let limit = self.e.target.limits().scalar_buffer_offset.end - 4 * results.len() as i32;
@@ -147,7 +136,7 @@ impl Selector<'_> {
         let has_whole_dwords =
             memory.offset.is_multiple_of(4) && self.f.facts(offset).trailing_zeros() >= 2;
         let (base, (register, mut constant)) = match kind {
-            Kind::Global if !has_whole_dwords => {
+            Addressing::Global if !has_whole_dwords => {
                 let parts = [self.get(offset)[0], Arg::Constant(memory.offset)]
                     .map(|part| self.e.scalar(part));
                 let start = self.scalar_base(base);
@@ -169,8 +158,8 @@ impl Selector<'_> {
         };
         while results.len() > 0 {
             // Reading past the end is harmless only where bounds are checked.
-            let rounds_up =
-                kind == Kind::Buffer && 4 * results.len() >= 3 * results.len().next_power_of_two();
+            let rounds_up = kind == Addressing::Buffer
+                && 4 * results.len() >= 3 * results.len().next_power_of_two();
             let (three, powers) = SCALAR_LOADS[kind as usize];
             let power =
                 results.len().ilog2() + u32::from(rounds_up && !results.len().is_power_of_two());
@@ -206,7 +195,7 @@ impl Selector<'_> {
 
     fn address(
         &mut self,
-        kind: Kind,
+        kind: Addressing,
         place: &[Value],
         memory: MemoryAccess,
         writes: bool,
@@ -214,13 +203,13 @@ impl Selector<'_> {
         let (&offset, base) = place.split_last().expect("an address has an offset");
         let (arg, limits) = (self.get(offset)[0], self.e.target.limits());
         let class = match kind {
-            Kind::Shared => Memory::SHARED,
-            Kind::Scratch => Memory::PRIVATE,
+            Addressing::Shared => Memory::SHARED,
+            Addressing::Scratch => Memory::PRIVATE,
             _ => self.class_of(memory.access, base[0]),
         };
         let order = order_of(memory.access, class, writes);
         let mut modifiers = Modifiers::from_offset(memory.offset as i32);
-        if matches!(kind, Kind::Buffer | Kind::Global) {
+        if matches!(kind, Addressing::Buffer | Addressing::Global) {
             modifiers.control = cache_control(self.e.target, memory.access, writes);
         }
         let mut address = Address {
@@ -233,7 +222,7 @@ impl Selector<'_> {
         };
         let fits = |limit: i32| memory.offset < limit as u32;
         match kind {
-            Kind::Buffer => {
+            Addressing::Buffer => {
                 address.scalar = self.scalar_base(base);
                 // Accounts differ on whether the bounds check sees the scalar offset.
                 let is_checked = memory.access.contains(Access::ROBUST)
@@ -251,12 +240,12 @@ impl Selector<'_> {
                     address.scalar_offset = self.inline_or_sgpr(address.scalar_offset);
                 }
             }
-            Kind::Global => self.global_address(base[0], offset, &mut address),
-            Kind::Scratch if arg == Arg::Constant(0) => {}
-            Kind::Scratch if !arg.is_vector() && self.e.target.has(scratch_load_b32) => {
+            Addressing::Global => self.global_address(base[0], offset, &mut address),
+            Addressing::Scratch if arg == Arg::Constant(0) => {}
+            Addressing::Scratch if !arg.is_vector() && self.e.target.has(scratch_load_b32) => {
                 address.scalar = self.e.group(Bank::Scalar, &[arg])
             }
-            Kind::Scratch | Kind::Shared => address.vector.push(self.e.vgpr(arg)),
+            Addressing::Scratch | Addressing::Shared => address.vector.push(self.e.vgpr(arg)),
         }
         address
     }
@@ -304,16 +293,19 @@ impl Selector<'_> {
     }
 
     fn emit_access(&mut self, opcode: Opcode, results: &[Arg], address: &Address, data: &[&[Arg]]) {
-        let is_flat = address.kind == Kind::Global && !self.e.target.has(opcode);
+        let is_flat = address.kind == Addressing::Global && !self.e.target.has(opcode);
         let opcode = match is_flat {
             true => opcode.addressed_as(Format::Flat).expect("flat addresses have each access"),
             false => opcode,
         };
         let scalar_offset = [address.scalar_offset];
         let mut operands: SmallVec<[&[Arg]; 4]> = data.into();
-        operands.insert(if address.kind == Kind::Buffer { data.len() } else { 0 }, &address.vector);
-        operands.extend((address.kind != Kind::Shared).then_some(&address.scalar[..]));
-        operands.extend((address.kind == Kind::Buffer).then_some(&scalar_offset[..]));
+        operands.insert(
+            if address.kind == Addressing::Buffer { data.len() } else { 0 },
+            &address.vector,
+        );
+        operands.extend((address.kind != Addressing::Shared).then_some(&address.scalar[..]));
+        operands.extend((address.kind == Addressing::Buffer).then_some(&scalar_offset[..]));
         self.e.push(opcode, &[results], &operands, address.modifiers).order = address.order;
     }
 
@@ -325,7 +317,10 @@ impl Selector<'_> {
         dwords: usize,
     ) -> Option<usize> {
         let half = 2 * dwords as i32;
-        if address.kind != Kind::Shared || dwords < 2 || memory.alignment.bytes() > half as u32 {
+        if address.kind != Addressing::Shared
+            || dwords < 2
+            || memory.alignment.bytes() > half as u32
+        {
             return None;
         }
         let offset = address.modifiers.offset;
@@ -340,7 +335,7 @@ impl Selector<'_> {
         Some(dwords / 4)
     }
 
-    fn load(&mut self, value: Value, kind: Kind, place: &[Value], mut memory: MemoryAccess) {
+    fn load(&mut self, value: Value, kind: Addressing, place: &[Value], mut memory: MemoryAccess) {
         let (ty, mut results) = (self.f[value].ty, self.f.results(value));
         while results.len() > 0 {
             let loaded: Args = results
@@ -362,7 +357,7 @@ impl Selector<'_> {
         self.narrow_loads.extend((ty < Type::B32).then(|| (value, self.e.code.len() - 1)));
     }
 
-    fn store(&mut self, kind: Kind, place: &[Value], data: &[Value], memory: MemoryAccess) {
+    fn store(&mut self, kind: Addressing, place: &[Value], data: &[Value], memory: MemoryAccess) {
         let has_twins = self.e.target.has(buffer_store_d16_hi_b16);
         let source = |value| if has_twins { self.half(value) } else { self.get(value).into() };
         let (ty, first) = (self.f[data[0]].ty, source(data[0]));
@@ -397,18 +392,22 @@ impl Selector<'_> {
     fn atomic(&mut self, value: Value, op: AtomicOp, mut address: Address, data: &[Value]) {
         let kind = address.kind;
         let (dwords, is_used) = (self.dwords(self.f[value].ty), self.liveness.is_used(value));
-        let column = if kind == Kind::Shared { 2 + usize::from(is_used) } else { kind as usize };
+        let column =
+            if kind == Addressing::Shared { 2 + usize::from(is_used) } else { kind as usize };
         let opcode = atomic_opcodes(op)[dwords - 1][column];
         let data = self.atomic_data(data);
         let groups: SmallVec<[Args; 2]> = data
-            .chunks(if kind == Kind::Shared { dwords } else { data.len() })
+            .chunks(if kind == Addressing::Shared { dwords } else { data.len() })
             .map(|part| self.e.group(Bank::Vector, part))
             .collect();
-        if kind != Kind::Shared {
+        if kind != Addressing::Shared {
             make_atomic(self.e.target, &mut address.modifiers.control, is_used);
         }
-        let returns =
-            if kind == Kind::Shared { !opcode.info().definitions.is_empty() } else { is_used };
+        let returns = if kind == Addressing::Shared {
+            !opcode.info().definitions.is_empty()
+        } else {
+            is_used
+        };
         let result = self.e.temps(Bank::Vector, if returns { dwords } else { 0 });
         self.emit_access(
             opcode,
@@ -416,7 +415,7 @@ impl Selector<'_> {
             &address,
             &groups.iter().map(|group| &group[..]).collect::<SmallVec<[_; 2]>>(),
         );
-        self.e.last().tie = (returns && kind == Kind::Buffer).then_some(0);
+        self.e.last().tie = (returns && kind == Addressing::Buffer).then_some(0);
         self.values[value.index()] = result;
     }
 

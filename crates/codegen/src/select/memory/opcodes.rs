@@ -3,8 +3,7 @@
 use realgar_ir::AtomicOp;
 use realgar_isa::Opcode::{self, *};
 
-/// For buffers, global addresses, scratch and LDS, and then by size: a byte, a half, and one to
-/// four dwords.
+/// By [`realgar_ir::Addressing`], and then by size: a byte, a half, and one to four dwords.
 pub const LOADS: [[Opcode; 6]; 4] = [
     [
         buffer_load_u8,

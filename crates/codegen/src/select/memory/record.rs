@@ -1,27 +1,21 @@
 //! Buffers that are reached by index: vertices, the attribute ring, and texel buffers.
 
-use realgar_ir::{Access, ImageAccess, MemoryAccess, Op, Type, Value};
+use realgar_ir::{Access, Addressing, ImageAccess, MemoryAccess, Op, Type, Value};
 use realgar_isa::Opcode;
 use realgar_isa::{Control, Modifiers};
 
 use super::opcodes::{FORMAT_LOADS, FORMAT_STORES, LOADS, STORES, TYPED_LOADS};
-use super::{Address, Kind, cache_control, order_of};
+use super::{Address, cache_control, order_of};
 use crate::mir::{Arg, Bank};
 use crate::select::Selector;
 use crate::select::emit::Args;
-
-/// One of a run of opcodes: one to four components, and then the same with 16 bits.
-fn with_components(first: Opcode, count: usize, is_packed: bool) -> Opcode {
-    const TO_PACKED: usize = 8;
-    Opcode::ALL[first as usize + count - 1 + TO_PACKED * usize::from(is_packed)]
-}
 
 impl Selector<'_> {
     /// `place` is the descriptor's dwords and the index.
     fn indexed(&mut self, place: &[Value], access: Access, writes: bool) -> Address {
         let (&index, descriptor) = place.split_last().expect("there is an index");
         Address {
-            kind: Kind::Buffer,
+            kind: Addressing::Buffer,
             vector: Args::from_slice(&[self.e.vgpr(self.get(index)[0])]),
             scalar: self.scalar_base(descriptor),
             scalar_offset: Arg::Constant(0),
@@ -54,15 +48,15 @@ impl Selector<'_> {
         if !data.is_empty() {
             let data: Args = data.iter().map(|&each| self.get(each)[0]).collect();
             let data = self.e.group(Bank::Vector, &data);
-            let opcode = STORES[Kind::Buffer as usize][1 + data.len()];
+            let opcode = STORES[Addressing::Buffer as usize][1 + data.len()];
             return self.emit_access(opcode, &[], &address, &[&data]);
         }
         let (count, is_packed) = (self.f.results(value).len(), self.f[value].ty == Type::B16);
         let opcode = match self.f[value].op {
-            Op::load_record => LOADS[Kind::Buffer as usize][1 + count],
+            Op::load_record => LOADS[Addressing::Buffer as usize][1 + count],
             _ => {
                 address.modifiers.format = format;
-                with_components(TYPED_LOADS, count, is_packed)
+                TYPED_LOADS.with_components(count, is_packed)
             }
         };
         let (loaded, mask) = (self.load_indexed(opcode, &address), (1 << count) - 1);
@@ -82,13 +76,13 @@ impl Selector<'_> {
             // The form for one half would keep the other.
             let count = count.max(1 + usize::from(is_packed));
             let loaded =
-                self.load_indexed(with_components(FORMAT_LOADS, count, is_packed), &address);
+                self.load_indexed(FORMAT_LOADS.with_components(count, is_packed), &address);
             return self.give_texel(value, image.mask, (1 << count) - 1, &loaded, is_packed);
         }
         let mut given = data.iter().copied();
         let components = (0..count).map(|at| (image.mask >> at & 1 != 0).then(|| given.next())?);
         let data = self.texel_data(components, is_packed);
         let data = self.e.group(Bank::Vector, &data);
-        self.emit_access(with_components(FORMAT_STORES, count, is_packed), &[], &address, &[&data]);
+        self.emit_access(FORMAT_STORES.with_components(count, is_packed), &[], &address, &[&data]);
     }
 }

@@ -323,7 +323,13 @@ impl Checker<'_, '_> {
         let (first, second) = (self.member(both, 0), self.member(both, 1));
         let stored = self.output(outputs[0], second);
         let last = outputs.get(1).map_or(first.node, |&place| self.output(place, first));
-        self.make(Operation::Sequence, &[both.node, stored, last], overload.result, span)
+        let mut steps = Nodes::from_elem(both.node, 1);
+        // One output may be an index of the other.
+        steps.extend(
+            outputs.iter().map(|out| self.program.add(Operation::Locate, &[out.node], Type::Void)),
+        );
+        steps.extend([stored, last]);
+        self.make(Operation::Sequence, &steps, overload.result, span)
     }
 
     /// The first two components of a `uvec4`, as one number.

@@ -94,6 +94,7 @@ impl Checker<'_, '_> {
             self.is_in(Stages::FRAG) || self.shader.input.has(Key::DerivativeGroup);
         let mut has_level = call.get(Role::Level).or(call.get(Role::Gradient)).is_some();
         if sampling.lookup == Lookup::Sample && !has_level && !has_derivatives {
+            self.has_assumed_no_derivatives = true;
             let levels = Extra::BIAS | Extra::MIN_LOD;
             let level = call
                 .get(Role::Clamp)

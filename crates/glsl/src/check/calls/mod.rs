@@ -113,6 +113,7 @@ impl Checker<'_, '_> {
         while self.program.nodes[node].operation == Operation::NonUniform {
             node = self.program.nodes[node].operands[0];
         }
+        self.program.nodes[node].is_non_uniform |= node != place.node;
         let is_whole = match self.program.nodes[node].operation {
             Operation::Swizzle(swizzle) => swizzle.components().len() == 1,
             _ => true,

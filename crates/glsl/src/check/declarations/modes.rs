@@ -76,6 +76,8 @@ impl Checker<'_, '_> {
         };
         let is_late = self.shader.workgroup_size.is_some() && layout.iter().any(is_new);
         self.ensure(!is_late, span, "`gl_WorkGroupSize` has been used before this")?;
+        let is_late = self.has_assumed_no_derivatives && layout.has(Key::DerivativeGroup);
+        self.ensure(!is_late, span, "a derivative group must come before any lookup that uses it")?;
         // OpenGL takes an axis that is left out as 1, and Vulkan leaves it to another layout.
         let differs = new.map(|it| it.unwrap_or(1)) != old.map(|it| it.unwrap_or(1));
         let contradicts =

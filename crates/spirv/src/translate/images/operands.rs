@@ -41,7 +41,7 @@ impl Optional {
                     next()?;
                     access.access |= Access::COHERENT;
                 }
-                Mask::NON_PRIVATE_TEXEL => {}
+                Mask::NON_PRIVATE_TEXEL => access.access |= Access::COHERENT,
                 Mask::VOLATILE_TEXEL => access.access |= Access::VOLATILE | Access::COHERENT,
                 Mask::NONTEMPORAL => access.access |= Access::NON_TEMPORAL,
                 Mask::SIGN_EXTEND => access.number = Number::Int,

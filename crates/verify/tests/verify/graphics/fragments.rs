@@ -134,6 +134,69 @@ fn a_discarded_lane_does_not_spin_in_a_loop_that_it_should_never_reach() {
 }
 
 #[test]
+fn a_ballot_is_taken_again_after_a_quad_has_been_demoted() {
+    let ballot = |name| {
+        format!(
+            "%{name}s = GroupNonUniformBallot %uvec4 3u %true
+            %{name} = CompositeExtract %uint %{name}s 0"
+        )
+    };
+    let body = format!(
+        "{}; %left = FOrdLessThan %bool %x 2f; SelectionMerge %on 0; BranchConditional %left %out %on
+        %out = Label; DemoteToHelperInvocation; Branch %on; %on = Label
+        {}; %gone = ISub %uint %before %after; %v = ConvertUToF %float %gone; {STORE_V}",
+        ballot("before"),
+        ballot("after")
+    );
+    for shader in both_forms(&fragment("%true = ConstantTrue %bool", &body)) {
+        assert_eq!(floats(&shade_alone(&shader, &pixel_quads()), at(0, 0)), [15.0; 4]);
+    }
+}
+
+#[test]
+fn a_vote_keeps_its_result_once_the_helpers_have_stopped() {
+    let globals = "%counts = TypeStruct %uint @Block
+        %buffer = Variable *StorageBuffer%counts StorageBuffer";
+    let body = format!(
+        "%sum = FAdd %float %x %y; %is_last = FOrdEqual %bool %sum 4f
+        %any = GroupNonUniformAny %bool 3u %is_last
+        SelectionMerge %on 0; BranchConditional %any %count %on; %count = Label
+        %p = AccessChain *StorageBuffer%uint %buffer 0u; Store %p 9u
+        Branch %on; %on = Label; %v = Select %float %any 1f 0f; {STORE_V}"
+    );
+    let mut wave = pixel_quads();
+    wave.fragments[7].coverage = 0;
+    for shader in both_forms(&fragment(globals, &body)) {
+        let mut memory = Memory::new();
+        let buffer = BufferRange { address: memory.allocate(vec![0; 4]), size: 4 };
+        let resources =
+            Resources { buffers: [((0, 0), vec![buffer])].into(), ..Resources::default() };
+        assert_eq!(floats(&shade(&shader, &wave, &resources, &mut memory), at(0, 0)), [1.0; 7]);
+        assert_eq!(memory.read(buffer.address), Ok([9, 0, 0, 0]));
+    }
+}
+
+#[test]
+fn helpers_do_not_spin_in_the_loop_that_stands_for_a_float_atomic() {
+    let globals = "%sums = TypeStruct %float @Block
+        %buffer = Variable *StorageBuffer%sums StorageBuffer";
+    let body = format!(
+        "%p = AccessChain *StorageBuffer%float %buffer 0u; %old = AtomicFAddEXT %float %p 1u 0u 1f
+        %v = DPdx %float %x; {STORE_V}"
+    );
+    let mut wave = pixel_quads();
+    wave.fragments[7].coverage = 0;
+    for shader in both_forms(&fragment(globals, &body)) {
+        let mut memory = Memory::new();
+        let buffer = BufferRange { address: memory.allocate(vec![0; 4]), size: 4 };
+        let resources =
+            Resources { buffers: [((0, 0), vec![buffer])].into(), ..Resources::default() };
+        shade(&shader, &wave, &resources, &mut memory);
+        assert_eq!(memory.read(buffer.address), Ok(7f32.to_le_bytes()));
+    }
+}
+
+#[test]
 fn helpers_know_what_they_are_and_write_no_memory() {
     let globals = "%counts = TypeStruct %uint %uint @Block; MemberDecorate %counts 1 Offset 4
         %buffer = Variable *StorageBuffer%counts StorageBuffer";

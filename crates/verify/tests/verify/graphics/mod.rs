@@ -88,7 +88,9 @@ fn compiled(shader: &Shader, (gpu, wave_size): (&str, u32)) -> Compiled {
     let mut options = Options::default();
     options.gpu = gpu.parse().unwrap();
     (options.wave_size, options.self_check) = (Some(wave_size), true);
-    compile(shader, shader.to_string().as_bytes(), &options).unwrap()
+    // None of these shaders asks how large a wave is.
+    let text = shader.to_string().replacen(" subgroup=32", "", 1);
+    compile(shader, text.as_bytes(), &options).unwrap()
 }
 
 /// Runs a wave on the interpreter, and checks that machine code does the same.

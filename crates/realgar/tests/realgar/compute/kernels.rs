@@ -10,7 +10,7 @@ use crate::harness::{compiled, on_each_gpu};
 
 /// Each invocation stores its neighbour's id, the workgroup's width and the offset of global ids.
 const KERNEL: &str = "realgar-ir 1
-    shader \"main\" workgroup=256,256,256 subgroup=32
+    shader \"main\" workgroup=256,256,256
     kernel sized_at_launch=1
     takes kind=global offset=0 size=8
     takes kind=shared offset=8 size=4

@@ -38,7 +38,7 @@ fn compile(options: &Options, reads: &[Read], buffers: Vec<VertexBuffer>) -> Com
         }
     }
     let text = format!(
-        "realgar-ir 1\nshader \"main\" stage=vertex subgroup=32
+        "realgar-ir 1\nshader \"main\" stage=vertex
         {head}%f = block\n{body}exit to=%f\nend"
     );
     let mut state = PipelineState::default();

@@ -3,8 +3,8 @@
 use realgar::{Compiler, ErrorKind, Options};
 use spirv::{Decoration, Op, StorageClass};
 
+use super::words::{BOOL, ENTRY, FLOAT, FREE, MAIN, ONE, TRUE, UINT, VOID, module, op};
 use crate::harness::{after, shader};
-use crate::words::{BOOL, ENTRY, FLOAT, FREE, MAIN, ONE, TRUE, UINT, VOID, module, op};
 
 #[track_caller]
 fn assert_invalid(input: impl AsRef<[u8]>, why: &str) {
@@ -138,4 +138,28 @@ fn lowered_ir_is_not_compiled() {
     let lowered = after("lower", &shader("store_deref %own %id align=4"));
     let error = Compiler::new().compile(lowered.as_bytes(), &Options::default()).unwrap_err();
     assert!(error.to_string().contains("has been lowered"), "{error}");
+}
+
+#[test]
+fn including_files_can_be_forbidden() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.h"), "void main() {}").unwrap();
+    let source =
+        b"#version 450\n#extension GL_GOOGLE_include_directive : enable\n#include \"main.h\"";
+    let mut glsl = realgar::Glsl::new(folder.path().join("a.comp"));
+    assert_eq!(glsl.to_spirv(source).unwrap().includes.len(), 1);
+    glsl.reads_files = false;
+    assert!(glsl.to_spirv(source).unwrap_err().to_string().contains("may not include files"));
+}
+
+#[test]
+fn ir_keeps_the_wave_size_and_the_robustness_that_it_was_written_with() {
+    let text = shader("").replace("workgroup=", "subgroup=32 workgroup=");
+    let refusal = |change: fn(&mut Options)| {
+        let mut options = Options::default();
+        change(&mut options);
+        Compiler::new().compile(text.as_bytes(), &options).unwrap_err().to_string()
+    };
+    assert!(refusal(|options| options.wave_size = Some(64)).contains("waves of 32 lanes"));
+    assert!(refusal(|options| options.robust = true).contains("without robust access"));
 }

@@ -3,27 +3,7 @@
 use realgar::{Compiler, Glsl, Options};
 use realgar_ir::Mode;
 
-use crate::harness::{check_input, count};
-
-const EXTENSIONS: &str = "#version 460
-    #extension GL_EXT_shader_explicit_arithmetic_types : require
-    #extension GL_EXT_shader_atomic_int64 : require
-    #extension GL_EXT_shader_atomic_float : require
-    #extension GL_INTEL_shader_atomic_float_minmax : require
-";
-
-fn module(code: &str) -> Vec<u8> {
-    let outcome = Glsl::new("a.comp").to_spirv(format!("{EXTENSIONS}{code}").as_bytes());
-    outcome.unwrap_or_else(|error| panic!("{}", error.diagnostics()[0])).bytes
-}
-
-/// One invocation runs `body`, and sees the buffer as `uint d[]`.
-#[track_caller]
-fn check(globals: &str, body: &str, data: &[u32], expected: &[u32]) {
-    let code =
-        format!("layout(binding = 0) buffer D {{ uint d[]; }}; {globals} void main() {{ {body} }}");
-    check_input(&module(&code), data, expected);
-}
+use crate::harness::{check_glsl, check_input, count, final_ir, glsl};
 
 /// A call on the second component of a pair, in a buffer and in shared memory. `M` stands for it.
 #[track_caller]
@@ -37,12 +17,12 @@ fn check_atomic(vector: &str, call: &str, start: u32, end: u32) {
     let in_shared = format!("{} b.v = s; }}", in_shared.strip_suffix('}').unwrap());
     for code in [in_buffer, in_shared] {
         assert!(ir(&code).contains("deref_atomic"));
-        check_input(&module(&code), &[7, start, 0, 0], &[7, end, start, 0]);
+        check_input(&glsl(&code), &[7, start, 0, 0], &[7, end, start, 0]);
     }
 }
 
 fn ir(code: &str) -> String {
-    Compiler::new().read(&module(code), &Options::default(), Mode::Plain).unwrap().to_string()
+    Compiler::new().read(&glsl(code), &Options::default(), Mode::Plain).unwrap().to_string()
 }
 
 #[test]
@@ -80,39 +60,44 @@ fn a_length_leaves_out_the_header_and_counts_by_the_stride() {
         layout(binding = 1, std140) buffer B { vec4 header[3]; float items[]; } blocks[2];
         void main() { own = items.length(); other = blocks[third].items.length(); }";
     let padded = |start: [u32; 3]| [&start[..], &[0; 22]].concat();
-    check_input(&module(code), &padded([0, 0, 1]), &padded([5, 13, 1]));
+    check_input(&glsl(code), &padded([0, 0, 1]), &padded([5, 13, 1]));
 }
 
 #[test]
 fn an_array_with_no_size_is_as_long_as_all_its_indices_need() {
-    check("uint a[];", "d[0] = a.length(); a[4] = 1;", &[0], &[5]);
+    check_glsl("uint a[];", "d[0] = a.length(); a[4] = 1;", &[0], &[5]);
 }
 
 #[test]
 fn each_part_of_an_expression_is_evaluated_once_and_in_order() {
     let next = "uint n = 0; uint next() { return n++; }";
-    check(next, "d[next()] += 5; d[next()]++; d[2] = n;", &[1, 1, 0], &[6, 2, 2]);
-    check(
+    check_glsl(next, "d[next()] += 5; d[next()]++; d[2] = n;", &[1, 1, 0], &[6, 2, 2]);
+    check_glsl(
         next,
         "d[0] = uint((next() + 1.0) * vec2(next(), 0)); d[1] = n++ - --n;",
         &[9, 9],
         &[1, 0],
     );
-    check(
+    check_glsl(
         next,
         "if (d[0] == 1 || next() == 0) d[0] = d[1] == 0 ? next() : n + 7;",
         &[1, 1],
         &[7, 1],
     );
     let swap = "void f(inout uint a, out float b, uint c) { b = a; a = c; }";
-    check(swap, "uint i = 0; double x; f(d[i++], x, i); d[1] = uint(x) + i;", &[5, 0], &[1, 6]);
+    check_glsl(
+        swap,
+        "uint i = 0; double x; f(d[i++], x, i); d[1] = uint(x) + i;",
+        &[5, 0],
+        &[1, 6],
+    );
 }
 
 #[test]
 fn swizzles_compose_and_store_only_their_components() {
     let body = "uvec4 v = uvec4(d[0], d[1], d[2], d[3]); v.wzx.yz = v.xy; v.yw[d[0]] = 9;
         for (int i = 0; i < 4; i++) d[i] = v[i];";
-    check("", body, &[1, 2, 3, 4], &[2, 2, 1, 9]);
+    check_glsl("", body, &[1, 2, 3, 4], &[2, 2, 1, 9]);
 }
 
 /// Each expression is worked out with `Z` as the constant 0, and as a 0 that is loaded.
@@ -144,7 +129,12 @@ fn constants_fold_to_what_the_code_computes() {
     ] {
         let [folded, computed] = ["0u", "d[2]"].map(|zero| expression.replace('Z', zero));
         let body = format!("d[0] = FOLDED; d[1] = {computed};");
-        check(&format!("const uint FOLDED = {folded};"), &body, &[0; 3], &[expected, expected, 0]);
+        check_glsl(
+            &format!("const uint FOLDED = {folded};"),
+            &body,
+            &[0; 3],
+            &[expected, expected, 0],
+        );
     }
 }
 
@@ -155,7 +145,7 @@ fn specialisation_reaches_sizes_and_what_is_derived() {
         void main() { int a[N * 2]; d[0] = a.length(); d[1] = uint(HALF * 10); }";
     let mut options = Options::default();
     options.specializations.insert(3, realgar::Specialization::Integer(5));
-    let program = crate::harness::compiled(&module(code), &options);
+    let program = crate::harness::compiled(&glsl(code), &options);
     assert_eq!(crate::harness::dispatch(&program, &[0, 0]), [10, 25]);
 }
 
@@ -170,4 +160,43 @@ fn lines_reach_the_ir_only_if_they_are_asked_for() {
         Compiler::new().read(&module, &Options::default(), Mode::Plain).unwrap().to_string()
     });
     assert_eq!((count(&without, "line=0,5"), with.contains("line=0,5")), (0, true), "{with}");
+}
+
+#[test]
+fn the_outputs_of_a_built_in_are_located_before_either_is_written() {
+    check_glsl(
+        "",
+        "uint i = 0; umulExtended(d[1], 4u, i, d[i]);",
+        &[0, 0x8000_0001, 0],
+        &[4, 0x8000_0001, 0],
+    );
+}
+
+#[test]
+fn constants_fold_to_what_the_code_would_compute() {
+    let body = "d[0] = floatBitsToUint(fract(-1e-10)); d[1] = floatBitsToUint(mod(1.0, 0.1));
+        d[2] = float16BitsToUint16(float16_t(1.00048828125lf + 1e-12lf));";
+    check_glsl("", body, &[9; 3], &[0x3f7f_ffff, 0, 0x3c01]);
+}
+
+#[test]
+fn an_image_that_is_passed_keeps_its_non_uniform_index_and_takes_its_parameters_qualifiers() {
+    let code = "layout(binding = 1, r32ui) uniform uimage2D images[4];
+        layout(binding = 0) buffer D { uint d[]; };
+        uint read(layout(r32ui) volatile uimage2D image) { return imageLoad(image, ivec2(0)).x; }
+        void main() { d[0] = read(nonuniformEXT(images[gl_GlobalInvocationID.x])); }";
+    let lowered = final_ir(&format!("layout(local_size_x = 4) in; {code}"));
+    assert!(ir(code).contains("non_uniform") && lowered.contains("volatile"), "{lowered}");
+}
+
+#[test]
+fn a_derivative_group_cannot_come_after_a_lookup() {
+    let code = b"#version 460
+        #extension GL_NV_compute_shader_derivatives : require
+        layout(binding = 0) uniform sampler2D t;
+        vec4 f() { return texture(t, vec2(0)); }
+        layout(local_size_x = 2, local_size_y = 2, derivative_group_quadsNV) in;
+        void main() { f(); }";
+    let error = Glsl::new("a.comp").to_spirv(code).unwrap_err();
+    assert!(error.to_string().contains("must come before"), "{error}");
 }

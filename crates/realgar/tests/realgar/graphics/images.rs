@@ -6,7 +6,7 @@ use realgar_interp::Slots;
 use realgar_ir::Location;
 use realgar_memory::{Dimension, Format, Image, Memory, Place, Sampler, Texel};
 
-use crate::pipelines::{floats, for_each_gpu, quad};
+use super::pipelines::{floats, for_each_gpu, quad};
 
 /// Each texel of a level of a layer is `first`, plus ten times the layer, plus the level.
 fn image(

@@ -3,8 +3,8 @@
 use realgar::{Compiler, Error, Glsl, Options};
 use spirv::{Decoration, Op};
 
+use super::words::{FREE, Instruction, UINT, module, op};
 use crate::harness::shader;
-use crate::words::{FREE, Instruction, UINT, module, op};
 
 const STACK_BYTES: usize = 1 << 20;
 

@@ -1,0 +1,5 @@
+//! What only shaders that draw, or use images, can do.
+
+mod fetch;
+mod images;
+pub mod pipelines;

@@ -1,0 +1,7 @@
+//! What the readers take, and what they refuse.
+
+mod bad_input;
+mod glsl;
+mod limits;
+mod modules;
+mod words;
