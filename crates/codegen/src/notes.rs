@@ -132,7 +132,8 @@ fn walk(
     mut visit: impl FnMut(InstId, Demand, &BTreeSet<Temp>),
 ) {
     let mut live = BTreeSet::<Temp>::new();
-    for (block, live_in) in program.blocks.iter().zip(&liveness.live_in) {
+    for (id, block) in program.blocks.iter().enumerate() {
+        let live_in = &liveness.live_in[id];
         // A block that only changes EXEC is on no lane's path, and leaves the VGPRs as they are.
         let has_lanes = !block.predecessors[Bank::Vector as usize].is_empty();
         live.retain(|temp| !has_lanes && temp.bank() == Bank::Vector);

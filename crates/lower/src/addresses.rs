@@ -15,17 +15,22 @@ pub struct Chain {
     /// Each index with its stride, the outermost first.
     indices: SmallVec<[(Value, u32); 4]>,
     offset: u32,
+    /// Whether an index has no bounds, and so may be negative.
+    may_step_back: bool,
 }
 
 impl Chain {
     pub fn of(c: &mut Copier, mut deref: Value) -> Self {
-        let (mut indices, mut offset) = (SmallVec::new(), 0u32);
+        let (mut indices, mut offset, mut may_step_back) = (SmallVec::new(), 0u32, false);
         loop {
             let operands = c.source.operands(deref);
             match c.source[deref].attribute {
                 Attribute::Offset(bytes) => offset = offset.wrapping_add(bytes),
-                Attribute::Array { stride, .. } => indices.insert(0, (c.get(operands[1]), stride)),
-                _ => return Self { root: deref, indices, offset },
+                Attribute::Array { stride, length } => {
+                    may_step_back |= length == 0;
+                    indices.insert(0, (c.get(operands[1]), stride))
+                }
+                _ => return Self { root: deref, indices, offset, may_step_back },
             }
             deref = operands[0];
         }
@@ -51,8 +56,13 @@ impl Chain {
         if b.facts(sum).max + u64::from(constant) <= i32::MAX as u64 {
             return (sum, constant);
         }
-        // A member's offset is never negative, so only what came from the indices goes back.
-        let own = if self.offset <= i32::MAX as u32 { self.offset } else { 0 };
+        // A member's offset is never negative, so only what came from the indices goes back. If
+        // they can step back over it, all goes but what is less than their least step.
+        let own = match self.offset {
+            _ if self.may_step_back => constant % (1 << b.facts(sum).trailing_zeros().min(16)),
+            offset if offset <= i32::MAX as u32 => offset,
+            _ => 0,
+        };
         (b.with_constant(Op::iadd, sum, constant.wrapping_sub(own).into()), own)
     }
 

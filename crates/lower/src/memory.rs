@@ -9,6 +9,7 @@ use realgar_opt::memory::Pieces;
 use smallvec::smallvec;
 
 use crate::addresses::{Chain, alignment};
+use crate::needs::straddles_dwords;
 use crate::waterfall::for_each_distinct;
 use crate::{Lowering, arithmetic, atomics};
 
@@ -81,6 +82,9 @@ fn load_pushed(lowering: &Lowering, c: &mut Copier, value: Value, chain: &Chain)
         (0..).zip(c.source.results(value)).filter(|(_, result)| c.liveness.is_used(*result))
     {
         let at = start.checked_add(index * ty.bytes())?;
+        if straddles_dwords(at, ty) {
+            return None;
+        }
         let dwords =
             (0..ty.bytes().div_ceil(4)).map(|more| lowering.layout.push_dword(c.b, at / 4 + more));
         let dwords = dwords.collect::<Option<List>>()?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use realgar_ir::analysis::Liveness;
 use realgar_ir::{
-    Attribute, IoSlot, Op, Properties, Shader, Spaces, SystemValue, Value, VariableId,
+    Attribute, IoSlot, Op, Properties, Shader, Spaces, SystemValue, Type, Value, VariableId,
 };
 
 pub const MAX_PUSH_CONSTANTS: u32 = 1 << 12;
@@ -43,6 +43,11 @@ fn constant_offset(function: &realgar_ir::Function, deref: Value) -> Option<u32>
         _ => return Some(0),
     };
     Some(constant_offset(function, operands[0])?.wrapping_add(step))
+}
+
+/// Whether a scalar of a packed structure cannot be taken from whole dwords of its own.
+pub fn straddles_dwords(offset: u32, ty: Type) -> bool {
+    offset % 4 + ty.bytes() > ty.bytes().max(4)
 }
 
 impl Needs {
@@ -93,6 +98,7 @@ impl Needs {
                     for (at, result) in
                         (start..).step_by(size as usize).zip(function.results(value))
                     {
+                        needs.indexes_push |= straddles_dwords(at, instruction.ty);
                         for dword in
                             (at / 4..(at + size).div_ceil(4)).filter(|_| liveness.is_used(result))
                         {

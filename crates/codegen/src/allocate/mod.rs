@@ -11,11 +11,12 @@ mod copies;
 mod file;
 
 use realgar_isa::{Instruction, Opcode, Operand, Reg, Target};
+use smallvec::SmallVec;
 
 use self::affinity::Affinities;
 use self::allocator::Allocator;
 use self::file::{File, RegSet};
-use crate::mir::{Arg, Bank, BlockId, Demand, Liveness, Program, Role, Temp};
+use crate::mir::{Arg, Bank, BlockId, Demand, Lists, Liveness, Program, Role, Temp};
 
 #[derive(Clone, Debug, Default)]
 pub struct Block {
@@ -24,8 +25,6 @@ pub struct Block {
     pub branch: Option<(Opcode, usize)>,
     /// The copies that happen only if the branch is taken.
     pub on_branch: Vec<Instruction>,
-    /// Where each of the program's instructions is in `code`. The rest are copies.
-    pub positions: Vec<u32>,
     /// Where the wave goes otherwise, unless the program ends.
     pub next: Option<usize>,
     pub role: Role,
@@ -34,22 +33,25 @@ pub struct Block {
 pub struct Allocated {
     pub target: Target,
     pub blocks: Vec<Block>,
+    /// Where each of the program's instructions is in its block's code. The rest are copies.
+    pub positions: Lists<u32>,
     pub scratch_size: u32,
     pub shared_vgprs: std::ops::Range<u32>,
     /// The copies that allocation made.
     pub copies: u32,
 }
 
-/// Where the live temps are at one end of a block, in the order of the list that liveness has.
-type Places = Vec<u16>;
+/// Where the live temps are at one end of each block, in the order of the list that liveness has.
+type Places = Lists<u16>;
 
 struct Walk<'a> {
     program: &'a Program,
     liveness: &'a Liveness,
     allocator: Allocator<'a>,
     /// At the start of each block, with its phis after the rest; and at its end.
-    entries: Vec<Places>,
-    exits: Vec<Places>,
+    entries: Places,
+    exits: Places,
+    positions: Lists<u32>,
     /// For each depth of loop: the registers of its phis, and of those of the loops around it.
     carried: Vec<RegSet>,
 }
@@ -67,8 +69,9 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
         program,
         liveness,
         allocator,
-        entries: Vec::new(),
-        exits: Vec::new(),
+        entries: Places::default(),
+        exits: Places::default(),
+        positions: Lists::default(),
         carried: vec![RegSet::default()],
     };
     let mut blocks: Vec<Block> = (0..program.blocks.len()).map(|id| walk.block(id)).collect();
@@ -97,6 +100,7 @@ pub fn allocate(program: &Program, liveness: &Liveness, budget: Demand) -> Alloc
         shared_vgprs: first_shared..first_shared + program.shared_vgprs,
         target: program.target,
         blocks,
+        positions: walk.positions,
         scratch_size: program.scratch_size,
         copies: copy_count,
     }
@@ -125,17 +129,17 @@ impl Walk<'_> {
             role: block.role,
             ..Block::default()
         };
-        self.allocator.code = Vec::with_capacity(block.code.len() + 2);
-        made.positions.reserve(block.code.len());
+        self.allocator.code = Vec::with_capacity(block.code.len() + 1);
+        let mut positions = SmallVec::<[u32; 64]>::with_capacity(block.code.len());
         for inst in &block.code {
             match block.taken.filter(|_| inst.is_branch()) {
                 Some(taken) => made.branch = Some((inst.opcode, taken as usize)),
                 None => {
                     self.allocator.instruction(inst, id);
-                    if let Some(mask) = made.positions.last_mut().filter(|_| inst.is_masked) {
+                    if let Some(mask) = positions.last_mut().filter(|_| inst.is_masked) {
                         *mask += copy_in_all_lanes(&mut self.allocator.code[*mask as usize..]);
                     }
-                    made.positions.push(self.allocator.code.len() as u32 - 1);
+                    positions.push(self.allocator.code.len() as u32 - 1);
                 }
             }
         }
@@ -143,15 +147,15 @@ impl Walk<'_> {
         self.exits.push(
             self.liveness.live_out[id]
                 .iter()
-                .map(|&temp| self.allocator.file.place_of(temp) as u16)
-                .collect(),
+                .map(|&temp| self.allocator.file.place_of(temp) as u16),
         );
+        self.positions.push(positions);
         made
     }
 
     fn enter(&mut self, id: usize) {
         let (block, live_in) = (&self.program.blocks[id], &self.liveness.live_in[id]);
-        let mut places = Places::with_capacity(live_in.len() + block.phis.len());
+        let mut places = SmallVec::<[u16; 256]>::with_capacity(live_in.len() + block.phis.len());
         self.allocator.file.clear();
         // Both lists are in order, so each bank's is searched from where the last search ended.
         let mut cursors = [0; 2];

@@ -228,7 +228,7 @@ impl Checker<'_> {
 
     fn block(&self, id: usize, state: &mut State) -> Result<(), Fault> {
         let block = &self.allocated.blocks[id];
-        let positions = block.positions.iter().zip(&self.scheduled.blocks[id].code);
+        let positions = self.allocated.positions[id].iter().zip(&self.scheduled.blocks[id].code);
         let mut selected = positions.filter(|(_, inst)| self.selected.made(inst)).peekable();
         let expected = self.selected.blocks[id].code.iter().filter(|inst| !inst.is_branch());
         require(selected.clone().count() == expected.count(), || "an instruction is lost".into())?;

@@ -99,7 +99,7 @@ pub fn finish(
     options: Options,
     trace: Option<&mut Vec<Issue>>,
 ) -> Result<Binary, Fault> {
-    let Allocated { target, mut blocks, scratch_size, shared_vgprs, copies } = allocated;
+    let Allocated { target, mut blocks, scratch_size, shared_vgprs, copies, .. } = allocated;
     if scratch_size > 0 && !target.has(Feature::ARCHITECTED_SCRATCH) {
         scratch::set_up(&mut blocks, &shader.interface, target);
     }

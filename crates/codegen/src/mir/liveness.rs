@@ -3,7 +3,7 @@
 //! Each temp is followed back from its uses to its definition, in its own bank's graph, so the
 //! work is in proportion to the answer.
 
-use super::{Bank, BlockId, Inst, Program, Temp};
+use super::{Bank, BlockId, Inst, Lists, Program, Temp};
 
 /// A number of registers of each bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,9 +54,9 @@ impl std::ops::Sub for Demand {
 /// Reordering a block's code does not change its two lists.
 pub struct Liveness {
     /// Without the block's own phis.
-    pub live_in: Vec<Vec<Temp>>,
+    pub live_in: Lists<Temp>,
     /// With what it gives to the phis of its successors.
-    pub live_out: Vec<Vec<Temp>>,
+    pub live_out: Lists<Temp>,
     /// For each of the program's args: whether its temp is dead after that instruction.
     pub dies: Vec<bool>,
     /// For each block, the most registers that any of its instructions needs.
@@ -92,17 +92,16 @@ impl Liveness {
         }
         uses.sort_unstable();
 
-        let (mut live_in, mut live_out) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        // Out of blocks, and into them. The temps come in order, so only the last can be met again.
+        let (mut found, mut last) = ([Vec::new(), Vec::new()], vec![[None; 2]; count]);
         let mut work = Vec::new();
         for (temp, block, is_in) in uses {
             work.push((block as usize, is_in));
             while let Some((block, is_in)) = work.pop() {
-                let list: &mut Vec<Temp> =
-                    if is_in { &mut live_in[block] } else { &mut live_out[block] };
-                if list.last() == Some(&temp) {
+                if last[block][usize::from(is_in)].replace(temp) == Some(temp) {
                     continue;
                 }
-                list.push(temp);
+                found[usize::from(is_in)].push((block as BlockId, temp));
                 if is_in {
                     work.extend(
                         program.blocks[block].predecessors[temp.bank() as usize]
@@ -114,6 +113,7 @@ impl Liveness {
                 }
             }
         }
+        let [live_out, live_in] = found.map(|named| Lists::sorted(count, &named));
         let (dies, demand) = (vec![false; program.args.len()], vec![Demand::default(); count]);
         let mut liveness =
             Self { live_in, live_out, dies, demand, seen: vec![0; program.temp_count], walk: 0 };

@@ -10,6 +10,7 @@
 
 mod dead_code;
 mod lds_pairs;
+mod lists;
 mod liveness;
 mod origins;
 mod print;
@@ -22,6 +23,7 @@ use smallvec::SmallVec;
 
 pub use self::dead_code::remove_dead_code;
 pub use self::lds_pairs::pair_lds_accesses;
+pub use self::lists::Lists;
 pub use self::liveness::{Demand, Liveness};
 pub use self::origins::{Origin, Origins};
 pub use self::sub_dwords::fold_extractions;

@@ -49,7 +49,11 @@ impl Selector<'_> {
                 };
                 self.e.alu(opcodes[usize::from(to == Type::B64)], sources![args])
             }
-            (Op::f2i, Type::B32, _) if let Some([inner]) = self.sole(operand, Op::ffloor) => {
+            // This one need not take NaN to zero.
+            (Op::f2i, Type::B32, _)
+                if !self.f[value].flags.contains(realgar_ir::Flags::SPECIAL_VALUES)
+                    && let Some([inner]) = self.sole(operand, Op::ffloor) =>
+            {
                 self.e.alu(v_cvt_floor_i32_f32, sources![self.signed(inner)])
             }
             (Op::f2u | Op::f2i, ..) => {

@@ -274,7 +274,7 @@ impl Selector<'_> {
         }
         let [mut a, mut b, mut c] = with_sum(self.three_sources(parts, Self::signed));
         // A sign is free on a constant, and leaves the short encodings open.
-        if let (true, Arg::Constant(bits), Type::B32) = (a.neg, &mut b.args[0], ty) {
+        if let (true, Arg::Constant(bits), Type::B32) = (a.neg && !b.abs, &mut b.args[0], ty) {
             (a.neg, *bits) = (false, *bits ^ 1 << 31);
         }
         match (parts.factors.1, parts.addend.is_some() || sum.is_some()) {

@@ -91,7 +91,10 @@ impl Selector<'_> {
         }
         match self.packed_operand([low, high], 0) {
             (both, [false, true]) => both,
-            (Arg::Constant(each), _) => Arg::Constant(each << 16 | each & 0xffff),
+            (Arg::Constant(bits), are_high) => {
+                let [low, high] = are_high.map(|high| bits >> (16 * u32::from(high)) & 0xffff);
+                Arg::Constant(high << 16 | low)
+            }
             _ => self.joined([low, high], 0),
         }
     }

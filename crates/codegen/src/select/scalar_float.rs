@@ -93,7 +93,11 @@ impl Selector<'_> {
                 Some(self.e.alu(s_fmamk_f32, sources![x[0], x[1], x[2]]))
             }
             // The addend is overwritten, so it would have to be copied first.
-            (_, &[_, _, addend]) if is_constant(2) || !self.liveness.is_used_once(addend) => None,
+            (_, &[_, _, addend])
+                if x[2].temp().is_none() || !self.liveness.is_used_once(addend) =>
+            {
+                None
+            }
             (opcode, _) => {
                 let sources: smallvec::SmallVec<[Source; 3]> =
                     x.into_iter().map(Source::from).collect();

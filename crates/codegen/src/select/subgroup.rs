@@ -166,7 +166,11 @@ impl Selector<'_> {
                 if self.e.target.is_wave64() { mask } else { dword(mask[0]) }
             }
             Op::count_below_lane => dword(self.e.count_below_lane(first)),
-            Op::inverse_ballot => first.map(|arg| self.e.scalar(arg)),
+            Op::inverse_ballot => first.map(|arg| match arg {
+                // A mask may go into a phi, which takes only temps and constants.
+                Arg::Fixed(_) => self.e.copy(Bank::Scalar, arg),
+                _ => self.e.scalar(arg),
+            }),
             Op::vote_any | Op::vote_all => self.vote(value),
             Op::ballot => {
                 let (mask, is_inverted) = self.mask_of(operands[0]);

@@ -253,7 +253,8 @@ impl Checker<'_, '_> {
         {
             return self.mismatch(Type::scalar(selector), label);
         }
-        let fits = (-1 << (selector.bits() - 1)..=selector.mask().into()).contains(&value);
+        let fits = own.scalar.bits() <= selector.bits()
+            || selector.to_whole(value as u64 & selector.mask()) == value;
         self.ensure(fits, label.span, "this label does not fit the type of the selector")?;
         Ok(value as u64 & selector.mask())
     }

@@ -130,6 +130,7 @@ pub struct Function {
     pub result: Type,
     pub parameters: Vec<Parameter>,
     pub is_precise: bool,
+    pub is_non_uniform: bool,
     /// The instruction that a call stands for, if the function is one.
     pub instruction: Option<RawInstruction>,
     pub body: Option<Body>,

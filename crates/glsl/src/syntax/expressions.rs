@@ -55,6 +55,8 @@ impl Parser<'_, '_> {
             && let Some(precedence) = operator.precedence().filter(|&it| it >= least)
         {
             let span = self.take().span;
+            // Most chains have one operator, and a vector would start with room for four.
+            rest.reserve_exact(usize::from(rest.is_empty()));
             rest.push((operator, span, self.nested(|parser| parser.binary(precedence + 1))?));
         }
         Ok(if rest.is_empty() {

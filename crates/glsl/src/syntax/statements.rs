@@ -18,6 +18,7 @@ impl Parser<'_, '_> {
             }
             statements.extend(self.recovering(Self::statement));
         }
+        statements.shrink_to_fit();
         Ok(statements)
     }
 
@@ -74,7 +75,7 @@ impl Parser<'_, '_> {
     }
 
     fn if_chain(&mut self) -> Result<S> {
-        let mut arms = Vec::new();
+        let mut arms = Vec::with_capacity(1);
         loop {
             arms.push((self.parenthesized()?, self.statement()?));
             if !self.eat_keyword(K::Else) {

@@ -19,8 +19,9 @@ impl Liveness {
         Self::feeding(function, jumps, |value| {
             let instruction = &function[value];
             instruction.op.has(Properties::WRITES)
-                || instruction.access().is_some_and(|access| access.contains(Access::VOLATILE))
-                || instruction.memory().is_some_and(|it| it.access.contains(Access::COHERENT))
+                || instruction
+                    .access()
+                    .is_some_and(|access| access.intersects(Access::VOLATILE | Access::COHERENT))
         })
     }
 

@@ -19,7 +19,7 @@ pub fn project(
     direction: &[Value],
     layer: Option<Value>,
 ) -> List {
-    b.flags = Flags::empty();
+    b.flags &= Flags::EXACT;
     let [face, s, t, major] = [Op::cube_face, Op::cube_s, Op::cube_t, Op::cube_major]
         .map(|op| b.emit(op, Type::B32, direction, Attribute::None));
     let span = b.fabs(major);

@@ -183,7 +183,10 @@ impl Writer<'_> {
             wanted.extend(f.operands(value).iter().map(|&operand| f.owner(operand).0));
             repeated.push(value);
         }
-        repeated.into_iter().rev().for_each(|value| self.copy(value));
+        for value in repeated.into_iter().rev() {
+            self.m.enter(value);
+            self.copy(value);
+        }
     }
 
     fn save(&mut self, call: &Call) {

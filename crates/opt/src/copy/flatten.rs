@@ -44,6 +44,8 @@ fn cost(source: &Source, region: Region, value: Value) -> Option<u32> {
         op if op.has(Properties::APPROXIMATE) => 2,
         // It takes on the condition.
         Op::demote => 1,
+        // Its mask may be uniform only among the lanes that take the arm.
+        Op::inverse_ballot => return None,
         _ if reads_chosen_descriptor(function, value) => return None,
         op if op.is_pure() => 1,
         _ => {

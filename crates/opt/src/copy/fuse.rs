@@ -3,7 +3,7 @@
 //! Unrolling leaves many: a test of the bounds around each trip's load, say. In one arm, those
 //! loads can be merged, and be in flight together.
 
-use realgar_ir::{Attribute, Op, Region, Type, Value, Values};
+use realgar_ir::{Access, Attribute, Op, Properties, Region, Type, Value, Values};
 use smallvec::SmallVec;
 
 use super::{Source, flatten};
@@ -57,13 +57,20 @@ pub(super) fn run_from(source: &Source, first: Region, pinned: &[Value]) -> Opti
     }
 }
 
-/// Whether an `if` will stay one, and every lane that enters it reaches its end.
+/// Whether an `if` will stay one, every lane that enters it reaches its end, and nothing in it
+/// lets the lanes of one arm see when those of the other ran.
 fn is_plain(source: &Source, region: Region) -> bool {
     let function = source.function;
     let stays = |value: Value| match function[value].attribute {
         Attribute::Target(to) => to >= region,
         _ => function[value].op != Op::unreachable,
     };
-    Values::between(region.0, function.end(region)).all(stays)
+    let communicates = |value: Value| {
+        let instruction = &function[value];
+        matches!(instruction.attribute, Attribute::Barrier(_))
+            || (instruction.op.has(Properties::READS) && instruction.op.has(Properties::WRITES))
+            || instruction.access().is_some_and(|access| access.contains(Access::COHERENT))
+    };
+    Values::between(region.0, function.end(region)).all(|it| stays(it) && !communicates(it))
         && !flatten::is_worthwhile(source, region)
 }

@@ -42,7 +42,7 @@ impl Known {
 /// For each trip, the conditions that are known in it, with their truth. The last trip leaves.
 pub(super) type Trips = Vec<SmallVec<[(Value, bool); 1]>>;
 
-/// The tests that can end a trip, though a trip may skip them of a loop.
+/// The tests that can end a loop, though a trip may skip them.
 #[derive(Default)]
 struct Tests {
     /// Each condition, with the truth that leaves the loop.
@@ -83,8 +83,12 @@ impl<'a, 'c> Runner<'a, 'c> {
                         Attribute::Target(to) => to.0 < value,
                         _ => false,
                     };
-                    is_certain &= (before, tests.exits.len()) == (0, 1)
-                        || !realgar_ir::Values::between(value, end).any(jumps_out);
+                    let (from, to) = match (before, &tests.exits[..]) {
+                        (0, [(_, true)]) => (function.otherwise(Region(value)), end),
+                        (0, [(_, false)]) => (value, function.otherwise(Region(value))),
+                        _ => (value, end),
+                    };
+                    is_certain &= !realgar_ir::Values::between(from, to).any(jumps_out);
                     value = end;
                 }
                 (Op::deref_index, Attribute::Array { length: length @ 1.., .. })

@@ -3,7 +3,7 @@
 use realgar::{Abi, Compiler};
 
 use crate::harness::{
-    assembly, check, check_function, check_input, count, glsl, on_gpu, options, shader,
+    assembly, check, check_function, check_glsl, check_input, count, glsl, on_gpu, options, shader,
 };
 
 /// The code for a body that works out `%y`.
@@ -299,4 +299,24 @@ fn the_longest_address_of_an_image_fits_when_registers_have_run_out() {
         let compiled = Compiler::new().compile(&glsl(&code), &on_gpu(gpu)).unwrap();
         assert!(compiled.statistics().spilled_vgprs > 0);
     }
+}
+
+/// gfx1201's scalar multiply-add overwrites its addend, and its workgroup ids are in fixed places.
+#[test]
+fn a_scalar_that_is_overwritten_is_copied_if_it_lives_on() {
+    let body = "uint n = d[1] & 255; float start = float(d[0] & 255), step = float(n);
+        for (uint i = 0; i < n; i++) d[2 + i] = uint(start + float(i) * step);";
+    check_glsl("", body, &[10, 4, 0, 0, 0, 0], &[10, 4, 10, 14, 18, 22]);
+    let body = "uint n = d[0] & 255; float zero = uintBitsToFloat(gl_WorkGroupID.x);
+        for (uint i = 0; i < n; i++) d[1 + i] = uint(fma(float(i), float(n), zero));";
+    check_glsl("", body, &[4, 9, 9, 9, 9], &[4, 0, 4, 8, 12]);
+}
+
+/// The halves of this select are equal, which only selection finds.
+#[test]
+fn a_sign_is_not_moved_onto_a_constant_whose_sign_is_dropped() {
+    let body = "uint i = gl_LocalInvocationIndex;
+        uint64_t k = (d[i] & 1) != 0 ? 0x4040000000000001ul : 0x4040000000000002ul;
+        d[i] = floatBitsToUint(-float(i + 1) * abs(uintBitsToFloat(uint(k >> 32))));";
+    check_glsl("layout(local_size_x = 2) in;", body, &[0, 1], &[-3.0, -6f32].map(f32::to_bits));
 }

@@ -56,7 +56,8 @@ pub fn glsl(code: &str) -> Vec<u8> {
     let extensions = "EXT_shader_explicit_arithmetic_types EXT_shader_atomic_int64 \
         EXT_shader_atomic_float INTEL_shader_atomic_float_minmax EXT_buffer_reference_uvec2 \
         EXT_buffer_reference EXT_nonuniform_qualifier KHR_memory_scope_semantics \
-        KHR_shader_subgroup_ballot KHR_shader_subgroup_shuffle_relative";
+        KHR_shader_subgroup_arithmetic KHR_shader_subgroup_ballot \
+        KHR_shader_subgroup_shuffle_relative";
     let extensions: String =
         extensions.split(' ').map(|name| format!("#extension GL_{name} : require\n")).collect();
     let text = format!("#version 460\n{extensions}{code}");

@@ -310,3 +310,22 @@ fn the_first_iteration_is_over_once_some_trips_have_been_unrolled() {
         }";
     check_glsl("", body, &[4, 0, 0, 0, 0], &[100, 201, 202, 203, 204]);
 }
+
+#[test]
+fn an_index_bounds_the_trips_only_if_nothing_can_leave_before_it() {
+    let body = "uint a[4] = uint[4](0, 0, 0, 0), n = d[0], r = 0;
+        for (uint i = 0;; i++) {
+            if (i == n) { r = 1; break; } else if (i == 4) { r = 2; break; }
+            a[i] = i + 1;
+        }
+        d[1] = r + a[3] * 16;";
+    check_glsl("", body, &[7, 0], &[7, 66]);
+}
+
+#[test]
+fn branches_whose_arms_talk_to_each_other_are_not_fused() {
+    let body = "bool c = d[gl_LocalInvocationIndex] == 0;
+        if (c) { d[4] = 1; } else { atomicExchange(d[3], 5); }
+        if (c) { d[2] = atomicAdd(d[3], 0); }";
+    check_glsl("layout(local_size_x = 2) in;", body, &[0, 1, 0, 0, 0], &[0, 1, 5, 5, 1]);
+}

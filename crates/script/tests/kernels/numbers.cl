@@ -40,6 +40,14 @@ arg_in: 1 char 3
 arg_in: 2 uint4 5 0 4294967295 9
 arg_in: 3 buffer uchar[16] 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15
 arg_out: 0 buffer uint[7] 67305985 185207048 1798 16909060 5 12 3
+
+[test]
+kernel_name: edges
+name: edges
+global_size: 1
+arg_in: 1 double 1e300
+arg_in: 2 ulong 578437695752307201
+arg_out: 0 buffer uint[2] 31743 84148994
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -94,4 +102,13 @@ kernel void layouts(global uint *out, char small, uint4 wide, global Packed *pac
     out[3] = shared[0].number;
     Padded original = { small, { wide.x, wide.w } }, other = original;
     out[4] = other.numbers[0], out[5] = change(other), out[6] = other.numbers[1] - 2 * other.first;
+}
+
+typedef struct __attribute__((packed)) { char first; uint straddling; } Askew;
+typedef union { ulong whole; Askew parts; } Both;
+
+kernel void edges(global uint *out, double huge, Both both) {
+    out[0] = 0;
+    vstore_half_rtz(huge, 0, (global half *)out);
+    out[1] = both.parts.straddling;
 }

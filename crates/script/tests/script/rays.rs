@@ -106,3 +106,8 @@ fn a_missing_group_is_named() {
 fn lanes_meet_again_after_a_branch_that_makes_no_call() {
     check(include_str!("../rays/reconvergence.amber"));
 }
+
+#[test]
+fn a_precise_value_stays_so_after_a_call() {
+    check(include_str!("../rays/precise.amber"));
+}

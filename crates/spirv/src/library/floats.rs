@@ -1,5 +1,6 @@
 //! Simple functions of floats, and conversions.
 
+use realgar_ir::float::Denormals;
 use realgar_ir::{Builder, Flags, Op, Type, Value, float};
 
 const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
@@ -145,12 +146,40 @@ pub fn resize(b: &mut Builder, to: Type, x: Value) -> Value {
     }
 }
 
+/// For an operation that only moves bits, but must flush a denormal if the shader asks for that.
+pub fn flushed(b: &mut Builder, x: Value) -> Value {
+    let flushes = b.float_modes().of(b.type_of(x)).denormals == Denormals::Flush;
+    if flushes { b.fcanonicalize(x) } else { x }
+}
+
+pub fn negate(b: &mut Builder, x: Value) -> Value {
+    let x = flushed(b, x);
+    b.fneg(x)
+}
+
+pub fn absolute(b: &mut Builder, x: Value) -> Value {
+    let x = flushed(b, x);
+    b.fabs(x)
+}
+
 /// Narrows to a half by the operation `round`.
 pub fn narrow(b: &mut Builder, to: Type, x: Value, round: Op) -> Value {
     if to != Type::B16 {
         return resize(b, to, x);
     }
-    let single = if b.type_of(x) == Type::B64 { round_to_odd(b, x) } else { x };
+    let single = match (b.type_of(x), round) {
+        (Type::B64, Op::f2f16_rtz) => {
+            // What is finite must stay so as a single.
+            let size = b.fabs(x);
+            let is_finite = b.with_float(Op::flt, size, f64::INFINITY);
+            let capped = b.with_float(Op::fmin, x, f32::MAX.into());
+            let capped = b.with_float(Op::fmax, capped, f32::MIN.into());
+            let x = b.select(is_finite, capped, x);
+            round_to_odd(b, x)
+        }
+        (Type::B64, _) => round_to_odd(b, x),
+        _ => x,
+    };
     b.arithmetic(round, &[single])
 }
 

@@ -3,7 +3,7 @@
 use realgar_ir::{Builder, Op, Value};
 
 use super::Scalars;
-use super::floats::{divide, polynomial, resize};
+use super::floats::{self, divide, polynomial, resize};
 
 pub fn dot(b: &mut Builder, x: &[Value], y: &[Value]) -> Value {
     let first = b.fmul(x[0], y[0]);
@@ -35,7 +35,7 @@ pub fn product(b: &mut Builder, x: &[Value], y: &[Value], inner: usize) -> Scala
 
 pub fn length(b: &mut Builder, x: &[Value]) -> Value {
     if let &[only] = x {
-        return b.fabs(only);
+        return floats::absolute(b, only);
     }
     let square = dot(b, x, x);
     b.fsqrt(square)
@@ -68,6 +68,7 @@ pub fn face_forward(
     let cosine = dot(b, reference, incident);
     let faces = b.with_float(Op::flt, cosine, 0.0);
     let orient = |&each: &Value| {
+        let each = floats::flushed(b, each);
         let negated = b.fneg(each);
         b.select(faces, each, negated)
     };

@@ -23,7 +23,7 @@ pub fn log(b: &mut Builder, x: Value) -> Value {
 
 pub fn pow(b: &mut Builder, x: Value, y: Value) -> Value {
     match b.float_constant(y) {
-        Some(1.0) => x,
+        Some(1.0) => super::floats::flushed(b, x),
         Some(2.0) => b.fmul(x, x),
         Some(0.5) => b.fsqrt(x),
         _ => {
@@ -68,10 +68,11 @@ fn reflect_if(b: &mut Builder, condition: Value, limit: f64, angle: Value) -> Va
     b.select(condition, reflected, angle)
 }
 
-/// The angle of a point, were it in the first quadrant.
-fn acute_angle(b: &mut Builder, y: Value, x: Value) -> Value {
+/// The angle of a point, were it in the first quadrant. A scale applies to both its sides.
+fn acute_angle(b: &mut Builder, y: Value, x: Value, scale: Option<Value>) -> Value {
     let (rise, run) = (b.fabs(y), b.fabs(x));
     let (small, large) = (b.fmin(rise, run), b.fmax(rise, run));
+    let [small, large] = [small, large].map(|side| scale.map_or(side, |by| b.fmul(side, by)));
     let ratio = divide(b, small, large);
     // This also takes 0/0 to zero.
     let ratio = b.fsat(ratio);
@@ -84,14 +85,20 @@ fn acute_angle(b: &mut Builder, y: Value, x: Value) -> Value {
 pub fn atan(b: &mut Builder, x: Value) -> Value {
     in_single(b, [x], |b, [x]| {
         let one = b.float(b.type_of(x), 1.0);
-        let angle = acute_angle(b, x, one);
+        let angle = acute_angle(b, x, one, None);
         with_sign(b, angle, x)
     })
 }
 
 pub fn atan2(b: &mut Builder, y: Value, x: Value) -> Value {
     in_single(b, [y, x], |b, [y, x]| {
-        let (angle, is_left) = (acute_angle(b, y, x), b.with_float(Op::flt, x, 0.0));
+        // The reciprocal of a huge number is too small to be normal.
+        let (rise, run) = (b.fabs(y), b.fabs(x));
+        let large = b.fmax(rise, run);
+        let is_modest = b.with_float(Op::flt, large, 2f64.powi(64));
+        let [one, quarter] = [1.0, 0.25].map(|number| b.float(b.type_of(x), number));
+        let scale = b.select(is_modest, one, quarter);
+        let (angle, is_left) = (acute_angle(b, y, x, Some(scale)), b.with_float(Op::flt, x, 0.0));
         let angle = reflect_if(b, is_left, PI, angle);
         with_sign(b, angle, y)
     })
@@ -107,7 +114,7 @@ fn root_of_quadratic(b: &mut Builder, x: Value, constant: f64, factor: f64) -> V
 pub fn asin(b: &mut Builder, x: Value) -> Value {
     in_single(b, [x], |b, [x]| {
         let cosine = root_of_quadratic(b, x, 1.0, -1.0);
-        let angle = acute_angle(b, x, cosine);
+        let angle = acute_angle(b, x, cosine, None);
         with_sign(b, angle, x)
     })
 }
@@ -115,7 +122,7 @@ pub fn asin(b: &mut Builder, x: Value) -> Value {
 pub fn acos(b: &mut Builder, x: Value) -> Value {
     in_single(b, [x], |b, [x]| {
         let sine = root_of_quadratic(b, x, 1.0, -1.0);
-        let (angle, is_left) = (acute_angle(b, sine, x), b.with_float(Op::flt, x, 0.0));
+        let (angle, is_left) = (acute_angle(b, sine, x, None), b.with_float(Op::flt, x, 0.0));
         reflect_if(b, is_left, PI, angle)
     })
 }

@@ -90,7 +90,7 @@ fn recipe(op: Op) -> Option<Recipe> {
         Op::FSub => Binary(Builder::fsub),
         Op::FMul | Op::VectorTimesScalar | Op::MatrixTimesScalar => Same(Ir::fmul),
         Op::FmaKHR => Same(Ir::ffma),
-        Op::FNegate => Same(Ir::fneg),
+        Op::FNegate => Unary(floats::negate),
         Op::FDiv => Binary(floats::divide),
         Op::FRem => Binary(|b, x, y| floats::remainder(b, x, y, Ir::ftrunc)),
         Op::FMod => Binary(|b, x, y| floats::remainder(b, x, y, Ir::ffloor)),

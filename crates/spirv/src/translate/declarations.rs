@@ -28,9 +28,15 @@ impl Translator<'_> {
             match (instruction.op, instruction.operands) {
                 (Op::Variable, _) if self.module.is_kernel() => {}
                 (Op::Variable, &[_, id, _, value]) => initializers.push((id, value)),
-                (Op::ConstantComposite | Op::SpecConstantComposite, &[_, id, ..])
-                    if self.module.decorations.of(id).get(Decoration::BuiltIn)
-                        == Some(BuiltIn::WorkgroupSize as u32) =>
+                (
+                    Op::ConstantComposite
+                    | Op::SpecConstantComposite
+                    | Op::SpecConstantOp
+                    | Op::ConstantCompositeReplicateEXT
+                    | Op::SpecConstantCompositeReplicateEXT,
+                    &[_, id, ..],
+                ) if self.module.decorations.of(id).get(Decoration::BuiltIn)
+                    == Some(BuiltIn::WorkgroupSize as u32) =>
                 {
                     built_in_size = Some(id);
                 }

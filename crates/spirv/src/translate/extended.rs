@@ -48,7 +48,7 @@ fn recipe(op: Glsl) -> Option<Recipe> {
         Floor => Same(Ir::ffloor),
         Ceil => Same(Ir::fceil),
         Fract => Same(Ir::ffract),
-        FAbs => Same(Ir::fabs),
+        FAbs => Unary(floats::absolute),
         SAbs => Same(Ir::iabs),
         FSign => Unary(floats::sign),
         SSign => Unary(integers::sign),

@@ -85,7 +85,7 @@ impl Translator<'_> {
         let position = self.module.functions.get(&function);
         let position =
             *position.ok_or_else(|| invalid(format_args!("%{function} is not a function")))?;
-        let graph = Rc::new(Graph::new(self.module.words, position, !self.module.is_kernel())?);
+        let graph = Rc::new(Graph::new(self.module, position)?);
         self.graphs.insert(function, graph.clone());
         Ok(graph)
     }

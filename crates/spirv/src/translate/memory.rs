@@ -52,7 +52,7 @@ impl Translator<'_> {
                 if let Root::Variable(holder) = source.root {
                     return self.load_held(second, self.ty(first)?, holder);
                 }
-                let source = self.marked(second, self.marked(instruction.word(2)?, source));
+                let source = self.marked(second, source);
                 return self.define_pointer(second, self.ty(first)?, source);
             }
             if self.module.is_kernel() {

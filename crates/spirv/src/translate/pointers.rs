@@ -119,12 +119,15 @@ impl Translator<'_> {
 
     pub(super) fn pointer(&mut self, id: u32) -> Result<Pointer> {
         if let Entry::Pointer(_, index) = self.entry(id) {
-            return Ok(self.pointers[index as usize]);
+            return Ok(self.marked(id, self.pointers[index as usize]));
         }
         let (class, ty, _) = self.pointee(self.type_of(id)?)?;
         let spaces = match class {
             StorageClass::Workgroup => Spaces::SHARED,
             _ if is_private(class) => Spaces::PRIVATE,
+            StorageClass::StorageBuffer if self.options.robust => {
+                return Err(unsupported("a variable pointer to a buffer, with robust access"));
+            }
             StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => Spaces::GLOBAL,
             StorageClass::CrossWorkgroup | StorageClass::UniformConstant
                 if self.module.is_kernel() =>

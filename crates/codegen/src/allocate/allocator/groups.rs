@@ -79,7 +79,7 @@ impl Allocator<'_> {
                 // A descriptor will be wanted in the same group again.
                 let is_settled =
                     earlier.contains(old) || (start..start + members.len()).contains(&old);
-                if bank == Bank::Scalar && forced.is_none() && !is_settled {
+                if bank == Bank::Scalar && forced.is_none() && !is_consumed && !is_settled {
                     self.file.release(temp);
                     self.file.put(temp, place);
                 }

@@ -199,6 +199,21 @@ impl Checker<'_, '_> {
         })
     }
 
+    /// Evaluates the indices that choose an image and its sampler.
+    fn locate_images(&mut self, node: NodeId, steps: &mut Nodes) {
+        match self.program.nodes[node].operation {
+            Operation::NonUniform | Operation::Core(Op::SampledImage) => {
+                for operand in self.program.nodes[node].operands.clone() {
+                    self.locate_images(operand, steps);
+                }
+            }
+            operation if operation.is_selection() && self.program.is_place(node) => {
+                steps.push(self.program.add(Operation::Locate, &[node], Type::Void))
+            }
+            _ => {}
+        }
+    }
+
     /// The instruction, after all the arguments in their order.
     fn access(
         &mut self,
@@ -212,7 +227,7 @@ impl Checker<'_, '_> {
             operands.push(self.word(extras.iter().fold(0, |mask, extra| mask | extra.0.bits())));
             operands.extend(extras.iter().map(|extra| extra.1));
         }
-        // The image comes last, as a sampler that is constructed must be used in the same block.
+        // The image is loaded last, as a sampler that is constructed must be used in the same block.
         let inputs = call
             .overload
             .roles
@@ -220,7 +235,9 @@ impl Checker<'_, '_> {
             .zip(call.arguments)
             .skip(1)
             .filter(|it| *it.0 != Role::Texel);
-        let mut steps: Nodes = inputs.map(|(_, argument)| argument.node).collect();
+        let mut steps = Nodes::new();
+        self.locate_images(call.arguments[0].node, &mut steps);
+        steps.extend(inputs.map(|(_, argument)| argument.node));
         let Some(output) = call.get(Role::Texel) else {
             steps.push(self.program.add(Operation::Core(op), &operands, texel));
             return self.make(Operation::Sequence, &steps, texel, call.span);

@@ -171,7 +171,10 @@ impl Checker<'_, '_> {
             steps.push(operand);
             operands.push(operand);
         }
-        let call = self.make(Operation::Call(function), &operands, overload.result, span);
+        let mut call = self.make(Operation::Call(function), &operands, overload.result, span);
+        if self.program.functions[function].is_non_uniform {
+            call = self.make(Operation::NonUniform, &[call.node], call.ty, span);
+        }
         if copies.is_empty() {
             return Ok(call);
         }

@@ -82,6 +82,7 @@ impl Checker<'_, '_> {
                 .map(|it| self.parameter(it))
                 .collect::<Result<_>>()?,
             is_precise: declared.flags.contains(Flags::PRECISE),
+            is_non_uniform: declared.flags.contains(Flags::NON_UNIFORM) && result != Type::Void,
             instruction: declared
                 .intrinsics
                 .into_iter()
@@ -208,6 +209,7 @@ impl Checker<'_, '_> {
             "this function has been defined already"
         } else {
             old.is_precise |= new.is_precise;
+            old.is_non_uniform |= new.is_non_uniform;
             return Ok(());
         };
         let report = error(new.name.span, why).note(old.name.span, "here");

@@ -3,7 +3,7 @@
 use spirv::BuiltIn;
 
 use crate::check::{Checker, Operand};
-use crate::diagnostic::{Result, error};
+use crate::diagnostic::{Result, error, unsupported};
 use crate::language::{Stage, Stages, features};
 use crate::preprocess::Punctuation;
 use crate::program::{Contents, Flags, Key, Node, NodeId, Operation, Scalar, Storage, Type};
@@ -57,6 +57,14 @@ impl Checker<'_, '_> {
             }) =>
             {
                 "in a shader record"
+            }
+            Some(Storage::Local)
+                if root.is_some_and(|id| {
+                    self.program.types.has(self.program.variables[id].ty, Contents::OPAQUE)
+                }) =>
+            {
+                let what = "writing to a parameter that holds a sampler or an image";
+                return self.fail(unsupported(span, what));
             }
             _ if flags.contains(Flags::CONST) => "`const`",
             _ if flags.contains(Flags::READ_ONLY) => "`readonly`",

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use crate::harness::{
-    after, check_glsl, check_input, compiled, count, dispatch, final_ir, glsl, on_gpu, shader,
+    after, check_function, check_glsl, check_input, compiled, count, dispatch, final_ir, glsl,
+    on_gpu, shader,
 };
 
 const CELLS: usize = 12;
@@ -126,6 +127,9 @@ fn a_shader_that_waits_for_another_sees_what_that_wrote() {
     let spin = "layout(binding = 0) coherent buffer F { uint flag, data; };
         void main() { while (flag == 0) {} data = 1; }";
     assert_eq!(count(&final_ir(spin), "loop"), 1);
+    let spin = "layout(binding = 0, r32ui) coherent uniform uimage2D flag;
+        void main() { while (imageLoad(flag, ivec2(0)).x == 0) {} }";
+    assert_eq!(count(&final_ir(spin), "loop"), 1);
     let message = "#pragma use_vulkan_memory_model
         layout(binding = 0) nonprivate buffer D { uint data; };
         layout(binding = 1) buffer F { uint flag, result; };
@@ -135,4 +139,16 @@ fn a_shader_that_waits_for_another_sees_what_that_wrote() {
             result = data - before;
         }";
     assert_eq!(count(&final_ir(message), "load_buffer"), 3);
+}
+
+#[test]
+fn an_index_may_step_back_from_a_member() {
+    let body = "%member:deref = deref_member %data offset=264
+        %thousand:32 = load_deref %other align=4
+        %start:32 = isub 934:32 %thousand
+        %hidden:32 = imin %start 0:32
+        %back:32 = iadd %hidden %id
+        %place:deref = deref_index %member %back stride=4
+        %y:32 = load_deref %place align=4";
+    check_function(body, |x| x);
 }

@@ -31,3 +31,20 @@ fn divergence_goes_round_a_loop_through_any_number_of_parameters() {
     let expected: Vec<u32> = (0..16).chain([4]).collect();
     check_glsl(LANES, body, &[4; 17], &expected);
 }
+
+#[test]
+fn a_mask_need_be_uniform_only_where_it_is_used() {
+    let body = "uint i = gl_LocalInvocationIndex, mask = d[i]; bool r = false;
+        if (i >= 2) r = subgroupInverseBallot(uvec4(mask, 0, 0, 0));
+        d[i] = uint(r);";
+    check_glsl("layout(local_size_x = 4) in;", body, &[0, 0, 12, 12], &[0, 0, 1, 1]);
+}
+
+#[test]
+fn a_mask_may_be_an_argument_of_the_wave() {
+    let body = "uint i = gl_LocalInvocationIndex;
+        bool b = subgroupInverseBallot(uvec4(gl_WorkGroupID.x, 0, 0, 0));
+        if (d[i] == 1) b = d[i] / d[15] > 5;
+        d[i] = b ? 7 : 9;";
+    check_glsl(LANES, body, &[0; 16], &[9; 16]);
+}

@@ -3,7 +3,7 @@
 use realgar::{Compiler, Glsl, Options};
 use realgar_ir::Mode;
 
-use crate::harness::{check_glsl, check_input, count, final_ir, glsl};
+use crate::harness::{check_glsl, check_input, compiled, count, dispatch, final_ir, glsl};
 
 /// A call on the second component of a pair, in a buffer and in shared memory. `M` stands for it.
 #[track_caller]
@@ -199,4 +199,54 @@ fn a_derivative_group_cannot_come_after_a_lookup() {
         void main() { f(); }";
     let error = Glsl::new("a.comp").to_spirv(code).unwrap_err();
     assert!(error.to_string().contains("must come before"), "{error}");
+}
+
+#[test]
+fn a_function_may_say_that_its_result_is_not_uniform() {
+    let globals = "layout(local_size_x = 2) in; layout(binding = 1) buffer B { uint x; } all[2];
+        nonuniformEXT uint same(uint i) { return i; }";
+    let body = "uint i = gl_LocalInvocationIndex; d[i] = all[same(i)].x;";
+    check_glsl(globals, body, &[0, 0], &[1000, 2000]);
+}
+
+#[test]
+fn an_image_is_chosen_before_the_other_arguments_are_evaluated() {
+    let code =
+        "layout(binding = 1) uniform sampler2D t[2]; layout(binding = 0) buffer D { int d; };
+        void main() { int i = 6; d = textureSize(t[i++ - 6], i).x; }";
+    let shader = Compiler::new().read(&glsl(code), &Options::default(), Mode::Simplify);
+    let mut shader = shader.unwrap();
+    realgar_opt::optimize(&mut shader, &mut Default::default(), &mut |_, _| {});
+    let text = shader.to_string();
+    assert!(
+        text.lines().any(|line| line.contains("image_size") && line.contains(" 7:32")),
+        "{text}"
+    );
+}
+
+/// Read as narrower ones, these literals would look like the ids of labels.
+#[test]
+fn the_literals_of_a_switch_are_as_wide_as_its_selector() {
+    for label in 20..40 {
+        let body = format!(
+            "uint i = gl_LocalInvocationIndex;
+            switch (uint64_t(d[0]) << 32) {{
+                case {label}ul << 32: if (i == 0) d[3] = 1; d[1 + i] = subgroupAdd(1); break;
+                case {label}ul: d[2] = 7;
+            }}"
+        );
+        let code = format!(
+            "layout(local_size_x = 2) in; layout(binding = 0) buffer D {{ uint d[]; }};
+            void main() {{ {body} }}"
+        );
+        let program = compiled(&glsl(&code), &Options::default());
+        assert_eq!(dispatch(&program, &[label, 0, 0, 0]), [label, 2, 2, 1]);
+    }
+}
+
+#[test]
+fn the_angle_of_a_huge_vector_is_found() {
+    let body = "d[0] = uint(1000 * atan(uintBitsToFloat(d[0]), uintBitsToFloat(d[1])));";
+    let (y, x) = (5e37f32.to_bits(), 1e38f32.to_bits());
+    check_glsl("", body, &[y, x], &[463, x]);
 }

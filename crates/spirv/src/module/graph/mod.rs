@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use self::dominators::Dominators;
-use super::{Instruction, MAX_BOUND};
+use super::{Instruction, MAX_BOUND, Module};
 use crate::{Result, invalid, unsupported};
 
 /// Of one function.
@@ -58,12 +58,11 @@ pub struct Graph {
 
 impl Graph {
     /// Of the function that starts at `position`.
-    pub fn new(words: &[u32], position: usize, is_structured: bool) -> Result<Self> {
+    pub fn new(module: &Module, position: usize) -> Result<Self> {
+        let words = module.words;
         let mut graph =
             Self { parameters: Vec::new(), blocks: Vec::new(), indices: FxHashMap::default() };
         let mut instruction = Instruction::at(words, position)?;
-        // A switch's literals are as wide as its selector, which is not known here. Its targets
-        // are told from its literals once all the labels are.
         let mut switches = Vec::new();
         while instruction.op != Op::FunctionEnd {
             graph.add(instruction).map_err(|error| instruction.blame(error))?;
@@ -76,17 +75,16 @@ impl Graph {
             return Err(invalid("a function has no body, or a block has no terminator"));
         }
         for (count, switch) in switches {
-            let cases = switch.rest(2);
-            let targets = |width: usize| cases.chunks(width).map(|case| case[case.len() - 1]);
-            let is_narrow =
-                cases.len() % 2 == 0 && targets(2).all(|id| graph.indices.contains_key(&id));
-            let mut targets: Vec<u32> = targets(if is_narrow { 2 } else { 3 }).collect();
+            // The literals are as wide as the selector.
+            let width = if module.is_wide(switch.word(0)?) { 3 } else { 2 };
+            let mut targets: Vec<u32> =
+                switch.rest(2).chunks(width).map(|case| case[case.len() - 1]).collect();
             targets.push(switch.word(1)?);
             targets.sort_unstable();
             targets.dedup();
             graph.blocks[count - 1].successors.extend(targets);
         }
-        if is_structured {
+        if !module.is_kernel() {
             graph
                 .find_labels()?
                 .ok_or_else(|| invalid("a shader's control flow is irreducible"))?;

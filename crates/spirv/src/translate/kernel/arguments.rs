@@ -1,6 +1,6 @@
 //! A kernel's arguments, those of its calls, and the variables of its program.
 
-use realgar_ir::{Access, ArgumentKind, KernelArgument, Spaces, Type, Variable};
+use realgar_ir::{Access, ArgumentKind, KernelArgument, Op, Spaces, Type, Variable};
 use spirv::{Decoration, FunctionParameterAttribute, StorageClass};
 
 use crate::Result;
@@ -127,7 +127,11 @@ impl Translator<'_> {
         let mut bytes = vec![0; self.types[ty].size as usize];
         let Some(constant) = constant else { return Ok(Some(bytes)) };
         let Entry::Data(..) = self.entry(constant) else { return Ok(None) };
-        let mut scalars = self.sized(constant, count)?.into_iter();
+        let scalars = self.sized(constant, count)?;
+        if scalars.iter().any(|&it| !matches!(self.b[it].op, Op::constant | Op::undef)) {
+            return Ok(None);
+        }
+        let mut scalars = scalars.into_iter();
         self.types.leaves(ty, 0, Access::empty(), &mut |leaf| {
             let bits = scalars.next().and_then(|scalar| self.b.constant(scalar)).unwrap_or(0);
             let size = leaf.ty.bytes() as usize;

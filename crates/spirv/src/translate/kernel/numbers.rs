@@ -30,6 +30,7 @@ impl Translator<'_> {
                     .componentwise(Recipe::Same(Ir::fdiv), ty, instruction.rest(2))
                     .map(Some);
             }
+            FMod if self.module.is_kernel() => return Err(unsupported("OpFMod in a kernel")),
             FRem => return self.library("fmod", instruction.rest(2)).map(|[first, _]| Some(first)),
             FConvert if mode.is_some() => &|b, x| conversions::between_floats(b, to, x, nearest),
             ConvertSToF | ConvertUToF => {

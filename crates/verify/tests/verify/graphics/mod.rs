@@ -5,6 +5,7 @@ mod code;
 mod fragments;
 mod images;
 mod passes;
+mod reading;
 mod vertices;
 
 use realgar::{Compiled, Compiler, Options};
