@@ -22,7 +22,11 @@
 #include <stdint.h>
 
 // Whose fault an error is.
-typedef enum {
+enum RealgarErrorKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     // There is no error.
     REALGAR_ERROR_KIND_NONE,
     // The input or the options are wrong.
@@ -31,10 +35,21 @@ typedef enum {
     REALGAR_ERROR_KIND_UNSUPPORTED,
     // A bug in realgar.
     REALGAR_ERROR_KIND_INTERNAL,
-} RealgarErrorKind;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarErrorKind RealgarErrorKind;
+#else
+typedef uint32_t RealgarErrorKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // What starts a shader's waves.
-typedef enum {
+enum RealgarKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     // A dispatch.
     REALGAR_KIND_COMPUTE,
     // The hardware's vertex stage.
@@ -49,11 +64,22 @@ typedef enum {
     REALGAR_KIND_RAY_LAUNCH,
     // A jump from another shader of a ray-tracing pipeline.
     REALGAR_KIND_RAY_CALLED,
-} RealgarKind;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarKind RealgarKind;
+#else
+typedef uint32_t RealgarKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
-// What an argument holds. A short address is the low half of one whose high half is the launch's
-// `address_high`.
-typedef enum {
+// What an argument holds. The hardware writes those that are not user data. A short address is
+// the low half of one whose high half is the launch's `address_high`.
+enum RealgarContent
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     // Any value.
     REALGAR_CONTENT_PADDING,
     // The short address of set `index`.
@@ -95,7 +121,7 @@ typedef enum {
     REALGAR_CONTENT_STACK,
     // What a call passes.
     REALGAR_CONTENT_CALL_OPERANDS,
-    // Where the wave's scratch memory starts. The hardware writes this and those below.
+    // Where the wave's scratch memory starts.
     REALGAR_CONTENT_SCRATCH_OFFSET,
     // The workgroup's id along axis `index`.
     REALGAR_CONTENT_WORKGROUP_ID,
@@ -125,18 +151,40 @@ typedef enum {
     REALGAR_CONTENT_PRIMITIVE_MASK,
     // What bit `index` of `SPI_PS_INPUT_ENA` asks for.
     REALGAR_CONTENT_PIXEL_INPUT,
-} RealgarContent;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarContent RealgarContent;
+#else
+typedef uint32_t RealgarContent;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // A kind of register.
-typedef enum {
+enum RealgarRegisterFile
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     // One value for the wave.
     REALGAR_REGISTER_FILE_SGPR,
     // One for each lane.
     REALGAR_REGISTER_FILE_VGPR,
-} RealgarRegisterFile;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarRegisterFile RealgarRegisterFile;
+#else
+typedef uint32_t RealgarRegisterFile;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // As `VkDescriptorType`, and with its values.
-typedef enum {
+enum RealgarDescriptorKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     REALGAR_DESCRIPTOR_KIND_SAMPLER,
     REALGAR_DESCRIPTOR_KIND_COMBINED_IMAGE_SAMPLER,
     REALGAR_DESCRIPTOR_KIND_SAMPLED_IMAGE,
@@ -147,10 +195,21 @@ typedef enum {
     REALGAR_DESCRIPTOR_KIND_STORAGE_BUFFER,
     REALGAR_DESCRIPTOR_KIND_INPUT_ATTACHMENT = 10,
     REALGAR_DESCRIPTOR_KIND_ACCELERATION_STRUCTURE = 1000150000,
-} RealgarDescriptorKind;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarDescriptorKind RealgarDescriptorKind;
+#else
+typedef uint32_t RealgarDescriptorKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // An input or an output: one that the shader numbers, or a built-in one.
-typedef enum {
+enum RealgarLocation
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     REALGAR_LOCATION_NUMBERED,
     // The second source of dual-source blending.
     REALGAR_LOCATION_SECOND_COLOR,
@@ -165,46 +224,91 @@ typedef enum {
     REALGAR_LOCATION_DEPTH,
     REALGAR_LOCATION_STENCIL,
     REALGAR_LOCATION_SAMPLE_MASK,
-} RealgarLocation;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarLocation RealgarLocation;
+#else
+typedef uint32_t RealgarLocation;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
-// How a parameter is prepared; or, from `R32` on, an export's `SPI_SHADER_COL_FORMAT`.
-typedef enum {
-    REALGAR_PACKING_FLAT,
-    REALGAR_PACKING_PER_VERTEX,
-    REALGAR_PACKING_BLENDED,
-    REALGAR_PACKING_BLENDED16,
-    REALGAR_PACKING_R32,
-    REALGAR_PACKING_GR32,
-    REALGAR_PACKING_AR32,
-    REALGAR_PACKING_ABGR32,
-    REALGAR_PACKING_FLOAT16,
-    REALGAR_PACKING_UNORM16,
-    REALGAR_PACKING_SNORM16,
-    REALGAR_PACKING_UINT16,
-    REALGAR_PACKING_SINT16,
-} RealgarPacking;
+// How an export is packed, by its `SPI_SHADER_COL_FORMAT`; or, from 16, how a parameter is
+// prepared.
+enum RealgarPacking
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    REALGAR_PACKING_R32 = 1,
+    REALGAR_PACKING_GR32 = 2,
+    REALGAR_PACKING_AR32 = 3,
+    REALGAR_PACKING_FLOAT16 = 4,
+    REALGAR_PACKING_UNORM16 = 5,
+    REALGAR_PACKING_SNORM16 = 6,
+    REALGAR_PACKING_UINT16 = 7,
+    REALGAR_PACKING_SINT16 = 8,
+    REALGAR_PACKING_ABGR32 = 9,
+    REALGAR_PACKING_FLAT = 16,
+    REALGAR_PACKING_PER_VERTEX = 17,
+    REALGAR_PACKING_BLENDED = 18,
+    REALGAR_PACKING_BLENDED16 = 19,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarPacking RealgarPacking;
+#else
+typedef uint32_t RealgarPacking;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // How the code is launched and reaches its resources.
-typedef enum {
+enum RealgarAbi
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     // HSA for an OpenCL kernel, and otherwise Vulkan.
     REALGAR_ABI_AUTOMATIC,
     // Descriptor sets and push constants, for a driver.
     REALGAR_ABI_VULKAN,
     // An AMDHSA kernel, for HIP or ROCr.
     REALGAR_ABI_HSA,
-} RealgarAbi;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarAbi RealgarAbi;
+#else
+typedef uint32_t RealgarAbi;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // How a colour target is blended.
-typedef enum {
+enum RealgarBlend
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     REALGAR_BLEND_OFF,
     // With one source. The code also serves with blending off.
     REALGAR_BLEND_ON,
     // With two. Only for the target at location 0, which is then the only one.
     REALGAR_BLEND_DUAL_SOURCE,
-} RealgarBlend;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarBlend RealgarBlend;
+#else
+typedef uint32_t RealgarBlend;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // A bit that changes how GLSL is read.
-typedef enum {
+enum RealgarGlslFlag
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     // Vulkan's GLSL may have uniforms outside blocks, and atomic counters.
     REALGAR_GLSL_FLAG_RELAXED = 1,
     // Resources with no `binding` get one.
@@ -219,17 +323,39 @@ typedef enum {
     REALGAR_GLSL_FLAG_PORTABLE = 32,
     // `#include` may read no file: for text that is not trusted.
     REALGAR_GLSL_FLAG_NO_FILES = 64,
-} RealgarGlslFlag;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarGlslFlag RealgarGlslFlag;
+#else
+typedef uint32_t RealgarGlslFlag;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // A part of the state that is worked out from the shaders, until it is cleared or added to.
-typedef enum {
+enum RealgarList
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     REALGAR_LIST_DESCRIPTORS,
     REALGAR_LIST_VERTEX_BUFFERS,
     REALGAR_LIST_COLOR_TARGETS,
-} RealgarList;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarList RealgarList;
+#else
+typedef uint32_t RealgarList;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // What a fragment shader declares or does, which bears on how the driver sets up its tests.
-typedef enum {
+enum RealgarMode
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
     REALGAR_MODE_EARLY_TESTS,
     REALGAR_MODE_EARLY_AND_LATE_TESTS,
     REALGAR_MODE_POST_DEPTH_COVERAGE,
@@ -241,7 +367,14 @@ typedef enum {
     REALGAR_MODE_DEPTH_UNCHANGED,
     REALGAR_MODE_DISCARDS,
     REALGAR_MODE_WRITES_MEMORY,
-} RealgarMode;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum RealgarMode RealgarMode;
+#else
+typedef uint32_t RealgarMode;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // Compiles shaders. It keeps its buffers from one to the next, so use one for each thread.
 typedef struct RealgarCompiler RealgarCompiler;
@@ -481,7 +614,7 @@ void realgar_options_free(RealgarOptions *options);
 const char *realgar_shader_entry(const RealgarShader *shader);
 
 // Instructions, padding and constant data, with no relocations. Load them together, at a multiple
-// of 256 bytes, and start at the first. `size` gets the number of bytes.
+// of 256 bytes (4,096 for ray tracing), and start at the first. `size` gets the number of bytes.
 const uint8_t *realgar_shader_code(const RealgarShader *shader, size_t *size);
 
 // An ELF code object, in the ABI that was asked for. `size` gets the number of bytes.

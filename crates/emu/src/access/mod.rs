@@ -8,7 +8,7 @@ mod ray;
 mod texel;
 mod typed;
 
-use realgar_isa::{BufferDescriptor, Flags, Format, Hazard, Instruction, Operand, Target};
+use realgar_isa::{BufferDescriptor, Flags, Format, Hazard, Instruction, Operand, Reg, Target};
 use realgar_memory::Memory;
 
 use self::address::{Location, Storage, descriptor, lds_alignment, locate};
@@ -266,7 +266,9 @@ fn scalar_load(
         }
         let word = i64::from_le_bytes(word);
         let value = if shape.signed { signed_field(word, 0, 8 * each as u32) } else { word };
-        wave.set_scalar(result.offset(index), 1, value as u64);
+        if result != Reg::NULL {
+            wave.set_scalar(result.offset(index), 1, value as u64);
+        }
     }
     Ok(())
 }

@@ -45,3 +45,9 @@ fn work_under_a_load_costs_no_cycles() {
     assert_eq!(cycles(&[load, work, done]), cycles(&[load, done]));
     assert_eq!(cycles(&[load, done, work]), cycles(&[load, done]) + 2);
 }
+
+#[test]
+fn a_wide_scalar_load_to_null_leaves_the_registers_after_it_alone() {
+    let load = Instruction::new(s_load_b256, &[Reg::NULL], &[s(0).into(), Operand::Off]);
+    assert_eq!(run(32, &[load, wait(Counter::Scalar, 0), set(v(2), 7)]).unwrap().0[..32], [7; 32]);
+}

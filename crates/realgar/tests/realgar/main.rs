@@ -6,4 +6,5 @@ mod harness;
 mod input;
 mod launch;
 mod passes;
+mod stored;
 mod threads;
