@@ -5,6 +5,7 @@ use spirv::{LoopControl, Op, SelectionControl};
 
 use super::Checker;
 use super::expressions::Conversions;
+use crate::Consumer;
 use crate::diagnostic::{Result, error, unsupported, warning};
 use crate::language::{Extension, Keyword, Stages, features, with};
 use crate::program::{Case, FunctionId, Loop, NodeId, Operation, Scalar, Statement, Type};
@@ -298,7 +299,12 @@ impl Checker<'_, '_> {
             Keyword::TerminateInvocation => (Op::TerminateInvocation, Stages::FRAG),
             Keyword::TerminateRay => (Op::TerminateRayKHR, Stages::AHIT),
             Keyword::IgnoreIntersection => (Op::IgnoreIntersectionKHR, Stages::AHIT),
-            _ if self.context.options.spirv_version >= 6 => (Op::TerminateInvocation, Stages::FRAG),
+            // SPIR-V 1.6 deprecates `OpKill`, but that is what keeps later derivatives defined.
+            _ if self.context.options.spirv_version >= 6
+                && self.context.options.consumer != Consumer::Realgar =>
+            {
+                (Op::TerminateInvocation, Stages::FRAG)
+            }
             _ => (Op::Kill, Stages::FRAG),
         };
         if !self.is_in(stages) {

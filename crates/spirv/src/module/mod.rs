@@ -5,17 +5,17 @@ mod contents;
 mod decorations;
 mod graph;
 mod instruction;
-
-use std::cell::OnceCell;
+mod searches;
 
 use realgar_ir::Stage;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Decoration, ExecutionModel, LinkageType, Op};
 
 use self::contents::Contents;
 pub use self::decorations::{Decorated, Decorations};
 pub use self::graph::{Block, Graph, Merge};
 pub use self::instruction::{HEADER_WORDS, Instruction, words};
+use self::searches::Searches;
 use crate::{Error, Result, invalid, unsupported};
 
 /// The limit that SPIR-V itself sets.
@@ -54,8 +54,7 @@ pub struct Module<'a> {
     pub imports: FxHashMap<u32, String>,
     pub has_other_entries: bool,
     pub contents: Contents,
-    /// The values that are 64-bit integers, found when they are first asked about.
-    wide: OnceCell<FxHashSet<u32>>,
+    searches: Searches,
 }
 
 /// glslang's short name.
@@ -155,7 +154,7 @@ impl<'a> Module<'a> {
             imports: FxHashMap::default(),
             has_other_entries,
             contents: Contents::default(),
-            wide: OnceCell::new(),
+            searches: Searches::default(),
         };
         let mut position = HEADER_WORDS;
         while position < words.len() {
@@ -168,33 +167,6 @@ impl<'a> Module<'a> {
 
     pub fn is_kernel(&self) -> bool {
         self.entry.model == ExecutionModel::Kernel
-    }
-
-    fn is_wide(&self, id: u32) -> bool {
-        let find = || {
-            let types = self.globals.iter().filter_map(|each| match (each.op, each.operands) {
-                (Op::TypeInt, &[ty, 64, ..]) => Some(ty),
-                _ => None,
-            });
-            let types: FxHashSet<u32> = types.collect();
-            let is_typed = |operands: &[u32]| match *operands {
-                [ty, id, ..] if types.contains(&ty) => Some(id),
-                _ => None,
-            };
-            let constants = self.globals.iter().filter(|each| each.op != Op::TypeInt);
-            let mut found: FxHashSet<u32> =
-                constants.filter_map(|each| is_typed(each.operands)).collect();
-            // Opcodes are not decoded, as a function that is never called may have any.
-            let start = self.functions.values().min().filter(|_| !types.is_empty());
-            let mut rest = start.map_or(&[][..], |&start| &self.words[start..]);
-            while let Some(length) = rest.first().map(|first| (first >> 16).max(1) as usize)
-                && let Some(words) = rest.split_off(..length)
-            {
-                found.extend(is_typed(&words[1..]));
-            }
-            found
-        };
-        self.wide.get_or_init(find).contains(&id)
     }
 
     /// Files an instruction, and gives the position of the next one outside a function.

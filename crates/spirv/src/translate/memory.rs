@@ -110,7 +110,7 @@ impl Translator<'_> {
 
     /// That one name is only read through does not show that the memory never changes. Where
     /// another name may reach it, lowering decides, which knows all that the shader writes.
-    fn trusted(&self, pointer: Pointer, access: Access) -> Access {
+    pub(super) fn trusted(&self, pointer: Pointer, access: Access) -> Access {
         let is_alone = access.contains(Access::RESTRICT);
         let traces = self.shader.stage.is_ray_tracing();
         match pointer.root {
@@ -119,13 +119,11 @@ impl Translator<'_> {
                 access - Access::UNCHANGING
             }
             Root::Resource { variable, .. }
-                if self.shader.variables[variable].space == Spaces::STORAGE =>
+                if let Some(at) = self.shader.variables[variable].binding
+                    && let names @ 1.. = self.writable_at[&(at.set, at.binding)]
+                    && (traces || !is_alone || names > 1) =>
             {
-                let at = self.shader.variables[variable].binding.map(|at| (at.set, at.binding));
-                match traces || !is_alone || at.is_some_and(|at| self.buffers_at[&at] > 1) {
-                    true => access - Access::UNCHANGING,
-                    false => access,
-                }
+                access - Access::UNCHANGING
             }
             // No binding reaches it unless both are aliased, but another address may.
             Root::Address(..) if traces || !(is_alone || self.module.is_kernel()) => {

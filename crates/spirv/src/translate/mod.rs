@@ -85,8 +85,8 @@ struct Translator<'a> {
     /// Whether any variable is an image, and whether any is a block of shared memory.
     has_images: bool,
     has_shared_blocks: bool,
-    /// How many storage buffers have each set and binding.
-    buffers_at: FxHashMap<(u32, u32), u32>,
+    /// How many storage buffers and images have each set and binding.
+    writable_at: FxHashMap<(u32, u32), u32>,
     /// What a variable pointer to a buffer must do, not knowing which it points to.
     strictest_access: ir::Access,
     files: FxHashMap<u32, u32>,
@@ -125,7 +125,7 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
         work: Work::default(),
         has_images: false,
         has_shared_blocks: false,
-        buffers_at: FxHashMap::default(),
+        writable_at: FxHashMap::default(),
         strictest_access: types::demands(module.decorations.all()),
         files: FxHashMap::default(),
     };

@@ -98,7 +98,7 @@ impl Translator<'_> {
             let [set, binding] = [Decoration::DescriptorSet, Decoration::Binding]
                 .map(|each| decorated.get(each).unwrap_or(0));
             variable.binding = Some(Binding { set, binding, count });
-            *self.buffers_at.entry((set, binding)).or_default() += u32::from(is_writable);
+            *self.writable_at.entry((set, binding)).or_default() += u32::from(is_writable);
         }
         let access = variable.access;
         let variable = self.shader.variables.push(variable);

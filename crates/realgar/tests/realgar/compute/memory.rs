@@ -152,3 +152,21 @@ fn an_index_may_step_back_from_a_member() {
         %y:32 = load_deref %place align=4";
     check_function(body, |x| x);
 }
+
+#[test]
+fn a_read_only_image_is_read_again_if_it_may_have_changed() {
+    let loads = |qualifier: &str, written: u32| {
+        let code = format!(
+            "layout(binding = 0) buffer D {{ uint d[]; }};
+            layout(binding = 1, r32ui) uniform readonly {qualifier} uimage2D r;
+            layout(binding = {written}, r32ui) uniform writeonly uimage2D w;
+            void main() {{
+                d[0] = imageLoad(r, ivec2(0)).x;
+                imageStore(w, ivec2(0), uvec4(7));
+                d[1] = imageLoad(r, ivec2(0)).x;
+            }}"
+        );
+        count(&final_ir(&code), "texture_load")
+    };
+    assert_eq!([loads("", 2), loads("coherent", 2), loads("", 1)], [1, 2, 2]);
+}

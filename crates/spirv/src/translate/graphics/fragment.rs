@@ -5,7 +5,7 @@ use spirv::Op::{self, *};
 
 use crate::library::Scalars;
 use crate::module::{Block, Instruction};
-use crate::translate::Translator;
+use crate::translate::{Entry, Translator};
 use crate::{Result, invalid};
 
 pub fn is_fragment_op(op: Op) -> bool {
@@ -71,13 +71,20 @@ impl Translator<'_> {
         }
         let mut instruction = Instruction::at(self.module.words, block.start)?;
         while matches!(instruction.op, Line | NoLine | ExtInst) {
+            if instruction.op == ExtInst
+                && matches!(self.entry(instruction.word(2)?), Entry::Import(set) if set.computes())
+            {
+                return Ok(false);
+            }
             self.spend(1);
             instruction = Instruction::at(self.module.words, instruction.end())?;
         }
         let contents = self.module.contents;
         Ok(match instruction.op {
             Kill => contents.has_derivatives || !contents.notices_helpers,
-            TerminateInvocation => !contents.notices_helpers,
+            TerminateInvocation if contents.notices_helpers => false,
+            // Helpers run on for a derivative's sake, and this may be what guards an index.
+            TerminateInvocation => !(contents.has_derivatives && self.module.indexes_at_run_time()),
             _ => false,
         })
     }

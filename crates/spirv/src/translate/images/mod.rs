@@ -110,7 +110,8 @@ impl Translator<'_> {
     }
 
     fn image(&mut self, id: u32) -> Result<Image> {
-        let image = self.opaque(id)?;
+        let mut image = self.opaque(id)?;
+        image.access = self.trusted(image, image.access);
         let (ty, own) = match self.types[image.ty].kind {
             Kind::Image(ty) => (ty, None),
             Kind::SampledImage(ty) => (ty, Some(image)),

@@ -120,6 +120,18 @@ fn a_discarded_lane_still_serves_later_derivatives() {
 }
 
 #[test]
+fn a_lane_that_has_ended_does_not_go_on_to_use_an_index() {
+    let body = format!(
+        "{}; %i = ConvertFToU %uint %x; %p = AccessChain *Private%float %array %i
+        %element = Load %float %p; %v = DPdx %float %element; {STORE_V}",
+        discarding("TerminateInvocation")
+    );
+    let array = "%floats = TypeArray %float 200u; %array = Variable *Private%floats Private";
+    let [plain, _] = both_forms(&fragment(array, &body));
+    assert_eq!(count(&plain, Op::r#if), 1);
+}
+
+#[test]
 fn a_discarded_lane_does_not_spin_in_a_loop_that_it_should_never_reach() {
     let spin = "Branch %head; %head = Label; LoopMerge %done %again 0
         BranchConditional %is_one %again %done; %again = Label; Branch %head; %done = Label";
