@@ -72,8 +72,8 @@ struct Selector<'a> {
     high_halves: rustc_hash::FxHashMap<Value, Arg>,
     /// What this block has read from other lanes of the quad.
     quad_reads: rustc_hash::FxHashMap<(Arg, DppPattern), Arg>,
-    /// A number for each buffer that no other overlaps, by the first value of its base.
-    buffers: rustc_hash::FxHashMap<Value, usize>,
+    /// A number for each buffer that no other overlaps, by the place of its descriptor.
+    buffers: rustc_hash::FxHashMap<u32, usize>,
 }
 
 /// Where `v_mad_f32` has the short forms that `v_fma_f32` lacks, it is worth flushing denormals.

@@ -186,11 +186,20 @@ impl Selector<'_> {
 
     /// The class of the device memory whose descriptor or address starts with `first`.
     fn class_of(&mut self, access: Access, first: Value) -> Memory {
-        if access & (Access::RESTRICT | Access::VOLATILE) != Access::RESTRICT {
+        let is_alone = access & (Access::RESTRICT | Access::VOLATILE) == Access::RESTRICT;
+        let Some(place) = is_alone.then(|| self.place_in_table(first)).flatten() else {
             return Memory::DEVICE;
-        }
+        };
         let next = self.buffers.len();
-        Memory::buffer(*self.buffers.entry(first).or_insert(next))
+        Memory::buffer(*self.buffers.entry(place).or_insert(next))
+    }
+
+    /// A descriptor may be loaded more than once, so it is known by where it is loaded from.
+    fn place_in_table(&self, first: Value) -> Option<u32> {
+        let (load, index) =
+            self.f.owner(self.f.matches(first, Op::pack).map_or(first, |[low, _]| low));
+        let (memory, offset) = (self.f[load].memory()?, *self.f.operands(load).last()?);
+        Some((self.f.constant(offset)? as u32).wrapping_add(memory.offset) + 4 * index as u32)
     }
 
     fn address(

@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use realgar_device::{BufferRange, Resources};
+use realgar_memory::Memory;
+
 use crate::harness::{
     after, check_function, check_glsl, check_input, compiled, count, dispatch, final_ir, glsl,
     on_gpu, shader,
@@ -169,4 +172,32 @@ fn a_read_only_image_is_read_again_if_it_may_have_changed() {
         count(&final_ir(&code), "texture_load")
     };
     assert_eq!([loads("", 2), loads("coherent", 2), loads("", 1)], [1, 2, 2]);
+}
+
+/// With this many descriptors, each is loaded where it is used, and so `e`'s is loaded twice.
+#[test]
+fn a_buffer_is_the_same_buffer_however_often_its_descriptor_is_loaded() {
+    let code = "layout(binding = 0) buffer D { uint d[]; };
+        layout(binding = 1) buffer E { uint e[]; };
+        layout(binding = 2) buffer F { uint f[]; };
+        layout(binding = 3) buffer G { uint g[]; } many[14];
+        shared uint s;
+        void main() {
+            uint i = d[1];
+            s = 1;
+            if (s == 1) { f[0] = 5; e[i] = 7; }
+            d[3] = e[0];
+            if (i == 9) for (int k = 0; k < 14; k++) many[k].g[0] = 1;
+        }";
+    let mut memory = Memory::new();
+    let mut buffers = |count| {
+        let buffer = |_| BufferRange { address: memory.allocate(vec![0; 16]), size: 16 };
+        Vec::from_iter((0..count).map(buffer))
+    };
+    let buffers = [(0, 1), (1, 1), (2, 1), (3, 14)].map(|(at, count)| ((0, at), buffers(count)));
+    let result = buffers[0].1[0].address + 12;
+    let resources = Resources { buffers: buffers.into(), ..Resources::default() };
+    let program = compiled(&glsl(code), &on_gpu("gfx1100"));
+    program.dispatch(&resources, &mut memory, [1; 3], 1000).unwrap();
+    assert_eq!(memory.read(result), Ok(7u32.to_le_bytes()));
 }
