@@ -92,7 +92,7 @@ impl<'a> Uploads<'a> {
         let stage = StageCode {
             target,
             code,
-            entry: base.wrapping_add(entry),
+            entry: base + entry,
             mode: flags.into_iter().map(|(field, bit)| registers.get(field) << bit).sum(),
             vgprs: registers.vgprs(wave_size).min(target.limits().vgprs),
             shared_vgprs: match target.has(Feature::SHARED_VGPRS) && target.is_wave64() {

@@ -60,6 +60,7 @@ pub fn image(shader: &Shader, value: Value, image: ImageAccess) -> Check {
     require(
         op.image_operands().contains(image.operands)
             && !(layout.lod.is_some() && image.operands.intersects(excludes_lod))
+            && (op != Op::image_sample_at || image.operands & excludes_lod != ImageOperands::CLAMP)
             && !(op.is_gather() && layout.offset.is_some() && layout.lod.or(layout.bias).is_some())
             && !(image.multisampled && (op.takes_sampler() || image.dimension != Dimension::D2))
             && !(image.arrayed && matches!(image.dimension, Dimension::D3 | Dimension::Buffer)),

@@ -217,6 +217,10 @@ impl Object {
             return Err(Error(format!("the note has version {version}, not {VERSION}")));
         }
         let description: Description = rmp_serde::from_slice(note)?;
-        Ok(Self { image: file.image()?, entry: file.symbol(&description.entry)?, description })
+        let (image, entry) = (file.image()?, file.symbol(&description.entry)?);
+        if entry >= image.bytes.len() as u64 {
+            return Err(Error("the entry point is outside the object".into()));
+        }
+        Ok(Self { image, entry, description })
     }
 }

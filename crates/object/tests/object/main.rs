@@ -90,3 +90,14 @@ fn a_damaged_object_never_panics() {
     });
     assert!(refused.count() > 100);
 }
+
+#[test]
+fn the_entry_of_a_damaged_object_is_never_outside_it() {
+    let file = vulkan::write(&CODE, &description());
+    for at in 0..file.len() {
+        let mut file = file.clone();
+        file[at] ^= 0xff;
+        let object = vulkan::Object::read(&file);
+        assert!(object.iter().all(|it| it.entry < it.image.bytes.len() as u64), "{at}");
+    }
+}

@@ -26,6 +26,8 @@ pub fn promote(shader: &mut Shader, b: &mut Builder, indexed: Indexed) -> bool {
     let mut changes = !survey.slots.is_empty() || survey.fates.contains(&Fate::Idle);
     for (variable, fate) in shader.variables.values_mut().zip(&mut survey.fates) {
         if let Fate::Table(bytes) = fate {
+            // An index is kept inside the table, so that must have an inside.
+            bytes.resize(bytes.len().max(1), 0);
             (variable.space, variable.contents, changes) =
                 (Spaces::CONSTANT, std::mem::take(bytes), true);
         }

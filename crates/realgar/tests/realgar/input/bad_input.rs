@@ -134,6 +134,23 @@ fn instructions_of_ir_must_make_sense() {
 }
 
 #[test]
+fn a_level_is_clamped_only_if_it_is_worked_out() {
+    let body = "%t:deref = deref_resource 0:32 variable=@4
+        %y:32 = image_sample_at %t %t %x %x dimension=1d with=clamp mask=1";
+    let image = "variable @4 space=image binding=0,2,1 kind=combined\n%f = block";
+    assert_invalid(shader(body).replace("%f = block", image), "no image is reached in this way");
+}
+
+#[test]
+fn an_empty_array_can_be_read() {
+    let body = "%p:deref = deref_index %private %x stride=4
+        %y:32 = load_deref %p align=4
+        store_deref %own %y align=4";
+    let text = shader(body).replace("space=private size=256", "space=private size=0");
+    Compiler::new().compile(text.as_bytes(), &Options::default()).unwrap();
+}
+
+#[test]
 fn lowered_ir_is_not_compiled() {
     let lowered = after("lower", &shader("store_deref %own %id align=4"));
     let error = Compiler::new().compile(lowered.as_bytes(), &Options::default()).unwrap_err();
