@@ -295,8 +295,10 @@ impl Decoder<'_> {
             Place::Literal => layout::LITERAL_CODE,
         };
         let reg = self.register(code);
+        // The word after the instruction cannot be a literal, or DPP's, as well as SDWA's.
+        let is_free = !instruction.modifiers.has(Control::SDWA);
         if code == layout::LITERAL_CODE {
-            let word = self.extra()?;
+            let word = self.extra().filter(|_| is_free)?;
             let narrow = ty.is_16_bit() && !info.has(Flags::MIX);
             let value = literal_value(if narrow { word & 0xffff } else { word }, ty);
             let could_inline = class != Class::Literal && inline_code(value, ty).is_some();
@@ -307,7 +309,7 @@ impl Decoder<'_> {
         } else if let Some(value) = inline_value(code, ty) {
             Some(Operand::Constant(value))
         } else {
-            let allowed = index == 0 && self.target.has_dpp(instruction.opcode);
+            let allowed = is_free && index == 0 && self.target.has_dpp(instruction.opcode);
             self.dpp(&mut instruction.modifiers, code).filter(|_| allowed)
         }
     }
@@ -384,5 +386,17 @@ fn split_halves(instruction: &mut Instruction) {
             instruction.operands[index] = reg.into();
             instruction.modifiers.opsel |= u8::from(info.tied_operand() != Some(index)) << index;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scalar_operand_of_sdwa_cannot_be_a_literal() {
+        let target = Target::by_name("gfx900", 64).unwrap();
+        let with_second = |code: u32| decode(&[0x0200_00f9 | code << 9, 0x8606_0600], target);
+        assert!(with_second(3).is_ok() && with_second(layout::LITERAL_CODE).is_err());
     }
 }
