@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Grows shaders in one way at a time, and checks that compiling them costs in proportion.
 
-Each is GLSL, made once at about 10,000 machine instructions and once with ten times as much of
-what grows. Time is the thread's processor time from text to code; memory is the process's peak,
-less that for an empty shader.
+Each is GLSL, made at about 10,000 machine instructions and at about 100,000. A fresh cost is that of a
+whole run of the program, less that for an empty shader. A warm time is from text to code, in a process
+that has compiled the shader before.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from pathlib import Path
 MOST_GROWTH = 13
 MOST_MEGABYTES = 300
 SMALL = 10_000
+LARGE = 100_000
 
 
 def shader(body: str, declarations: str = "") -> str:
@@ -147,19 +149,45 @@ SHAPES = [
 @dataclass
 class Cost:
     instructions: int
+    warm_milliseconds: float
     milliseconds: float
     megabytes: float
 
 
+def statistics(program: str, source: str, repeat: int) -> dict[str, int]:
+    with tempfile.NamedTemporaryFile("w", suffix=".comp") as file:
+        print(source, file=file, flush=True)
+        command = [program, "stats", "--format", "json", "--repeat", str(repeat), file.name]
+        record: dict[str, int] = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        return record
+
+
 def measure(program: str, source: str, repeat: int) -> Cost:
+    record, seconds = statistics(program, source, repeat), []
     with tempfile.TemporaryDirectory() as folder:
         path, peak = Path(folder, "grown.comp"), Path(folder, "peak")
         path.write_text(source)
-        stats = [program, "stats", "--format", "json", "--repeat", str(repeat), str(path)]
-        record = json.loads(subprocess.run(stats, stdout=subprocess.PIPE, check=True).stdout)
-        once = [program, "compile", str(path), "--out-dir", folder]
-        subprocess.run(["time", "-f", "%M", "-o", str(peak), *once], check=True)
-        return Cost(record["instructions"], record["compile_us"] / 1000, int(peak.read_text()) / 1024)
+        # A child of this process would start with its peak, so a small one stands between.
+        command = ["time", "-f", "%M", "-o", str(peak), program, "compile", str(path), "--out-dir", folder]
+        for _ in range(repeat):
+            _, status, usage = os.wait4(os.posix_spawnp("time", command, os.environ), 0)
+            if status:
+                sys.exit(f"{program} failed")
+            seconds.append(usage.ru_utime + usage.ru_stime)
+        megabytes = int(peak.read_text()) / 1024
+    return Cost(record["instructions"], record["compile_us"] / 1000, 1000 * min(seconds), megabytes)
+
+
+def grown(program: str, shape: Callable[[int], str], instructions: int) -> str:
+    """Spilling makes code grow unevenly, so the size is found by the secant method."""
+    last, count = (0, 0), 9
+    for _ in range(8):
+        made = statistics(program, shape(count), 1)["instructions"]
+        if abs(made - instructions) < instructions / 80 or made == last[1]:
+            break
+        step = (instructions - made) * (count - last[0]) / (made - last[1])
+        last, count = (count, made), min(count + round(step), 20 * count)
+    return shape(count)
 
 
 def main() -> int:
@@ -168,22 +196,22 @@ def main() -> int:
     parser.add_argument("shapes", nargs="*", help="by default, all")
     parser.add_argument("--repeat", type=int, default=5)
     arguments = parser.parse_args()
-    empty = measure(arguments.program, shader(""), 1).megabytes
-    print("| What grows | Instructions | ms | MB | Time | Memory |\n|---|--:|--:|--:|--:|--:|")
+    program, repeat = arguments.program, arguments.repeat
+    empty = measure(program, shader(""), repeat)
+    print("| What grows | Instructions | ms | MB | Time | Memory | Warm time |\n|---|--:|--:|--:|--:|--:|--:|")
     holds = True
     for shape in SHAPES:
         if arguments.shapes and shape.__name__ not in arguments.shapes:
             continue
-        count = 9
-        for _ in range(0 if shape is nesting else 3):
-            count = round(count * SMALL / measure(arguments.program, shape(count), 1).instructions)
-        small, large = (measure(arguments.program, shape(size), arguments.repeat) for size in (count, 10 * count))
-        time, memory = large.milliseconds / small.milliseconds, (large.megabytes - empty) / (small.megabytes - empty)
-        holds &= max(time, memory) <= MOST_GROWTH and large.megabytes <= MOST_MEGABYTES
+        small, large = (measure(program, grown(program, shape, size), repeat) for size in (SMALL, LARGE))
+        time = (large.milliseconds - empty.milliseconds) / (small.milliseconds - empty.milliseconds)
+        memory = (large.megabytes - empty.megabytes) / (small.megabytes - empty.megabytes)
+        warm = large.warm_milliseconds / small.warm_milliseconds
+        holds &= max(time, memory, warm) <= MOST_GROWTH and large.megabytes <= MOST_MEGABYTES
         print(
             f"| {shape.__name__.replace('_', ' ').capitalize()} | {small.instructions:,}; {large.instructions:,} "
             f"| {small.milliseconds:.0f}; {large.milliseconds:.0f} | {small.megabytes:.0f}; {large.megabytes:.0f} "
-            f"| {time:.1f} | {memory:.1f} |",
+            f"| {time:.1f} | {memory:.1f} | {warm:.1f} |",
             flush=True,
         )
     return 0 if holds else 1

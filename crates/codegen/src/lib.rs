@@ -146,10 +146,14 @@ fn generate_with(
     let allocated = allocate::allocate(&program, &liveness, budget);
     checked("allocation", &|| check::contents(&selected, &program, &allocated))?;
     let (mode, mut trace) = (float_mode(float_modes), options.debug.then(Vec::new));
+    // The last passes take the most memory, and only the notes need these again.
+    let kept = options.debug.then_some((program, liveness));
     let mut binary = finish::finish(allocated, shader, mode, spilled, options, trace.as_mut())
         .map_err(|fault| Error::Check { pass: "finishing", fault })?;
     checked("encoding", &|| check::encoding(&binary, target))?;
-    if let Some((origins, trace)) = program.origins.as_ref().zip(trace) {
+    if let Some(((program, liveness), trace)) = kept.zip(trace)
+        && let Some(origins) = &program.origins
+    {
         binary.notes = Notes::new(&shader.body, &program, &liveness, origins, &trace);
     }
     Ok(binary)

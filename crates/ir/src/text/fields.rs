@@ -44,6 +44,9 @@ pub fn unquoted(word: &str) -> Result<String> {
         bytes.push(number(&format!("0x{digits}"))?);
         bytes.extend(rest.bytes());
     }
+    if bytes.contains(&0) {
+        return Err("a name cannot have a zero byte".into());
+    }
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 

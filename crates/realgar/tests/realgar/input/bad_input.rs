@@ -111,6 +111,7 @@ fn declarations_of_ir_must_make_sense() {
         ("variable @0 space=push size=4 align=4 binding=0,0,1", "have bindings"),
         ("variable @0 space=image binding=0,0,1", "the kind does not fit"),
         ("variable @0 space=constant size=4 align=4", "the contents do not fit"),
+        ("shader \"a%00b\"", "a zero byte"),
         ("input location=0 components=4", "no such slot"),
         (&format!("{vertex}\ninput location=position components=4"), "no such slot"),
         (&format!("{vertex}\noutput location=position components=4 width=16"), "width"),
