@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 MOST_GROWTH = 13
@@ -162,20 +162,24 @@ def statistics(program: str, source: str, repeat: int) -> dict[str, int]:
         return record
 
 
-def measure(program: str, source: str, repeat: int) -> Cost:
-    record, seconds = statistics(program, source, repeat), []
+def run(program: str, source: str) -> Cost:
+    record = statistics(program, source, 2)
     with tempfile.TemporaryDirectory() as folder:
         path, peak = Path(folder, "grown.comp"), Path(folder, "peak")
         path.write_text(source)
         # A child of this process would start with its peak, so a small one stands between.
         command = ["time", "-f", "%M", "-o", str(peak), program, "compile", str(path), "--out-dir", folder]
-        for _ in range(repeat):
-            _, status, usage = os.wait4(os.posix_spawnp("time", command, os.environ), 0)
-            if status:
-                sys.exit(f"{program} failed")
-            seconds.append(usage.ru_utime + usage.ru_stime)
-        megabytes = int(peak.read_text()) / 1024
-    return Cost(record["instructions"], record["compile_us"] / 1000, 1000 * min(seconds), megabytes)
+        _, status, usage = os.wait4(os.posix_spawnp("time", command, os.environ), 0)
+        if status:
+            sys.exit(f"{program} failed")
+        milliseconds, megabytes = 1000 * (usage.ru_utime + usage.ru_stime), int(peak.read_text()) / 1024
+    return Cost(record["instructions"], record["compile_us"] / 1000, milliseconds, megabytes)
+
+
+def measure(program: str, sources: list[str], rounds: int) -> list[Cost]:
+    """The least of each figure. The shaders take turns, so that a slow spell slows them all."""
+    turns = [[astuple(run(program, source)) for source in sources] for _ in range(rounds)]
+    return [Cost(*map(min, zip(*runs))) for runs in zip(*turns)]
 
 
 def grown(program: str, shape: Callable[[int], str], instructions: int) -> str:
@@ -197,13 +201,13 @@ def main() -> int:
     parser.add_argument("--repeat", type=int, default=5)
     arguments = parser.parse_args()
     program, repeat = arguments.program, arguments.repeat
-    empty = measure(program, shader(""), repeat)
     print("| What grows | Instructions | ms | MB | Time | Memory | Warm time |\n|---|--:|--:|--:|--:|--:|--:|")
     holds = True
     for shape in SHAPES:
         if arguments.shapes and shape.__name__ not in arguments.shapes:
             continue
-        small, large = (measure(program, grown(program, shape, size), repeat) for size in (SMALL, LARGE))
+        sources = [shader(""), grown(program, shape, SMALL), grown(program, shape, LARGE)]
+        empty, small, large = measure(program, sources, repeat)
         time = (large.milliseconds - empty.milliseconds) / (small.milliseconds - empty.milliseconds)
         memory = (large.megabytes - empty.megabytes) / (small.megabytes - empty.megabytes)
         warm = large.warm_milliseconds / small.warm_milliseconds

@@ -22,7 +22,7 @@ use self::targets::Targets;
 
 #[derive(Parser)]
 enum Task {
-    /// Checks that LLVM assembles every opcode, with random operands, to the bytes that realgar does
+    /// Checks that LLVM assembles every opcode, with random operands, as realgar does
     Encodings {
         /// How many of each opcode
         #[arg(long, default_value_t = 24)]

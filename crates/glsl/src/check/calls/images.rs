@@ -227,7 +227,7 @@ impl Checker<'_, '_> {
             operands.push(self.word(extras.iter().fold(0, |mask, extra| mask | extra.0.bits())));
             operands.extend(extras.iter().map(|extra| extra.1));
         }
-        // The image is loaded last, as a sampler that is constructed must be used in the same block.
+        // The image is loaded last, as a constructed sampler must be used in the same block.
         let inputs = call
             .overload
             .roles

@@ -113,7 +113,9 @@ fn what_is_read_only_by_one_name_may_be_written_by_another() {
 #[test]
 fn an_array_of_one_buffer_is_one_buffer_however_it_is_indexed() {
     let code = "layout(binding = 0) buffer B { uint index, x, result; } all[1];
-        void main() { uint i = all[0].index; all[0].x = 1; all[i].x = 2; all[0].result = all[0].x; }";
+        void main() {
+            uint i = all[0].index; all[0].x = 1; all[i].x = 2; all[0].result = all[0].x;
+        }";
     check_input(&glsl(code), &[0; 3], &[0, 2, 2]);
 }
 

@@ -154,7 +154,8 @@ fn a_ballot_is_taken_again_after_a_quad_has_been_demoted() {
         )
     };
     let body = format!(
-        "{}; %left = FOrdLessThan %bool %x 2f; SelectionMerge %on 0; BranchConditional %left %out %on
+        "{}; %left = FOrdLessThan %bool %x 2f; SelectionMerge %on 0
+        BranchConditional %left %out %on
         %out = Label; DemoteToHelperInvocation; Branch %on; %on = Label
         {}; %gone = ISub %uint %before %after; %v = ConvertUToF %float %gone; {STORE_V}",
         ballot("before"),
