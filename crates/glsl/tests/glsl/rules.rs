@@ -48,6 +48,8 @@ const OPENGL: &[Rule] = &[
     ("vert", "430", "$ buffer B { int i; }; void f() { i = 1; }", ["writeonly", "readonly"],
         "`readonly`"),
     ("vert", "430", "layout($) uniform iimage2D i;", ["r32i", "r32f"], "does not suit"),
+    ("frag", "330", "struct S { $ a; float f; }; float g(S s) { s.f = 1.0; return s.f; }",
+        ["int", "sampler2D"], "a parameter that holds a sampler"),
     ("comp", "430", "$ int i; void f() { atomicAdd(i, 1); }", ["shared", ""], "an atomic needs"),
 ];
 

@@ -153,6 +153,15 @@ fn two_halves_that_are_worked_out_alike_share_their_instructions() {
 }
 
 #[test]
+fn a_texel_s_constant_halves_are_both_stored_even_if_they_are_equal() {
+    let body = "%t:deref = deref_resource 0:32 variable=@4
+        image_store %t %x %x 0x4500:16 0x4500:16 dimension=2d number=float mask=3";
+    let image = "variable @4 space=image binding=0,2,1 kind=storage_image\n%f = block";
+    let code = assembly(&shader(body).replace("%f = block", image));
+    assert!(code.contains("0x45004500"), "{code}");
+}
+
+#[test]
 fn lds_accesses_are_paired_unless_one_of_the_other_kind_comes_between() {
     let body = |between| {
         format!(

@@ -105,3 +105,9 @@ fn a_scan_of_a_uniform_value_in_a_branch_counts_the_active_lanes() {
         %y:32 = end";
     check_function(body, |_| 1f32.to_bits());
 }
+
+#[test]
+fn a_floor_that_must_keep_special_values_converts_nan_to_zero() {
+    let body = "%whole:32 = ffloor %x\n%y:32 = f2i %whole flags=special_values";
+    check_function(body, |x| f32::from_bits(x).floor() as i32 as u32);
+}

@@ -1,6 +1,6 @@
 //! Small modules, written word by word, so that they can be wrong in any way.
 
-use spirv::{Capability, ExecutionMode, ExecutionModel, Op};
+use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op};
 
 pub type Instruction = (Op, Vec<u32>);
 
@@ -22,11 +22,25 @@ pub fn op<const N: usize>(op: Op, operands: [u32; N]) -> Instruction {
 
 /// A compute shader. `code` starts in the block `ENTRY`, and its last block returns.
 pub fn module(globals: &[Instruction], code: &[Instruction]) -> Vec<u8> {
+    module_of(ExecutionModel::GLCompute, globals, code)
+}
+
+pub fn kernel(globals: &[Instruction], code: &[Instruction]) -> Vec<u8> {
+    module_of(ExecutionModel::Kernel, globals, code)
+}
+
+fn module_of(model: ExecutionModel, globals: &[Instruction], code: &[Instruction]) -> Vec<u8> {
     let name = u32::from_le_bytes(*b"main");
+    let (capability, addressing, memory) = match model {
+        ExecutionModel::Kernel => {
+            (Capability::Kernel, AddressingModel::Physical64, MemoryModel::OpenCL)
+        }
+        _ => (Capability::Shader, AddressingModel::Logical, MemoryModel::GLSL450),
+    };
     let start = [
-        op(Op::Capability, [Capability::Shader as u32]),
-        op(Op::MemoryModel, [0, 1]),
-        op(Op::EntryPoint, [ExecutionModel::GLCompute as u32, MAIN, name, 0]),
+        op(Op::Capability, [capability as u32]),
+        op(Op::MemoryModel, [addressing as u32, memory as u32]),
+        op(Op::EntryPoint, [model as u32, MAIN, name, 0]),
         op(Op::ExecutionMode, [MAIN, ExecutionMode::LocalSize as u32, 1, 1, 1]),
         op(Op::TypeVoid, [VOID]),
         op(Op::TypeFunction, [PROCEDURE, VOID]),

@@ -1,0 +1,95 @@
+//! Sound SPIR-V that front ends seldom write.
+
+use realgar::{Compiler, ErrorKind, Options};
+use spirv::{BuiltIn, Decoration, Op, StorageClass};
+
+use super::words::{FLOAT, FREE, Instruction, ONE, UINT, kernel, module, op};
+use crate::harness::check_input;
+
+/// A pointer to the first word of the first buffer.
+const WORD: u32 = FREE + 100;
+
+/// A shader whose `code` sees `WORD`.
+fn with_a_word(globals: &[Instruction], code: &[Instruction]) -> Vec<u8> {
+    let [block, to_block, to_uint, buffer, zero] = std::array::from_fn(|at| WORD + 1 + at as u32);
+    let storage = StorageClass::StorageBuffer as u32;
+    let declarations = [
+        op(Op::Decorate, [block, Decoration::Block as u32]),
+        op(Op::MemberDecorate, [block, 0, Decoration::Offset as u32, 0]),
+        op(Op::TypeStruct, [block, UINT]),
+        op(Op::TypePointer, [to_block, storage, block]),
+        op(Op::TypePointer, [to_uint, storage, UINT]),
+        op(Op::Variable, [to_block, buffer, storage]),
+        op(Op::Constant, [UINT, zero, 0]),
+    ];
+    let chain = [op(Op::AccessChain, [to_uint, WORD, buffer, zero])];
+    module(&[&declarations, globals].concat(), &[&chain, code].concat())
+}
+
+#[track_caller]
+fn assert_unsupported(input: &[u8], what: &str) {
+    let error = Compiler::new().compile(input, &Options::default()).unwrap_err();
+    assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains(what), "{error}");
+}
+
+#[test]
+fn any_constant_can_be_the_size_of_a_workgroup() {
+    let [vector, two, twos, size, scope, old] = std::array::from_fn(|at| FREE + at as u32);
+    for (constant, invocations) in [
+        (op(Op::ConstantComposite, [vector, size, two, ONE, two]), 4),
+        (op(Op::ConstantCompositeReplicateEXT, [vector, size, two]), 8),
+        (op(Op::SpecConstantOp, [vector, size, Op::IAdd as u32, twos, twos]), 64),
+    ] {
+        let globals = [
+            op(Op::Decorate, [size, Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32]),
+            op(Op::TypeVector, [vector, UINT, 3]),
+            op(Op::Constant, [UINT, two, 2]),
+            op(Op::ConstantComposite, [vector, twos, two, two, two]),
+            op(Op::Constant, [UINT, scope, 1]),
+            op(Op::ConstantNull, [UINT, old + 1]),
+            constant,
+        ];
+        let count = op(Op::AtomicIAdd, [UINT, old, WORD, scope, old + 1, ONE]);
+        check_input(&with_a_word(&globals, &[count]), &[0], &[invocations]);
+    }
+}
+
+#[test]
+fn a_narrow_switch_takes_a_negative_label() {
+    let [short, word, selector, case, merge] = std::array::from_fn(|at| FREE + at as u32);
+    let code = [
+        op(Op::Load, [UINT, word, WORD]),
+        op(Op::SConvert, [short, selector, word]),
+        op(Op::SelectionMerge, [merge, 0]),
+        op(Op::Switch, [selector, merge, -2i32 as u32, case]),
+        op(Op::Label, [case]),
+        op(Op::Store, [WORD, ONE]),
+        op(Op::Branch, [merge]),
+        op(Op::Label, [merge]),
+    ];
+    let input = with_a_word(&[op(Op::TypeInt, [short, 16, 1])], &code);
+    check_input(&input, &[0x5fffe], &[1]);
+    check_input(&input, &[0x7ffe], &[0x7ffe]);
+}
+
+#[test]
+fn a_kernel_s_modulus_is_refused_rather_than_approximated() {
+    let globals = [op(Op::Constant, [FLOAT, FREE, 3f32.to_bits()])];
+    assert_unsupported(&kernel(&globals, &[op(Op::FMod, [FLOAT, FREE + 1, FREE, FREE])]), "OpFMod");
+}
+
+#[test]
+fn a_kernel_s_constant_cannot_hold_an_address() {
+    let [long, to_uint, to_long, first, address, second, loaded] =
+        std::array::from_fn(|at| FREE + at as u32);
+    let class = StorageClass::UniformConstant as u32;
+    let globals = [
+        op(Op::TypeInt, [long, 64, 0]),
+        op(Op::TypePointer, [to_uint, class, UINT]),
+        op(Op::TypePointer, [to_long, class, long]),
+        op(Op::Variable, [to_uint, first, class, ONE]),
+        op(Op::SpecConstantOp, [long, address, Op::ConvertPtrToU as u32, first]),
+        op(Op::Variable, [to_long, second, class, address]),
+    ];
+    assert_unsupported(&kernel(&globals, &[op(Op::Load, [long, loaded, second])]), "address");
+}
