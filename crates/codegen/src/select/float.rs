@@ -73,12 +73,14 @@ impl Selector<'_> {
     pub(super) fn float(&mut self, value: Value) -> Pair {
         let (op, operands) = (self.f[value].op, self.f.operands(value));
         let ty = self.f[operands[0]].ty;
+        let can_flush = self.e.target.has(Feature::MIN_MAX_FLUSH);
+        let must_flush = self.shader.float_modes.of(ty).denormals == Denormals::Flush;
         match op {
             Op::fneg | Op::fabs => self.change_sign(value),
-            Op::fcanonicalize if !self.e.target.has(Feature::MIN_MAX_FLUSH) => {
-                let one = realgar_ir::float::from_host(ty, 1.0);
-                let one = [one as u32, (one >> 32) as u32].map(Arg::Constant);
-                self.e.alu(by_width(opcodes(Op::fmul), ty), sources![one, self.signed(operands[0])])
+            Op::fcanonicalize if !can_flush => self.times_one(ty, self.signed(operands[0])),
+            Op::fmin | Op::fmax | Op::fsat if must_flush && !can_flush => {
+                let chosen = self.arithmetic(value, op == Op::fsat);
+                self.times_one(ty, chosen.into())
             }
             Op::fdiv => {
                 self.divide(ty, self.signed_plainly(operands[0]), self.signed_plainly(operands[1]))
@@ -91,6 +93,13 @@ impl Selector<'_> {
             }
             _ => self.arithmetic(value, op == Op::fsat),
         }
+    }
+
+    /// Flushes a denormal, where minima and maxima would let it through.
+    fn times_one(&mut self, ty: Type, source: Source) -> Pair {
+        let one = realgar_ir::float::from_host(ty, 1.0);
+        let one = [one as u32, (one >> 32) as u32].map(Arg::Constant);
+        self.e.alu(by_width(opcodes(Op::fmul), ty), sources![one, source])
     }
 
     fn can_clamp(&self, value: Value) -> bool {

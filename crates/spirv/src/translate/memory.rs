@@ -114,6 +114,9 @@ impl Translator<'_> {
         let is_alone = access.contains(Access::RESTRICT);
         let traces = self.shader.stage.is_ray_tracing();
         match pointer.root {
+            Root::Address(..) if self.addresses_reach_bindings => {
+                access - Access::UNCHANGING - Access::RESTRICT
+            }
             _ if !access.contains(Access::UNCHANGING) => access,
             _ if access.intersects(Access::VOLATILE | Access::COHERENT) => {
                 access - Access::UNCHANGING
@@ -125,7 +128,7 @@ impl Translator<'_> {
             {
                 access - Access::UNCHANGING
             }
-            // No binding reaches it unless both are aliased, but another address may.
+            // No binding reaches it, but another address may.
             Root::Address(..) if traces || !(is_alone || self.module.is_kernel()) => {
                 (access - Access::UNCHANGING) | Access::RESTRICT
             }

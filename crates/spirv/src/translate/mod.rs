@@ -89,6 +89,8 @@ struct Translator<'a> {
     writable_at: FxHashMap<(u32, u32), u32>,
     /// What a variable pointer to a buffer must do, not knowing which it points to.
     strictest_access: ir::Access,
+    /// Whether an address may be of a bound buffer: one is aliased, or has a variable pointer.
+    addresses_reach_bindings: bool,
     files: FxHashMap<u32, u32>,
 }
 
@@ -127,6 +129,7 @@ pub fn translate(module: &Module, options: Options, builder: &mut Builder) -> Re
         has_shared_blocks: false,
         writable_at: FxHashMap::default(),
         strictest_access: types::demands(module.decorations.all()),
+        addresses_reach_bindings: false,
         files: FxHashMap::default(),
     };
     let initializers = translator.declare_globals()?;

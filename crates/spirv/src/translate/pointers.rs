@@ -137,6 +137,7 @@ impl Translator<'_> {
             StorageClass::Generic if self.module.is_kernel() => Spaces::GENERIC,
             other => return Err(unsupported(format_args!("a variable pointer to {other:?}"))),
         };
+        self.addresses_reach_bindings |= class == StorageClass::StorageBuffer;
         let access = match class {
             StorageClass::UniformConstant => Access::UNCHANGING,
             StorageClass::StorageBuffer => self.strictest_access,

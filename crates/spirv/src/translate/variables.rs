@@ -84,6 +84,7 @@ impl Translator<'_> {
         variable.access = match space {
             // SPIR-V lets buffers and images be taken as distinct unless they are said not to be.
             _ if is_writable && decorated.has(Decoration::Aliased) => {
+                self.addresses_reach_bindings = true;
                 access_of(decorated) - Access::UNCHANGING
             }
             _ if is_writable => access_of(decorated) | Access::RESTRICT,

@@ -228,16 +228,14 @@ impl Checker<'_, '_> {
             operands.extend(extras.iter().map(|extra| extra.1));
         }
         // The image is loaded last, as a constructed sampler must be used in the same block.
-        let inputs = call
-            .overload
-            .roles
-            .iter()
-            .zip(call.arguments)
-            .skip(1)
-            .filter(|it| *it.0 != Role::Texel);
         let mut steps = Nodes::new();
         self.locate_images(call.arguments[0].node, &mut steps);
-        steps.extend(inputs.map(|(_, argument)| argument.node));
+        for (role, argument) in call.overload.roles.iter().zip(call.arguments).skip(1) {
+            steps.push(match role {
+                Role::Texel => self.program.add(Operation::Locate, &[argument.node], Type::Void),
+                _ => argument.node,
+            });
+        }
         let Some(output) = call.get(Role::Texel) else {
             steps.push(self.program.add(Operation::Core(op), &operands, texel));
             return self.make(Operation::Sequence, &steps, texel, call.span);

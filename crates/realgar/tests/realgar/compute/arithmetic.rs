@@ -1,6 +1,6 @@
 //! What lowering expands, against the host's arithmetic.
 
-use crate::harness::{after, check_function, shader};
+use crate::harness::{after, check_function, check_input, shader};
 
 /// An operation on the low bits of `%x` and of its upper half.
 fn narrow(op: &str, bits: u32) -> String {
@@ -110,4 +110,14 @@ fn a_scan_of_a_uniform_value_in_a_branch_counts_the_active_lanes() {
 fn a_floor_that_must_keep_special_values_converts_nan_to_zero() {
     let body = "%whole:32 = ffloor %x\n%y:32 = f2i %whole flags=special_values";
     check_function(body, |x| f32::from_bits(x).floor() as i32 as u32);
+}
+
+#[test]
+fn minima_and_maxima_flush_denormals_if_the_shader_asks() {
+    for choice in ["fmin %x 1.0:32", "fmax %x -1.0:32", "fsat %x"] {
+        let text = shader(&format!("%y:32 = {choice}\nstore_deref %own %y align=4"));
+        let text = text.replace("workgroup=", "f32=flush,nearest workgroup=");
+        let (data, expected) = ([0x1234, 0x0080_0000].repeat(32), [0, 0x0080_0000].repeat(32));
+        check_input(text.as_bytes(), &data, &expected);
+    }
 }

@@ -3,26 +3,31 @@
 use realgar::{Compiler, ErrorKind, Options};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
-use super::words::{FLOAT, FREE, Instruction, ONE, UINT, kernel, module, op};
+use super::words::{BOOL, FLOAT, FREE, Instruction, ONE, UINT, kernel, module, op};
 use crate::harness::check_input;
 
 /// A pointer to the first word of the first buffer.
 const WORD: u32 = FREE + 100;
+const BLOCK: u32 = WORD + 1;
+const TO_BLOCK: u32 = WORD + 2;
+const TO_UINT: u32 = WORD + 3;
+const BUFFER: u32 = WORD + 4;
+const ZERO: u32 = WORD + 5;
 
 /// A shader whose `code` sees `WORD`.
 fn with_a_word(globals: &[Instruction], code: &[Instruction]) -> Vec<u8> {
-    let [block, to_block, to_uint, buffer, zero] = std::array::from_fn(|at| WORD + 1 + at as u32);
     let storage = StorageClass::StorageBuffer as u32;
     let declarations = [
-        op(Op::Decorate, [block, Decoration::Block as u32]),
-        op(Op::MemberDecorate, [block, 0, Decoration::Offset as u32, 0]),
-        op(Op::TypeStruct, [block, UINT]),
-        op(Op::TypePointer, [to_block, storage, block]),
-        op(Op::TypePointer, [to_uint, storage, UINT]),
-        op(Op::Variable, [to_block, buffer, storage]),
-        op(Op::Constant, [UINT, zero, 0]),
+        op(Op::Decorate, [BLOCK, Decoration::Block as u32]),
+        op(Op::MemberDecorate, [BLOCK, 0, Decoration::Offset as u32, 0]),
+        op(Op::MemberDecorate, [BLOCK, 0, Decoration::Restrict as u32]),
+        op(Op::TypeStruct, [BLOCK, UINT]),
+        op(Op::TypePointer, [TO_BLOCK, storage, BLOCK]),
+        op(Op::TypePointer, [TO_UINT, storage, UINT]),
+        op(Op::Variable, [TO_BLOCK, BUFFER, storage]),
+        op(Op::Constant, [UINT, ZERO, 0]),
     ];
-    let chain = [op(Op::AccessChain, [to_uint, WORD, buffer, zero])];
+    let chain = [op(Op::AccessChain, [TO_UINT, WORD, BUFFER, ZERO])];
     module(&[&declarations, globals].concat(), &[&chain, code].concat())
 }
 
@@ -34,7 +39,7 @@ fn assert_unsupported(input: &[u8], what: &str) {
 
 #[test]
 fn any_constant_can_be_the_size_of_a_workgroup() {
-    let [vector, two, twos, size, scope, old] = std::array::from_fn(|at| FREE + at as u32);
+    let [vector, two, twos, size, old] = std::array::from_fn(|at| FREE + at as u32);
     for (constant, invocations) in [
         (op(Op::ConstantComposite, [vector, size, two, ONE, two]), 4),
         (op(Op::ConstantCompositeReplicateEXT, [vector, size, two]), 8),
@@ -45,11 +50,9 @@ fn any_constant_can_be_the_size_of_a_workgroup() {
             op(Op::TypeVector, [vector, UINT, 3]),
             op(Op::Constant, [UINT, two, 2]),
             op(Op::ConstantComposite, [vector, twos, two, two, two]),
-            op(Op::Constant, [UINT, scope, 1]),
-            op(Op::ConstantNull, [UINT, old + 1]),
             constant,
         ];
-        let count = op(Op::AtomicIAdd, [UINT, old, WORD, scope, old + 1, ONE]);
+        let count = op(Op::AtomicIAdd, [UINT, old, WORD, ONE, ZERO, ONE]);
         check_input(&with_a_word(&globals, &[count]), &[0], &[invocations]);
     }
 }
@@ -70,6 +73,26 @@ fn a_narrow_switch_takes_a_negative_label() {
     let input = with_a_word(&[op(Op::TypeInt, [short, 16, 1])], &code);
     check_input(&input, &[0x5fffe], &[1]);
     check_input(&input, &[0x7ffe], &[0x7ffe]);
+}
+
+#[test]
+fn a_variable_pointer_sees_what_is_stored_through_the_binding() {
+    let [null, start, is_zero, pointer, member, first, sum, second, double] =
+        std::array::from_fn(|at| FREE + at as u32);
+    let code = [
+        op(Op::Load, [UINT, start, WORD]),
+        op(Op::IEqual, [BOOL, is_zero, start, ZERO]),
+        op(Op::Select, [TO_BLOCK, pointer, is_zero, null, BUFFER]),
+        op(Op::AccessChain, [TO_UINT, member, pointer, ZERO]),
+        op(Op::Load, [UINT, first, member]),
+        op(Op::IAdd, [UINT, sum, first, ONE]),
+        op(Op::Store, [WORD, sum]),
+        op(Op::Load, [UINT, second, member]),
+        op(Op::IAdd, [UINT, double, second, second]),
+        op(Op::Store, [WORD, double]),
+    ];
+    let globals = [op(Op::ConstantNull, [TO_BLOCK, null])];
+    check_input(&with_a_word(&globals, &code), &[6], &[14]);
 }
 
 #[test]

@@ -250,3 +250,18 @@ fn the_angle_of_a_huge_vector_is_found() {
     let (y, x) = (5e37f32.to_bits(), 1e38f32.to_bits());
     check_glsl("", body, &[y, x], &[463, x]);
 }
+
+#[test]
+fn a_sparse_lookup_s_texel_is_located_before_its_bias_is_worked_out() {
+    let code = |arguments| {
+        let text = format!(
+            "#version 450\n#extension GL_ARB_sparse_texture2 : require
+            layout(binding = 0) uniform sampler2D s;
+            layout(binding = 1) buffer B {{ vec4 v[2]; }};
+            void main() {{ int i = 0; sparseTextureARB(s, vec2(0.5), {arguments}); }}"
+        );
+        let module = Glsl::new("a.frag").to_spirv(text.as_bytes()).unwrap().bytes;
+        Compiler::new().compile(&module, &Options::default()).unwrap().assembly()
+    };
+    assert_eq!(code("v[i], float(++i)"), code("v[0], 1.0"));
+}
