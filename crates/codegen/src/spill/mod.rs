@@ -11,7 +11,9 @@ use crate::Error;
 use crate::mir::{Bank, Demand, Liveness, Origin, Program};
 
 /// A round can leave too much at a block with two successors, or use up VGPRs on SGPRs.
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 12;
+/// Sparing what deeper loops use can choose the last round's reloads again, which frees nothing.
+const ROUNDS_THAT_SPARE_LOOPS: usize = 4;
 
 /// Gives how many temps of each bank were spilled. `limit` includes the whole-wave VGPRs.
 pub fn spill(
@@ -21,7 +23,7 @@ pub fn spill(
 ) -> Result<Demand, Error> {
     let mut spilled = Demand::default();
     program.attribute(Origin::Spill);
-    for _ in 0..MAX_ROUNDS {
+    for round in 0..MAX_ROUNDS {
         let limit = limit - Demand([0, program.whole_wave_vgprs as i32]);
         if limit[Bank::Vector] <= 0 {
             break;
@@ -31,7 +33,8 @@ pub fn spill(
         else {
             return Ok(spilled);
         };
-        let choice = victims::choose(program, liveness, bank, limit[bank]);
+        let spares_loops = round < ROUNDS_THAT_SPARE_LOOPS;
+        let choice = victims::choose(program, liveness, bank, limit[bank], spares_loops);
         spilled[bank] += rewrite::rewrite(program, choice, bank, limit[bank]);
         *liveness = Liveness::new(program);
     }

@@ -53,21 +53,20 @@ fn survey(program: &Program, liveness: &Liveness, starts: &[Position]) -> Vec<Us
     let mut usages = vec![Usage::default(); program.temp_count];
     for (id, block) in program.blocks.iter().enumerate() {
         for phi in &block.phis {
-            let ends = block.predecessors[phi.result.bank() as usize]
-                .iter()
-                .map(|&from| starts[from as usize + 1] - 1);
+            let predecessors = &block.predecessors[phi.result.bank() as usize];
+            let ends = predecessors.iter().map(|&from| starts[from as usize + 1] - 1);
             let usage = &mut usages[phi.result.index()];
             usage.is_phi = true;
             // Its slot is written at the end of each predecessor, maybe before the last
             // instructions.
-            let first = block.predecessors[phi.result.bank() as usize]
-                .iter()
-                .map(|&from| starts[from as usize])
-                .min();
+            let first = predecessors.iter().map(|&from| starts[from as usize]).min();
             (usage.home, usage.life) =
                 (id, first.unwrap_or(0)..ends.clone().fold(starts[id], Position::max) + 1);
-            for (arg, end) in phi.incoming.iter().zip(ends) {
-                arg.temp().inspect(|temp| usages[temp.index()].uses.push(end));
+            for ((arg, end), &from) in phi.incoming.iter().zip(ends).zip(predecessors) {
+                let Some(temp) = arg.temp() else { continue };
+                let usage = &mut usages[temp.index()];
+                usage.uses.push(end);
+                usage.deepest = usage.deepest.max(program.blocks[from as usize].loop_depth);
             }
         }
         for (inst, position) in block.code.iter().zip(starts[id] + 1..) {
@@ -101,14 +100,23 @@ struct Chooser {
     limit: usize,
 }
 
-pub fn choose(program: &Program, liveness: &Liveness, bank: Bank, limit: i32) -> Choice {
+pub fn choose(
+    program: &Program,
+    liveness: &Liveness,
+    bank: Bank,
+    limit: i32,
+    spares_loops: bool,
+) -> Choice {
     let mut starts = vec![0];
     program
         .blocks
         .iter()
         .for_each(|block| starts.push(starts[starts.len() - 1] + block.code.len() as Position + 2));
     let demand = vec![0; starts[starts.len() - 1] as usize];
-    let usages = survey(program, liveness, &starts);
+    let mut usages = survey(program, liveness, &starts);
+    if !spares_loops {
+        usages.iter_mut().for_each(|usage| usage.deepest = 0);
+    }
     let choice = Choice { victims: Vec::new(), demand, block_starts: starts.clone() };
     let mut chooser = Chooser { usages, choice, live: Vec::new(), limit: limit.max(0) as usize };
     let in_bank = |temp: &Temp| temp.bank() == bank;

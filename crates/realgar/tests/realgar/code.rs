@@ -329,3 +329,25 @@ fn a_sign_is_not_moved_onto_a_constant_whose_sign_is_dropped() {
         d[i] = floatBitsToUint(-float(i + 1) * abs(uintBitsToFloat(uint(k >> 32))));";
     check_glsl("layout(local_size_x = 2) in;", body, &[0, 1], &[-3.0, -6f32].map(f32::to_bits));
 }
+
+#[test]
+fn more_masks_than_fit_can_be_carried_round_a_loop_that_lanes_leave() {
+    let body = "bool b[96];
+        uint id = gl_LocalInvocationIndex, x = d[id], count = 0;
+        [[unroll]] for (uint k = 0; k < 96; k++) b[k] = x * k % 4 == 1;
+        for (uint trip = 0; trip < d[64]; trip++) {
+            if (trip == x) break;
+            [[unroll]] for (uint k = 0; k < 96; k++) b[k] = b[k] != (x + trip > k);
+        }
+        [[unroll]] for (uint k = 0; k < 96; k++) count += uint(b[k]);
+        d[id] = count;";
+    let count = |x: u32| {
+        let flips = |k| (0..x.min(5)).filter(|trip| x + trip > k).count();
+        (0..96).filter(|&k| (x * k % 4 == 1) != (flips(k) % 2 == 1)).count() as u32
+    };
+    let data = Vec::from_iter((0..64).chain([5]));
+    let expected = Vec::from_iter((0..64).map(count).chain([5]));
+    let globals =
+        "#extension GL_EXT_control_flow_attributes : require\nlayout(local_size_x = 64) in;\n";
+    check_glsl(globals, body, &data, &expected);
+}
