@@ -141,8 +141,10 @@ fn read(context: &mut Context, inputs: &[Input]) -> Result<(Program, Vec<Shader>
             shaders.insert(index, Shader::new(stage, language, start));
         }
         (shaders[index].language, shaders[index].start) = (language, start);
-        let pragmas = preprocessed.pragmas;
+        let (pragmas, tokens) = (preprocessed.pragmas, preprocessed.tokens.len());
         drop(preprocessed);
+        // Few tokens make more than one node, and growing would copy them all.
+        program.nodes.reserve(tokens);
         check::check(context, &mut program, &mut shaders[index], declarations, pragmas)?;
     }
     Ok((program, shaders))

@@ -14,7 +14,7 @@ pub(super) struct Edits {
 }
 
 impl Edits {
-    pub fn apply(mut self, code: &mut Vec<Item>) {
+    pub fn apply(self, code: &mut Vec<Item>) {
         for &(index, immediate) in &self.immediates {
             code[index].instruction.modifiers.offset = immediate.into();
         }
@@ -22,15 +22,22 @@ impl Edits {
             let (mut gone, mut indices) = (self.removed.iter().copied().peekable(), 0..);
             code.retain(|_| indices.next().and_then(|index| gone.next_if_eq(&index)).is_none());
         }
-        self.inserted
-            .iter_mut()
-            .for_each(|(at, _)| *at -= self.removed.partition_point(|&gone| gone < *at));
-        let mut end = code.len();
-        code.extend(self.inserted.iter().map(|&(_, new)| Item::from(new)));
-        for (before, &(at, new)) in self.inserted.iter().enumerate().rev() {
-            code.copy_within(at..end, at + before + 1);
-            (code[at + before], end) = (new.into(), at);
-        }
+        let moved = |at: usize| at - self.removed.partition_point(|&gone| gone < at);
+        insert(code, &self.inserted, |&(at, new)| (moved(at), new));
+    }
+}
+
+/// `make` gives an instruction, and the index of the item that it goes before. They are in order.
+pub(super) fn insert<T>(
+    code: &mut Vec<Item>,
+    all: &[T],
+    make: impl Fn(&T) -> (usize, Instruction),
+) {
+    let mut end = code.len();
+    code.extend(all.iter().map(|each| Item::from(make(each).1)));
+    for (before, (at, new)) in all.iter().map(make).enumerate().rev() {
+        code.copy_within(at..end, at + before + 1);
+        (code[at + before], end) = (new.into(), at);
     }
 }
 

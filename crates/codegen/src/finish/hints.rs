@@ -4,24 +4,32 @@ use realgar_isa::{
     AluDelay, Delay, Feature, Flags, Format, Hazard, Instruction, Opcode, Reg, Target,
 };
 
-use super::flow::Edits;
 use super::registers::{self, Scalars};
-use super::{Block, Item, Queue, hazards};
+use super::{Block, Item, Queue, flow, hazards};
+
+/// Far smaller than an instruction, as there can be one for every other item.
+struct Hint {
+    before: usize,
+    opcode: Opcode,
+    immediate: u16,
+}
 
 pub(super) fn add(block: &mut Block, target: Target) {
-    let mut edits = Edits::default();
+    let mut hints = Vec::new();
     if target.has(Feature::DELAY_HINTS) {
-        delays(block, target, &mut edits);
+        delays(block, target, &mut hints);
     }
     if target.has(Feature::CLAUSES) {
-        clauses(&block.code, target, &mut edits);
+        clauses(&block.code, target, &mut hints);
     }
-    edits.inserted.sort_by_key(|&(at, _)| at);
-    edits.apply(&mut block.code);
+    hints.sort_by_key(|hint| hint.before);
+    flow::insert(&mut block.code, &hints, |hint| {
+        (hint.before, Instruction::with_immediate(hint.opcode, hint.immediate))
+    });
 }
 
 /// Loads of one kind in a row issue together, so that they meet in the cache.
-fn clauses(code: &[Item], target: Target, edits: &mut Edits) {
+fn clauses(code: &[Item], target: Target, hints: &mut Vec<Hint>) {
     let kind = |Item { instruction, .. }: &Item| {
         let info = instruction.info();
         let can_join = info.has(Flags::LOAD)
@@ -36,9 +44,8 @@ fn clauses(code: &[Item], target: Target, edits: &mut Edits) {
         .flat_map(|run| run.chunks(target.limits().clause_length as usize))
     {
         if run.len() > 1 {
-            edits
-                .inserted
-                .push((index, Instruction::with_immediate(Opcode::s_clause, run.len() as u16 - 1)));
+            let immediate = run.len() as u16 - 1;
+            hints.push(Hint { before: index, opcode: Opcode::s_clause, immediate });
         }
         index += run.len();
     }
@@ -93,7 +100,7 @@ impl ScalarFloats {
     }
 }
 
-fn delays(block: &Block, target: Target, edits: &mut Edits) {
+fn delays(block: &Block, target: Target, hints: &mut Vec<Hint>) {
     let mut valu = InFlight::<{ Delay::MAX_VALU as usize }>::default();
     let mut trans = InFlight::<{ Delay::MAX_TRANS as usize }>::default();
     let (mut floats, has_floats) = (ScalarFloats::default(), target.has(Feature::SCALAR_FLOATS));
@@ -123,18 +130,20 @@ fn delays(block: &Block, target: Target, edits: &mut Edits) {
         ];
         // A hint has room for two.
         for delay in needed.into_iter().flatten().take(2) {
-            let hint =
-                |delay: AluDelay| Instruction::with_immediate(Opcode::s_delay_alu, delay.pack());
-            match (open.take(), edits.inserted.last_mut()) {
+            match (open.take(), hints.last_mut()) {
                 (Some((earlier, since)), Some(last))
                     if count - since <= AluDelay::MAX_SKIP.into() =>
                 {
-                    last.1 =
-                        hint(AluDelay { skip: (count - since) as u8, second: delay, ..earlier });
+                    let skip = (count - since) as u8;
+                    last.immediate = AluDelay { skip, second: delay, ..earlier }.pack();
                 }
                 _ => {
                     let new = AluDelay { first: delay, ..AluDelay::default() };
-                    edits.inserted.push((at, hint(new)));
+                    hints.push(Hint {
+                        before: at,
+                        opcode: Opcode::s_delay_alu,
+                        immediate: new.pack(),
+                    });
                     open = Some((new, count));
                 }
             }

@@ -9,15 +9,18 @@ use crate::{Access, Attribute, Builder, Op, Properties, Type, Value};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    hash: u32,
     value: Value,
     arm: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Numbering {
-    /// Entries outlive their arms, and are overwritten when they are next found.
-    table: HashTable<Entry>,
+    /// For each value, the first operation whose latest operand it is. Most operations are such a
+    /// one, and so stay out of the table, which would miss the cache in a large function.
+    first_users: Vec<Option<Entry>>,
+    /// The rest, with their hashes. Entries outlive their arms, and are overwritten when they are
+    /// next found.
+    table: HashTable<(u32, Entry)>,
     /// For each arm so far, whether it is still open.
     is_open: Vec<bool>,
     open_arms: Vec<u32>,
@@ -29,6 +32,7 @@ pub(super) struct Numbering {
 
 impl Numbering {
     pub(super) fn clear(&mut self) {
+        self.first_users.clear();
         self.table.clear();
         self.is_open.clear();
         self.open_arms.clear();
@@ -73,20 +77,28 @@ impl Builder {
             return value;
         }
 
-        let hash = FxBuildHasher.hash_one((op, ty, operands, attribute)) as u32;
         let next = Value::from_u32(self.len() as u32);
         let (function, numbering) = (&mut self.function, &mut self.simplifier.numbering);
         let arm = *numbering.open_arms.last().expect("an arm is open");
-        let fresh = Entry { hash, value: next, arm };
+        let fresh = Entry { value: next, arm };
         let is_twin = |entry: &Entry| {
             let twin = &function[entry.value];
-            (entry.hash, twin.op, twin.ty, twin.attribute) == (hash, op, ty, attribute)
+            (twin.op, twin.ty, twin.attribute) == (op, ty, attribute)
                 && function.operands(entry.value) == operands
                 && (!op.has(Properties::MANY_RESULTS)
                     || function.results(entry.value).len() == count)
         };
-        let entry = numbering.table.entry(spread(hash), is_twin, |entry| spread(entry.hash));
-        let entry = entry.or_insert(fresh).into_mut();
+        let latest = operands.iter().max().map_or(0, |operand| operand.index());
+        if latest >= numbering.first_users.len() {
+            numbering.first_users.resize(next.index().next_multiple_of(256), None);
+        }
+        let mut entry = numbering.first_users[latest].get_or_insert(fresh);
+        if entry.value != next && !is_twin(entry) {
+            let hash = FxBuildHasher.hash_one((op, ty, operands, attribute)) as u32;
+            let is_same = |(other, entry): &(u32, Entry)| *other == hash && is_twin(entry);
+            let place = numbering.table.entry(spread(hash), is_same, |&(hash, _)| spread(hash));
+            entry = &mut place.or_insert((hash, fresh)).into_mut().1;
+        }
 
         let usable = numbering.is_open[entry.arm as usize]
             && match attribute {
