@@ -64,17 +64,14 @@ fn survey(program: &Program, liveness: &Liveness, starts: &[Position]) -> Vec<Us
                 (id, first.unwrap_or(0)..ends.clone().fold(starts[id], Position::max) + 1);
             for ((arg, end), &from) in phi.incoming.iter().zip(ends).zip(predecessors) {
                 let Some(temp) = arg.temp() else { continue };
-                let usage = &mut usages[temp.index()];
-                usage.uses.push(end);
-                usage.deepest = usage.deepest.max(program.blocks[from as usize].loop_depth);
+                usages[temp.index()].add_use(end, program.blocks[from as usize].loop_depth);
             }
         }
         for (inst, position) in block.code.iter().zip(starts[id] + 1..) {
             for temp in program.temps(inst.operands()) {
                 let usage = &mut usages[temp.index()];
-                usage.uses.push(position);
-                (usage.deepest, usage.life.end) =
-                    (usage.deepest.max(block.loop_depth), usage.life.end.max(position + 1));
+                usage.add_use(position, block.loop_depth);
+                usage.life.end = usage.life.end.max(position + 1);
             }
             let is_move = matches!(inst.opcode, Opcode::s_mov_b32 | Opcode::v_mov_b32);
             for temp in program.temps(inst.definitions()) {
@@ -172,6 +169,11 @@ impl Chooser {
 }
 
 impl Usage {
+    fn add_use(&mut self, position: Position, loop_depth: u32) {
+        self.uses.push(position);
+        self.deepest = self.deepest.max(loop_depth);
+    }
+
     /// Of spilling it at `here`.
     fn benefit(&self, here: Position) -> (bool, u64) {
         let ahead = &self.uses[self.uses.partition_point(|&position| position < here)..];

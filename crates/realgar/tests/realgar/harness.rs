@@ -1,6 +1,6 @@
 //! Shaders as a few lines of IR, run on both engines.
 
-use realgar::{Abi, Compiler, Options};
+use realgar::{Abi, Compiler, ErrorKind, Options};
 use realgar_device::{BufferRange, Program, Resources};
 use realgar_ir::Mode;
 use realgar_memory::Memory;
@@ -82,6 +82,12 @@ pub fn final_ir(code: &str) -> String {
 
 pub fn compiled(input: &[u8], options: &Options) -> Program {
     Program::load(&Compiler::new().compile(input, options).unwrap().object()).unwrap()
+}
+
+#[track_caller]
+pub fn assert_error(input: &[u8], kind: ErrorKind, why: &str) {
+    let error = Compiler::new().compile(input, &Options::default()).unwrap_err();
+    assert!(error.kind() == kind && error.to_string().contains(why), "{error}");
 }
 
 /// The first buffer afterwards. Element `n` of the second binding starts with `1000 * (n + 1)`.

@@ -4,12 +4,11 @@ use realgar::{Compiler, ErrorKind, Options};
 use spirv::{Decoration, Op, StorageClass};
 
 use super::words::{BOOL, ENTRY, FLOAT, FREE, MAIN, ONE, TRUE, UINT, VOID, module, op};
-use crate::harness::{after, shader};
+use crate::harness::{after, assert_error, shader};
 
 #[track_caller]
 fn assert_invalid(input: impl AsRef<[u8]>, why: &str) {
-    let error = Compiler::new().compile(input.as_ref(), &Options::default()).unwrap_err();
-    assert!(error.kind() == ErrorKind::Invalid && error.to_string().contains(why), "{error}");
+    assert_error(input.as_ref(), ErrorKind::Invalid, why);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Sound SPIR-V that front ends seldom write.
 
-use realgar::{Compiler, ErrorKind, Options};
+use realgar::ErrorKind;
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::words::{BOOL, FLOAT, FREE, Instruction, ONE, UINT, kernel, module, op};
-use crate::harness::check_input;
+use crate::harness::{assert_error, check_input};
 
 /// A pointer to the first word of the first buffer.
 const WORD: u32 = FREE + 100;
@@ -29,12 +29,6 @@ fn with_a_word(globals: &[Instruction], code: &[Instruction]) -> Vec<u8> {
     ];
     let chain = [op(Op::AccessChain, [TO_UINT, WORD, BUFFER, ZERO])];
     module(&[&declarations, globals].concat(), &[&chain, code].concat())
-}
-
-#[track_caller]
-fn assert_unsupported(input: &[u8], what: &str) {
-    let error = Compiler::new().compile(input, &Options::default()).unwrap_err();
-    assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains(what), "{error}");
 }
 
 #[test]
@@ -98,7 +92,8 @@ fn a_variable_pointer_sees_what_is_stored_through_the_binding() {
 #[test]
 fn a_kernel_s_modulus_is_refused_rather_than_approximated() {
     let globals = [op(Op::Constant, [FLOAT, FREE, 3f32.to_bits()])];
-    assert_unsupported(&kernel(&globals, &[op(Op::FMod, [FLOAT, FREE + 1, FREE, FREE])]), "OpFMod");
+    let input = kernel(&globals, &[op(Op::FMod, [FLOAT, FREE + 1, FREE, FREE])]);
+    assert_error(&input, ErrorKind::Unsupported, "OpFMod");
 }
 
 #[test]
@@ -114,5 +109,6 @@ fn a_kernel_s_constant_cannot_hold_an_address() {
         op(Op::SpecConstantOp, [long, address, Op::ConvertPtrToU as u32, first]),
         op(Op::Variable, [to_long, second, class, address]),
     ];
-    assert_unsupported(&kernel(&globals, &[op(Op::Load, [long, loaded, second])]), "address");
+    let input = kernel(&globals, &[op(Op::Load, [long, loaded, second])]);
+    assert_error(&input, ErrorKind::Unsupported, "address");
 }
